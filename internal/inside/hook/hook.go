@@ -1,0 +1,24 @@
+// Package hook is the untyped half of package inside: bt cannot import a package that names its types.
+package hook
+
+import (
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// Engine is set once, when package bt is initialized. Package inside documents its methods.
+var Engine interface {
+	Node(n *def.Node) (node any)
+	Def(node any) *def.Node
+	Builtins() map[string]*def.Type
+	Subtrees(options any) map[string]*def.Tree
+	Compile(main *def.Tree, trees map[string]*def.Tree, options any) (tree any, err error)
+	Outline(tree any) *outline.Outline
+	Enums(tree any) value.Enums
+	Entries(instance any) ([]*value.Slot, []value.Entry)
+	At(context any) int32
+	RunScript(context any, code string)
+	Mock(id string, prototype any) (node any)
+	WillRun(context any)
+}

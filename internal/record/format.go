@@ -1,0 +1,63 @@
+// Package record is the trace format: JSON Lines, a Header and then a Tick per line.
+// It is stored data, so fields may be added but never change their meaning.
+package record
+
+import "github.com/ticktree/ticktree/bt"
+
+// Version is the format's number.
+const Version = 1
+
+// A Header describes a tree well enough to show it without its files.
+type Header struct {
+	Version int    `json:"ticktree"`
+	Tree    string `json:"tree,omitempty"` // the main tree's ID
+	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
+}
+
+// A Node is one node of the expanded tree.
+type Node struct {
+	UID      int               `json:"uid"`
+	Parent   int               `json:"parent"` // 0 for the root
+	Type     string            `json:"type"`
+	Name     string            `json:"name"`
+	Path     string            `json:"path"`
+	Category string            `json:"category,omitempty"` // Action, Condition, Control, Decorator or SubTree, if known
+	Custom   bool              `json:"custom,omitempty"`   // not a built-in type, whatever its ID
+	Subtree  string            `json:"subtree,omitempty"`  // the ID of the tree that a SubTree calls
+	Attrs    map[string]string `json:"attrs,omitempty"`    // ports, guards and post scripts, as written
+	File     string            `json:"file,omitempty"`
+	Line     int               `json:"line,omitempty"`
+}
+
+// A Tick is one pass.
+type Tick struct {
+	Number int            `json:"tick"`
+	Time   float64        `json:"time"` // seconds since tick 1
+	Status bt.Status      `json:"status"`
+	Events []Event        `json:"events"`        // in the order in which they ended
+	Set    map[string]any `json:"set,omitempty"` // entries written since the previous line; nil was unset
+	Faults []Fault        `json:"faults,omitempty"`
+}
+
+// The kinds of Event.
+const (
+	Start   = "start"
+	Running = "running"
+	Halt    = "halt"
+	Guard   = "guard"
+)
+
+// An Event is the end of one node's tick, or its halt.
+type Event struct {
+	UID    int       `json:"uid"`
+	Kind   string    `json:"event"`
+	Status bt.Status `json:"status,omitzero"`
+	Guard  string    `json:"guard,omitempty"`  // the attribute that gave the result
+	Reason string    `json:"reason,omitempty"` // of a FAILURE
+}
+
+// A Fault stopped a tick. The tick's status is then FAILURE, and its last events are halts.
+type Fault struct {
+	UID     int    `json:"uid"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,278 @@
+package script
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// An expression compiles to the form that its user wants, so that no Value is built only to be taken apart.
+type (
+	board      = *value.Board
+	valueFunc  = func(board) value.Value
+	numberFunc = func(board) float64
+	testFunc   = func(board) bool
+	effectFunc = func(board)
+)
+
+// Names binds the names in a script.
+type Names struct {
+	Enums value.Enums
+	Slot  func(key string) *value.Slot
+}
+
+// A Program is a script bound to slots. Goroutines may share it.
+// A Program that cannot be evaluated panics with an [*Error], which the engine turns into a fault.
+type Program func(*value.Board) bool
+
+// Compile returns a Program that runs s for its effects, and returns true.
+func (s *Script) Compile(names Names) (program Program, err error) {
+	defer catch(&err)
+	effects := compiler{s.Code, names}.effects(s.statements)
+	return func(b board) bool {
+		for _, effect := range effects {
+			effect(b)
+		}
+		return true
+	}, nil
+}
+
+// CompileTest returns a Program that runs s and reports whether its last value is true.
+func (s *Script) CompileTest(names Names) (program Program, err error) {
+	defer catch(&err)
+	c, last := compiler{s.Code, names}, len(s.statements)-1
+	if last < 0 {
+		c.fail(&expr{}, "a condition needs a value")
+	}
+	effects, test := c.effects(s.statements[:last]), c.test(s.statements[last])
+	if last == 0 {
+		return test, nil
+	}
+	return func(b board) bool {
+		for _, effect := range effects {
+			effect(b)
+		}
+		return test(b)
+	}, nil
+}
+
+// Try runs p outside the engine, and returns its panic as an error.
+func (p Program) Try(b *value.Board) (result bool, err error) {
+	defer catch(&err)
+	return p(b), nil
+}
+
+type compiler struct {
+	code  string
+	names Names
+}
+
+func (c compiler) fail(e *expr, format string, args ...any) {
+	site{c.code, e.offset}.fail(format, args...)
+}
+
+// A site is the place that a closure blames.
+type site struct {
+	code   string
+	offset int
+}
+
+func (s site) fail(format string, args ...any) {
+	panic(&Error{s.code, s.offset, fmt.Errorf(format, args...)})
+}
+
+func (c compiler) site(e *expr) site { return site{c.code, e.offset} }
+
+func (c compiler) effects(statements []*expr) []effectFunc {
+	effects := make([]effectFunc, len(statements))
+	for i, e := range statements {
+		if e.kind == assignExpr {
+			effects[i] = c.assign(e)
+		} else {
+			evaluate := c.value(e)
+			effects[i] = func(b board) { evaluate(b) }
+		}
+	}
+	return effects
+}
+
+// constant returns the value of a literal or an enum.
+func (c compiler) constant(e *expr) (value.Value, bool) {
+	if n, ok := c.names.Enums[e.text]; ok && e.kind == nameExpr {
+		return value.OfInt(n), true
+	}
+	return e.literal, e.kind == literalExpr
+}
+
+// isTest reports whether e gives 1 or 0.
+func isTest(e *expr) bool {
+	return e.kind == chainExpr || e.kind == prefixExpr && e.text == "!" ||
+		e.kind == binaryExpr && (e.text == "&&" || e.text == "||")
+}
+
+// isReal reports whether e gives a real whatever the entries hold.
+func (c compiler) isReal(e *expr) bool {
+	if e.kind == binaryExpr && e.text == "+" {
+		return c.isNumber(e.operands[1]) || c.isNumber(e.operands[0])
+	}
+	return isTest(e) || e.kind == prefixExpr || e.kind == binaryExpr && e.text != ".."
+}
+
+// isNumber looks at one level only, which keeps a long sum linear.
+func (c compiler) isNumber(e *expr) bool {
+	if v, ok := c.constant(e); ok {
+		return v.IsNumber()
+	}
+	return e.text != "+" && c.isReal(e)
+}
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (c compiler) value(e *expr) valueFunc {
+	if v, ok := c.constant(e); ok {
+		return func(board) value.Value { return v }
+	}
+	if c.isReal(e) {
+		number := c.arithmetic(e)
+		return func(b board) value.Value { return value.OfReal(number(b)) }
+	}
+	switch e.kind {
+	case nameExpr:
+		return c.entry(e)
+	case choiceExpr:
+		return c.choice(e)
+	case assignExpr:
+		assign, read := c.assign(e), c.entry(e.operands[0])
+		return func(b board) value.Value { assign(b); return read(b) }
+	}
+	left, right, at := c.value(e.operands[0]), c.value(e.operands[1]), c.site(e)
+	if e.text == "+" {
+		return func(b board) value.Value { return at.add(left(b), right(b)) }
+	}
+	return func(b board) value.Value { return at.join(at.printed(left(b)), at.printed(right(b))) }
+}
+
+func (c compiler) entry(e *expr) valueFunc {
+	index, at, name := c.names.Slot(e.text).Index, c.site(e), e.text
+	return func(b board) value.Value {
+		v := b.Entries[index].Value()
+		if v.Kind() == value.Unset {
+			at.fail("entry %q is not set", name)
+		}
+		return v
+	}
+}
+
+func (c compiler) choice(e *expr) valueFunc {
+	condition, yes, no, at := c.value(e.operands[0]), c.value(e.operands[1]), c.value(e.operands[2]), c.site(e)
+	return func(b board) value.Value {
+		v := condition(b)
+		if v.Kind() == value.Text && v.Text() != "" || v.Kind() != value.Text && at.number(v) != 0 {
+			return yes(b)
+		}
+		return no(b)
+	}
+}
+
+// An operand is a number that is read in place, without a call, if it is a constant or a real entry.
+type operand struct {
+	entry    int32 // the slot index, or -1
+	constant float64
+	evaluate numberFunc // nil for a constant
+}
+
+func (c compiler) operand(e *expr) *operand {
+	v, constant := c.constant(e)
+	switch {
+	case constant && v.IsNumber():
+		return &operand{entry: -1, constant: v.Real()}
+	case c.isReal(e):
+		return &operand{entry: -1, evaluate: c.arithmetic(e)}
+	}
+	general, at := c.value(e), c.site(e)
+	o := &operand{entry: -1, evaluate: func(b board) float64 { return at.number(general(b)) }}
+	if e.kind == nameExpr {
+		o.entry = c.names.Slot(e.text).Index
+	}
+	return o
+}
+
+// peek is the part of reading an operand that the Go compiler can inline. If it fails, call evaluate.
+func (o *operand) peek(b board) (float64, bool) {
+	if o.entry < 0 {
+		return o.constant, o.evaluate == nil
+	}
+	e := &b.Entries[o.entry]
+	if e.Kind() == value.Int {
+		return float64(e.Int()), true
+	}
+	return e.Real(), e.Kind() == value.Real
+}
+
+func (o *operand) read(b board) float64 {
+	if x, ok := o.peek(b); ok {
+		return x
+	}
+	return o.evaluate(b)
+}
+
+// arithmetic compiles an expression for which isReal holds.
+func (c compiler) arithmetic(e *expr) numberFunc {
+	switch {
+	case isTest(e):
+		test := c.test(e)
+		return func(b board) float64 { return truth(test(b)) }
+	case e.kind == prefixExpr && e.text == "-":
+		x := c.operand(e.operands[0])
+		return func(b board) float64 { return -x.read(b) }
+	case e.kind == prefixExpr:
+		x, at := c.operand(e.operands[0]), c.site(e)
+		return func(b board) float64 { return float64(^at.whole(value.OfReal(math.Trunc(x.read(b))))) }
+	case e.text == "|" || e.text == "^" || e.text == "&":
+		return c.bitwise(e)
+	}
+	left, right, operator := c.operand(e.operands[0]), c.operand(e.operands[1]), e.text[0]
+	return func(b board) float64 {
+		x, ok := left.peek(b)
+		if !ok {
+			x = left.evaluate(b)
+		}
+		y, ok := right.peek(b)
+		if !ok {
+			y = right.evaluate(b)
+		}
+		return calculate(operator, x, y)
+	}
+}
+
+func calculate(operator byte, x, y float64) float64 {
+	switch operator {
+	case '+':
+		return x + y
+	case '-':
+		return x - y
+	case '*':
+		return x * y
+	}
+	return x / y
+}
+
+func (c compiler) bitwise(e *expr) numberFunc {
+	left, right, at, operator := c.value(e.operands[0]), c.value(e.operands[1]), c.site(e), e.text[0]
+	return func(b board) float64 {
+		x, y := at.whole(left(b)), at.whole(right(b))
+		switch operator {
+		case '|':
+			return float64(x | y)
+		case '^':
+			return float64(x ^ y)
+		}
+		return float64(x & y)
+	}
+}

@@ -1,0 +1,168 @@
+package value
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Enums are the names that a program gives to integers.
+type Enums map[string]int64
+
+// ParseBool reads the spellings of a boolean.
+func ParseBool(text string) (b, ok bool) {
+	switch strings.TrimSpace(text) {
+	case "true", "True", "TRUE", "1":
+		return true, true
+	case "false", "False", "FALSE", "0":
+		return false, true
+	}
+	return false, false
+}
+
+// ParseNumber reads a decimal integer, or else a decimal real.
+func ParseNumber(text string) (Value, bool) {
+	// strconv would also take words such as "inf", and allocate an error for every other word.
+	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
+		return Value{}, false
+	}
+	if !strings.ContainsAny(text, ".eE") {
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return OfInt(n), true
+		}
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return OfReal(x), err == nil
+}
+
+// Guess reads a literal that has no type: an integer, else a real, else text.
+func Guess(text string) Value {
+	if number, ok := ParseNumber(text); ok {
+		return number
+	}
+	return OfText(text)
+}
+
+// Number returns a number as it is, and text as the number, boolean or enum that it spells.
+func Number(v Value, enums Enums) (Value, error) {
+	if v.IsNumber() {
+		return v, nil
+	}
+	if v.kind == Text {
+		text := strings.TrimSpace(v.Text())
+		if number, ok := numberOrEnum(text, enums); ok {
+			return number, nil
+		}
+		if b, ok := ParseBool(text); ok {
+			return OfBool(b), nil
+		}
+	}
+	return v, fmt.Errorf("%v is not a number", v)
+}
+
+func numberOrEnum(text string, enums Enums) (Value, bool) {
+	if n, ok := enums[text]; ok {
+		return OfInt(n), true
+	}
+	return ParseNumber(text)
+}
+
+func (t *Type) parses() bool {
+	if t.Kind != Boxed || t.unmarshals || t.Go == durationType {
+		return true
+	}
+	return t.Go.Kind() == reflect.Slice && t.Go.Elem().Kind() != reflect.Slice && TypeOf(t.Go.Elem()).parses()
+}
+
+// Parse reads text as a value of type t.
+func (t *Type) Parse(text string, enums Enums) (Value, error) {
+	switch trimmed := strings.TrimSpace(text); {
+	case t.Kind == Text || t.Kind == Unset:
+		return OfText(text), nil
+	case t.unmarshals:
+		return t.unmarshal(text, enums)
+	case t.Kind == Bool:
+		if b, ok := ParseBool(text); ok {
+			return OfBool(b), nil
+		}
+	case t.IsNumber():
+		return t.parseNumber(trimmed, enums)
+	case t.Go == durationType:
+		if d, err := time.ParseDuration(trimmed); err == nil {
+			return Of(d), nil
+		}
+		return Value{}, fmt.Errorf("%v is not a duration, such as 1.5s or 200ms", OfText(text))
+	case t.parses():
+		items := splitList(text)
+		return t.list(len(items), func(i int) Value { return OfText(items[i]) }, enums)
+	default:
+		return Value{}, fmt.Errorf("a %v cannot be written as text, for it has no UnmarshalText method", t)
+	}
+	return Value{}, t.mismatch(OfText(text))
+}
+
+func (t *Type) unmarshal(text string, enums Enums) (Value, error) {
+	p := reflect.New(t.Go)
+	err := p.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	if err == nil {
+		return ofType(p.Elem(), t), nil
+	}
+	if n, ok := enums[text]; ok && t.Kind == Int {
+		return t.convertNumber(OfInt(n))
+	}
+	return Value{}, fmt.Errorf("%w: %w", t.mismatch(OfText(text)), err)
+}
+
+func (t *Type) parseNumber(text string, enums Enums) (Value, error) {
+	if n, ok := enums[text]; ok {
+		return t.convertNumber(OfInt(n))
+	}
+	if t.Kind == Real {
+		if x, err := strconv.ParseFloat(text, t.Go.Bits()); err == nil {
+			return OfReal(x), nil
+		}
+		return Value{}, t.mismatch(OfText(text))
+	}
+	if digits, hex := strings.CutPrefix(strings.ToLower(text), "0x"); hex {
+		if n, err := strconv.ParseUint(digits, 16, 64); err == nil {
+			return t.Convert(Of(n), enums)
+		}
+	}
+	number, ok := ParseNumber(text)
+	if !ok {
+		return Value{}, t.mismatch(OfText(text))
+	}
+	if number.kind == Real {
+		if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+			number = Of(n)
+		}
+	}
+	return t.Convert(number, enums)
+}
+
+// splitList splits at semicolons. One at the very end opens no further item.
+func splitList(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, ";"), ";")
+}
+
+func spellList(list reflect.Value) (string, bool) {
+	items := make([]string, list.Len())
+	for i := range items {
+		text, ok := ofReflected(list.Index(i)).Spelled()
+		if !ok || strings.Contains(text, ";") {
+			return "", false
+		}
+		items[i] = text
+	}
+	text := strings.Join(items, ";")
+	if len(items) > 0 && items[len(items)-1] == "" {
+		text += ";"
+	}
+	return text, true
+}
