@@ -1,0 +1,37 @@
+// Bt runs and draws behavior trees. Run "bt help" for its commands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/ticktree/ticktree/internal/term"
+)
+
+// Exit codes, the same for every command.
+const (
+	exitNotHeld  = 1 // an expectation, a check or a property did not hold
+	exitBadInput = 2 // wrong usage, or an input that cannot be loaded
+	exitFault    = 3 // a fault during a tick
+)
+
+func main() {
+	err := rootCommand().Execute()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, term.SafeLines(err.Error()))
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		os.Exit(exit.code)
+	}
+	os.Exit(exitBadInput)
+}
+
+type exitError struct {
+	error
+	code int
+}
+
+// exitWith gives an error its exit code. Any other error exits with exitBadInput.
+func exitWith(code int, err error) error { return &exitError{err, code} }
