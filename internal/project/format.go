@@ -1,0 +1,64 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/upgrade"
+	"github.com/ticktree/ticktree/internal/xmldoc"
+)
+
+// A Formatted is a file as clean version 4.
+type Formatted struct {
+	Name    string
+	Text    []byte
+	Notices []*source.Error
+}
+
+// Format formats the files that Load would find at paths, but not those that they only include.
+// Includes are read for the trees that they define, and need not be there.
+// A file that cannot be read gives an error, beside the others' results.
+func Format(paths []string, o Options) ([]Formatted, error) {
+	r := read(paths, o.FS)
+	if r.budget.Exceeded() {
+		return nil, r.errors.Err()
+	}
+	// A file is upgraded as if loaded alone, so that it comes out the same in any company.
+	together := contextOf(r.files, o)
+	notices := map[*file]*source.List{}
+	for _, f := range r.files {
+		notices[f] = &source.List{}
+		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
+		upgrade.Rewrite(f.Root, alone, notices[f])
+		if old {
+			upgrade.NoteUnseenCalls(f.Root, together.IsTree, notices[f])
+		}
+	}
+	var results []Formatted
+	for _, f := range r.files {
+		if !f.given || f.err != nil {
+			continue
+		}
+		var roots []*xmldoc.Element
+		for _, other := range f.visible() {
+			roots = append(roots, other.Root)
+		}
+		upgrade.Retire(f.Root, roots, notices[f])
+		results = append(results, Formatted{f.name, f.Bytes(), source.Split(notices[f].Err())})
+	}
+	return results, r.ownErrors.Err()
+}
+
+// visible returns f and the files that it includes, directly or not.
+func (f *file) visible() []*file {
+	files, seen := []*file{f}, map[*file]bool{f: true}
+	for i := 0; i < len(files); i++ {
+		for _, included := range files[i].includes {
+			if !seen[included] {
+				seen[included] = true
+				files = append(files, included)
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(f *file) bool { return f.Document == nil })
+}

@@ -1,0 +1,81 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A store is where files come from: the operating system, or an fs.FS that confines includes.
+type store interface {
+	open(name string) (fs.File, error)
+	stat(name string) (fs.FileInfo, error)
+	readDir(name string) ([]fs.DirEntry, error)
+	join(parts ...string) string
+	// identity is the same for all names of one file.
+	identity(name string) string
+	// locate returns the name of the file that an include in the file from asks for.
+	locate(from, target, rosPackage string) (string, error)
+}
+
+type osStore struct{}
+
+func (osStore) open(name string) (fs.File, error)          { return os.Open(name) }
+func (osStore) stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (osStore) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+func (osStore) join(parts ...string) string                { return filepath.Join(parts...) }
+
+func (osStore) identity(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	return name
+}
+
+func (osStore) locate(from, target, rosPackage string) (string, error) {
+	switch target = filepath.FromSlash(target); {
+	case filepath.IsAbs(target):
+		return target, nil
+	case rosPackage == "":
+		return filepath.Join(filepath.Dir(from), target), nil
+	}
+	prefixes := filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))
+	if len(prefixes) == 0 {
+		return "", fmt.Errorf("the ROS package %q cannot be found, as AMENT_PREFIX_PATH is not set; source the workspace's setup file", rosPackage)
+	}
+	for _, prefix := range prefixes {
+		share := filepath.Join(prefix, "share", rosPackage)
+		if info, err := os.Stat(share); prefix != "" && err == nil && info.IsDir() {
+			return filepath.Join(share, target), nil
+		}
+	}
+	return "", fmt.Errorf("no prefix in AMENT_PREFIX_PATH has the ROS package %q", rosPackage)
+}
+
+type fsStore struct{ fsys fs.FS }
+
+func (s fsStore) open(name string) (fs.File, error)     { return s.fsys.Open(path.Clean(name)) }
+func (s fsStore) stat(name string) (fs.FileInfo, error) { return fs.Stat(s.fsys, path.Clean(name)) }
+func (s fsStore) readDir(name string) ([]fs.DirEntry, error) {
+	return fs.ReadDir(s.fsys, path.Clean(name))
+}
+func (fsStore) join(parts ...string) string { return path.Join(parts...) }
+func (fsStore) identity(name string) string { return path.Clean(name) }
+
+func (fsStore) locate(from, target, rosPackage string) (string, error) {
+	name := path.Join(path.Dir(from), target)
+	if rosPackage != "" {
+		return "", fmt.Errorf("the ROS package %q is outside the file system that the trees are loaded from", rosPackage)
+	}
+	if strings.HasPrefix(target, "/") || !fs.ValidPath(name) {
+		return "", errors.New("it is outside the file system that the trees are loaded from")
+	}
+	return name, nil
+}

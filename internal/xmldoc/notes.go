@@ -1,0 +1,50 @@
+package xmldoc
+
+import "strings"
+
+// between gathers what lies between two tags, with as much of its layout as printing keeps.
+type between struct {
+	notes   []Note
+	text    []string // pieces of text and CDATA since the last note
+	tagLine bool     // still on the previous tag's line
+	gap     bool     // a blank line was just passed
+}
+
+func (b *between) addText(text string) { b.text = append(b.text, text) }
+
+func (b *between) addNote(kind NoteKind, text string) {
+	b.endText()
+	b.notes = append(b.notes, Note{Kind: kind, Text: text, Gap: b.gap})
+	b.gap = false
+}
+
+func (b *between) endText() {
+	all := strings.Join(b.text, "")
+	b.text = b.text[:0]
+	rest := strings.TrimLeft(all, space)
+	b.skip(all[:len(all)-len(rest)])
+	if text := strings.TrimRight(rest, space); text != "" {
+		b.notes = append(b.notes, Note{Kind: Text, Text: text, Gap: b.gap})
+		b.tagLine = false
+		b.skip(rest[len(text):])
+	}
+}
+
+func (b *between) skip(blank string) {
+	lineEnds := strings.Count(blank, "\n")
+	b.gap = lineEnds > 1
+	if lineEnds > 0 && b.tagLine {
+		for i := range b.notes {
+			b.notes[i].Trailing = true
+		}
+		b.tagLine = false
+	}
+}
+
+// takeNotes is called at a tag. It returns the notes before it, and whether a blank line is.
+func (b *between) takeNotes() (notes []Note, gap bool) {
+	b.endText()
+	notes, gap = b.notes, b.gap
+	b.notes, b.gap, b.tagLine = nil, false, true
+	return notes, gap
+}
