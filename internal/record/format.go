@@ -24,6 +24,7 @@ type Node struct {
 	Category string            `json:"category,omitempty"` // Action, Condition, Control, Decorator or SubTree, if known
 	Custom   bool              `json:"custom,omitempty"`   // not a built-in type, whatever its ID
 	Subtree  string            `json:"subtree,omitempty"`  // the ID of the tree that a SubTree calls
+	StandIn  string            `json:"stand_in,omitempty"` // the type that ran in its place in a simulation
 	Attrs    map[string]string `json:"attrs,omitempty"`    // ports, guards and post scripts, as written
 	File     string            `json:"file,omitempty"`
 	Line     int               `json:"line,omitempty"`

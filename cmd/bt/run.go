@@ -1,0 +1,136 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/scenario"
+	"github.com/ticktree/ticktree/internal/sim"
+	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/timeline"
+)
+
+func runCommand() *cobra.Command {
+	var (
+		scenarioFile, format string
+		options              sim.Options
+	)
+	cmd := &cobra.Command{
+		Use:   "run [TREE.xml...]",
+		Short: "Run a tree with mocks for its leaves, on a virtual clock",
+		Long: `Run a tree with no robot and no Go code, and show what each node did in each tick.
+
+Built-in and Nav2 nodes are real. Every other leaf is a mock, which succeeds unless a
+scenario says otherwise. A scenario is a YAML file:
+
+  tree: patrol.xml
+  blackboard: {battery: 80}
+  leaves:
+    IsSafe: [SUCCESS, SUCCESS, FAILURE]   # one result per call; the last repeats
+    Move: {status: SUCCESS, after: 2s}    # RUNNING for two seconds
+  at:
+    2: {set: {battery: 10}}
+  expect:
+    3: {status: FAILURE, halted: [Move]}
+
+It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 on a fault.`,
+		Example: `  bt run patrol.xml
+  bt run patrol.xml --scenario low-battery.yaml
+  bt run --scenario low-battery.yaml
+  bt run trees/ --tree Dock --ticks 50 --format json > dock.jsonl`,
+		ValidArgsFunction: completeTreeFiles,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if cmd.Flags().Changed("ticks") && options.Ticks < 1 {
+				return usageError(cmd, errors.New("--ticks must be 1 or more"))
+			}
+			s, err := loadSimulation(cmd, paths, scenarioFile, options)
+			if err != nil {
+				return err
+			}
+			mismatches, err := printRun(cmd.OutOrStdout(), s, format)
+			printNotes(cmd, "notice", s.Notices())
+			return runVerdict(mismatches, err)
+		},
+	}
+	cmd.Flags().StringVar(&scenarioFile, "scenario", "", "the YAML `FILE` that scripts the mocks")
+	completeFlag(cmd, "scenario", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
+	treeFlag(cmd, &options.Main)
+	cmd.Flags().IntVar(&options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
+	completeFlag(cmd, "ticks", cobra.NoFileCompletions)
+	choiceFlag(cmd, &format, "format", "a timeline to read, or a trace in JSON Lines", "text", "json")
+	return cmd
+}
+
+// loadSimulation loads a scenario, if there is one, and the trees in paths or else the one that it names.
+func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, options sim.Options) (*sim.Simulation, error) {
+	for _, path := range paths {
+		if ext := strings.ToLower(filepath.Ext(path)); ext == ".yaml" || ext == ".yml" {
+			return nil, usageError(cmd, fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", path))
+		}
+	}
+	sc := new(scenario.Scenario)
+	if scenarioFile != "" {
+		var err error
+		if sc, err = scenario.Load(scenarioFile); err != nil {
+			return nil, err
+		}
+	}
+	if len(paths) == 0 {
+		if sc.TreePath() == "" {
+			return nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
+		}
+		if _, err := os.Stat(sc.TreePath()); err != nil {
+			return nil, source.Errorf(sc.Tree.Pos, "cannot read the tree %s: %w", sc.TreePath(), errors.Unwrap(err))
+		}
+		paths = []string{sc.TreePath()}
+	}
+	p, err := loadProject(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	s, err := sim.New(p, sc, options)
+	if err != nil {
+		return nil, err
+	}
+	printNotes(cmd, "notice", s.Notices())
+	return s, nil
+}
+
+func printRun(w io.Writer, s *sim.Simulation, format string) ([]sim.Mismatch, error) {
+	out := bufio.NewWriter(w)
+	if format == "text" {
+		printer := timeline.New(out, s.Header(), timeline.OptionsFor(w))
+		mismatches, err := s.Run(printer.Add)
+		return mismatches, errors.Join(err, cmp.Or(printer.Close(), out.Flush()))
+	}
+	if err := s.Header().Write(out); err != nil {
+		return nil, err
+	}
+	mismatches, err := s.Run(func(t record.Tick) error { return t.Write(out) })
+	return mismatches, errors.Join(err, out.Flush())
+}
+
+// runVerdict reports the mismatches, and then the error that ended the run, which decides the exit code.
+func runVerdict(mismatches []sim.Mismatch, err error) error {
+	var all []error
+	for _, m := range mismatches {
+		all = append(all, m)
+	}
+	report := errors.Join(append(all, err)...)
+	if _, faulted := errors.AsType[*sim.Fault](err); faulted {
+		return exitWith(exitFault, report)
+	}
+	if err == nil && report != nil {
+		return exitWith(exitNotHeld, report)
+	}
+	return report
+}

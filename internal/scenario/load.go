@@ -1,0 +1,121 @@
+package scenario
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ticktree/ticktree/internal/source"
+)
+
+const (
+	maxBytes      = 16 << 20
+	maxAliasBytes = 1 << 20 // what aliases may add to a file
+)
+
+// Load reads a scenario file.
+func Load(path string) (*Scenario, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s: a scenario may have at most %d MiB", path, maxBytes>>20)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a scenario in UTF-8, or in UTF-16 with a BOM. It reports all mistakes at once.
+func Parse(name string, data []byte) (*Scenario, error) {
+	r := &reader{file: name, places: map[*yaml.Node]source.Pos{}}
+	s := &Scenario{File: name}
+	if root := r.document(data); root != nil && r.bounded(root, 2*len(data)+maxAliasBytes) {
+		r.scenario(root, s)
+	}
+	if err := r.errors.Err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// document returns the top node, or nil if there is none.
+func (r *reader) document(data []byte) (root *yaml.Node) {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			r.syntaxError(err)
+			return nil
+		case len(document.Content) == 0 || isNull(document.Content[0]):
+		case root != nil:
+			r.errorf(document.Content[0], "a second YAML document begins here, and a file holds one scenario")
+			return root
+		default:
+			root = document.Content[0]
+		}
+	}
+}
+
+func (r *reader) syntaxError(err error) {
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		r.errors.Addf(source.Place(r.file, 0, 0), "%w", err)
+		return
+	}
+	pos, detail := source.Place(r.file, e.Mark.Line, e.Mark.Column), ""
+	if e.ContextMsg != "" {
+		detail = fmt.Sprintf(" (%s from line %d)", e.ContextMsg, e.ContextMark.Line)
+	}
+	switch {
+	case e.Stage == yaml.ReaderStage:
+		detail += "; save the file as UTF-8"
+	case e.ContextMsg == "while scanning an alias", strings.Contains(e.Message, "unknown anchor"):
+		detail += `; a key that begins with * needs quotes, as in "*"`
+	}
+	r.errors.Addf(pos, "not valid YAML: %s%s", e.Message, detail)
+}
+
+// bounded refuses aliases that form a cycle, or expand past a limit, before anything follows them.
+func (r *reader) bounded(root *yaml.Node, limit int) bool {
+	anchored := map[*yaml.Node]int{} // sizes; an anchor comes before its aliases, so a missing one is still open
+	total := 0
+	var visit func(n *yaml.Node) bool
+	visit = func(n *yaml.Node) bool {
+		before := total
+		total += 1 + len(n.Value)
+		if n.Kind == yaml.AliasNode {
+			size, closed := anchored[n.Alias]
+			if !closed {
+				r.errorf(n, "the alias *%s is inside its own anchor", n.Value)
+				return false
+			}
+			if total += size; total > limit {
+				r.errorf(n, "aliases make this file too large; write the values out")
+				return false
+			}
+		}
+		for _, child := range n.Content {
+			if !visit(child) {
+				return false
+			}
+		}
+		if n.Anchor != "" {
+			anchored[n] = total - before
+		}
+		return true
+	}
+	return visit(root)
+}

@@ -1,0 +1,17 @@
+tree: trees/순찰.xml
+period: 50ms
+ticks: 8
+blackboard: {battery: 80, ratio: 2.0, far: -.inf, docked: false, id: '007', gone: null, path: [1, {x: a}]}
+enums: {DOCKED: 1, LOST: -1}
+stand_in: {MyControl: Sequence}
+leaves:
+  IsSafe: [SUCCESS, FAILURE]
+  '*': RUNNING
+  Move: {status: SUCCESS, after: 2s, outputs: {path: p1}, script: battery -= 5}
+  Dock: [{status: FAILURE, after: 1s}, SKIPPED]
+at:
+  3: {set: {battery: 10}}
+  2.5s: {leaves: {IsSafe: FAILURE}, halt: true}
+expect:
+  4: {status: FAILURE, started: [Dock], halted: [Move], running: [Dock], not_ticked: [Spin], blackboard: {battery: 10}}
+  end: {status: SUCCESS}

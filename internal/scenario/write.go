@@ -1,0 +1,176 @@
+package scenario
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+// Write writes s as YAML that Parse reads back. Comments are not kept.
+func (s *Scenario) Write(w io.Writer) error {
+	root := block()
+	root.add("tree", optional(s.Tree.Text != "", text(s.Tree.Text)))
+	root.add("period", optional(s.Period > 0, text(s.Period.String())))
+	root.add("ticks", optional(s.Ticks > 0, scalar(s.Ticks)))
+	root.add("blackboard", entriesNode(s.Blackboard))
+
+	enums := flow()
+	for _, name := range slices.Sorted(maps.Keys(s.Enums)) {
+		enums.add(name, scalar(s.Enums[name]))
+	}
+	root.add("enums", enums.unlessEmpty())
+
+	standIns := flow()
+	for _, standIn := range s.StandIns {
+		standIns.add(standIn.Type.Text, text(standIn.As.Text))
+	}
+	root.add("stand_in", standIns.unlessEmpty())
+	root.add("leaves", leavesNode(block(), s.Leaves))
+	root.add("at", changesNode(s.At))
+	root.add("expect", expectationsNode(s.Expect))
+
+	data, err := yaml.Dump(root.Node, yaml.WithLineWidth(-1))
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+func leavesNode(m mapping, leaves []Leaf) *yaml.Node {
+	for _, leaf := range leaves {
+		results := list(leaf.Results, resultNode)
+		if len(leaf.Results) == 1 {
+			results = results.Content[0]
+		}
+		m.add(leaf.Key.Text, results)
+	}
+	return m.unlessEmpty()
+}
+
+func resultNode(r Result) *yaml.Node {
+	status := text(r.Status.String())
+	if r.After == 0 && len(r.Outputs) == 0 && r.Script.Text == "" {
+		return status
+	}
+	m := flow()
+	m.add("status", status)
+	m.add("after", optional(r.After > 0, text(r.After.String())))
+	m.add("outputs", entriesNode(r.Outputs))
+	m.add("script", optional(r.Script.Text != "", text(r.Script.Text)))
+	return m.Node
+}
+
+func changesNode(changes []Change) *yaml.Node {
+	all := block()
+	for _, c := range changes {
+		m := flow()
+		m.add("set", entriesNode(c.Set))
+		m.add("leaves", leavesNode(flow(), c.Leaves))
+		m.add("halt", optional(c.Halt, scalar(true)))
+		all.Content = append(all.Content, scalar(c.When), m.Node)
+	}
+	return all.unlessEmpty()
+}
+
+func expectationsNode(expectations []Expectation) *yaml.Node {
+	keys := func(keys []Text) *yaml.Node {
+		return optional(len(keys) > 0, list(keys, func(key Text) *yaml.Node { return text(key.Text) }))
+	}
+	all := block()
+	for _, e := range expectations {
+		m := flow()
+		m.add("status", optional(e.Status != bt.Idle, text(e.Status.String())))
+		m.add("started", keys(e.Started))
+		m.add("halted", keys(e.Halted))
+		m.add("running", keys(e.Running))
+		m.add("not_ticked", keys(e.NotTicked))
+		m.add("blackboard", entriesNode(e.Blackboard))
+		all.Content = append(all.Content, scalar(e.When), m.Node)
+	}
+	return all.unlessEmpty()
+}
+
+func entriesNode(entries []Entry) *yaml.Node {
+	m := flow()
+	for _, e := range entries {
+		m.add(e.Key.Text, valueNode(e.Value))
+	}
+	return m.unlessEmpty()
+}
+
+func valueNode(v any) *yaml.Node {
+	switch v := v.(type) {
+	case nil:
+		return scalar("null")
+	case string:
+		return text(v)
+	case float64:
+		return scalar(spellReal(v))
+	case []any:
+		return list(v, valueNode)
+	case map[string]any:
+		m := flow()
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			m.add(key, valueNode(v[key]))
+		}
+		return m.Node
+	}
+	return scalar(v)
+}
+
+// spellReal keeps a whole real a real, since scripts can tell them apart.
+func spellReal(x float64) string {
+	switch digits := strconv.FormatFloat(x, 'g', -1, 64); {
+	case math.IsNaN(x):
+		return ".nan"
+	case math.IsInf(x, 0):
+		return digits[:1] + ".inf"
+	case strings.ContainsAny(digits, ".e"):
+		return digits
+	default:
+		return digits + ".0"
+	}
+}
+
+type mapping struct{ *yaml.Node }
+
+func block() mapping { return mapping{&yaml.Node{Kind: yaml.MappingNode}} }
+
+func flow() mapping { return mapping{&yaml.Node{Kind: yaml.MappingNode, Style: yaml.FlowStyle}} }
+
+// add leaves out a nil value.
+func (m mapping) add(key string, value *yaml.Node) {
+	if value != nil {
+		m.Content = append(m.Content, text(key), value)
+	}
+}
+
+func (m mapping) unlessEmpty() *yaml.Node { return optional(len(m.Content) > 0, m.Node) }
+
+func optional(present bool, n *yaml.Node) *yaml.Node {
+	if !present {
+		return nil
+	}
+	return n
+}
+
+func list[T any](items []T, node func(T) *yaml.Node) *yaml.Node {
+	n := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for _, item := range items {
+		n.Content = append(n.Content, node(item))
+	}
+	return n
+}
+
+// text is quoted wherever YAML would read it as something else.
+func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+
+func scalar(v any) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: fmt.Sprint(v)} }
