@@ -1,0 +1,82 @@
+package main
+
+import (
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/draw"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/nav2"
+)
+
+func drawCommand() *cobra.Command {
+	var treeID, format string
+	cmd := &cobra.Command{
+		Use:   "draw TREE.xml...",
+		Short: "Draw a tree as text, SVG, DOT or Mermaid",
+		Long: `Draw prints a tree with its subtrees expanded, and its ports, guards and post scripts.
+
+It needs only the structure, so it also draws a tree that cannot run yet: one with
+wrong ports, scripts or child counts, or with unknown controls.`,
+		Example: `  bt draw patrol.xml
+  bt draw patrol.xml --format svg > patrol.svg
+  bt draw trees/ --tree Dock --format dot | dot -Tpdf > dock.pdf`,
+		ValidArgsFunction: completeTreeFiles,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				return usageError(cmd, errors.New("name a tree file, a folder or a .btproj to draw"))
+			}
+			h, err := loadStructure(cmd, paths, treeID)
+			if err != nil {
+				return err
+			}
+			return drawAs(format, cmd.OutOrStdout(), h)
+		},
+	}
+	treeFlag(cmd, &treeID)
+	choiceFlag(cmd, &format, "format", "what to print", "text", "json", "svg", "dot", "mermaid")
+	return cmd
+}
+
+// loadStructure describes the main tree without compiling it.
+func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.Header, error) {
+	p, err := loadProject(cmd, paths)
+	if err != nil {
+		return record.Header{}, err
+	}
+	nav2Types := map[string]*def.Type{}
+	for _, t := range nav2.Types() {
+		nav2Types[inside.Def(t).Type] = inside.Def(t).Impl
+	}
+	p.Bind(func(n *def.Node) *def.Type { return nav2Types[n.Type] })
+	tree, err := p.Main(treeID)
+	if err != nil {
+		return record.Header{}, err
+	}
+	// An error that comes with an outline is about remapping, which a drawing does not need.
+	o, err := outline.Expand(tree, p.Trees)
+	if o == nil {
+		return record.Header{}, err
+	}
+	return record.NewHeader(o, p.Models), nil
+}
+
+func drawAs(format string, w io.Writer, h record.Header) error {
+	switch format {
+	case "json":
+		return h.Write(w)
+	case "svg":
+		return draw.SVG(w, h)
+	case "dot":
+		return draw.DOT(w, h)
+	case "mermaid":
+		return draw.Mermaid(w, h)
+	}
+	return draw.Text(w, h, term.Painter(term.UseColor(w)))
+}
