@@ -2,10 +2,12 @@ package scenario
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -50,7 +52,7 @@ func Parse(name string, data []byte) (*Scenario, error) {
 
 // document returns the top node, or nil if there is none.
 func (r *reader) document(data []byte) (root *yaml.Node) {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(bytes.NewReader(joinSurrogates(data)))
 	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -67,6 +69,24 @@ func (r *reader) document(data []byte) (root *yaml.Node) {
 			root = document.Content[0]
 		}
 	}
+}
+
+// The first branch keeps an escaped backslash from opening a pair.
+var surrogatePair = regexp.MustCompile(`\\\\|(\\u[dD][89a-fA-F]..){2}`)
+
+// joinSurrogates mends the one thing in JSON that YAML refuses: a character beyond U+FFFF written
+// as two escapes, as Python writes an emoji.
+func joinSurrogates(data []byte) []byte {
+	if !json.Valid(data) {
+		return data
+	}
+	return surrogatePair.ReplaceAllFunc(data, func(escapes []byte) []byte {
+		var character string
+		if escapes[1] != 'u' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escapes), &character) != nil {
+			return escapes
+		}
+		return []byte(character)
+	})
 }
 
 func (r *reader) syntaxError(err error) {

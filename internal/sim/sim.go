@@ -49,9 +49,8 @@ type Simulation struct {
 	expectations schedule[scenario.Expectation]
 	atEnd        []scenario.Expectation
 
-	watchdog watchdog
-	last     record.Tick
-	running  []bool // by node, after the last tick
+	last    record.Tick
+	running []bool // by node, after the last tick
 }
 
 // New prepares a run of a project's main tree. It changes neither the project nor the scenario, so
@@ -87,7 +86,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	}
 
 	s.plan(sc)
-	s.watchdog.watch(s.instance, len(s.outline.Nodes))
+	s.watchdog()
 	record.Collect(s.instance, func(t record.Tick) { s.last = t })
 	s.script(sc.Leaves)
 	s.setAll(sc.Blackboard)
@@ -133,7 +132,7 @@ func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 		return record.Tick{}, nil, &Fault{number, err}
 	}
 	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
-	s.last.Events = s.watchdog.shorten(s.last.Events)
+	tidyEndless(&s.last, err)
 	for _, e := range s.last.Events {
 		s.running[e.UID-1] = e.Status == bt.Running
 	}

@@ -181,11 +181,13 @@ func TestEndlessTickIsAFault(t *testing.T) {
 	const retry = `<RecoveryNode number_of_retries="999999">`
 	s, err := load(retry+retry+`<Try/><Fix/></RecoveryNode><Fix/></RecoveryNode>`, `leaves: {Try: FAILURE}`, sim.Options{})
 	must(t, err)
-	tick, _, err := s.Step()
-	if _, ok := errors.AsType[*sim.Fault](err); !ok || !strings.Contains(err.Error(), "does not seem to end") {
-		t.Fatalf("got %v", err)
-	}
-	if len(tick.Events) > 2000 || len(tick.Faults) != 1 {
-		t.Errorf("the trace has %d events and the faults %v", len(tick.Events), tick.Faults)
+	for range 2 {
+		tick, _, err := s.Step()
+		if _, ok := errors.AsType[*sim.Fault](err); !ok || !strings.Contains(err.Error(), "does not seem to end") || strings.Contains(err.Error(), "panic") {
+			t.Fatalf("got %v", err)
+		}
+		if len(tick.Events) > 2000 || len(tick.Faults) != 1 {
+			t.Errorf("the trace has %d events and the faults %v", len(tick.Events), tick.Faults)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,37 +14,40 @@ const (
 	keptEvents = 1000      // of a tick that was stopped
 )
 
-// A watchdog turns a tick that seems endless into a fault. Nodes that retry within a tick multiply
-// when they nest, and mocks take no time, so nothing else would stop it.
-type watchdog struct {
-	count   int
-	stopped bool
-}
+var errEndless = fmt.Errorf("the tick does not seem to end: nodes were ticked over %d times in it; "+
+	"look for retries with huge counts above this node", maxRepeats)
 
-func (w *watchdog) watch(instance *bt.Instance, nodes int) {
-	instance.Observe(func(e bt.Event) {
+// watchdog turns a tick that seems endless into a fault. Nodes that retry within a tick multiply
+// when they nest, and mocks take no time, so nothing else would stop it.
+//
+// The engine drops an observer that panics, so each such fault uses a watchdog up.
+func (s *Simulation) watchdog() {
+	count, limit := 0, maxRepeats+len(s.outline.Nodes)
+	s.instance.Observe(func(e bt.Event) {
 		switch e.Kind {
 		case bt.EventTickBegin:
-			*w = watchdog{}
+			count = 0
 		case bt.EventStart, bt.EventRunning, bt.EventGuard:
-			if w.count++; w.count > maxRepeats+nodes && !w.stopped {
-				w.stopped = true
-				panic(fmt.Errorf("the tick does not seem to end: nodes were ticked over %d times in it; "+
-					"look for retries with huge counts above this node", maxRepeats))
+			if count++; count > limit {
+				s.watchdog()
+				panic(errEndless)
 			}
 		default:
 		}
 	})
 }
 
-// shorten cuts the events of a stopped tick down to the first few and the closing halts.
-func (w *watchdog) shorten(events []record.Event) []record.Event {
-	if !w.stopped {
-		return events
+// tidyEndless words the fault of a stopped tick for a user, to whom the panic in an observer means nothing,
+// and cuts its events down to the first few and the closing halts.
+func tidyEndless(t *record.Tick, err error) {
+	fault, ok := errors.AsType[*bt.Fault](err)
+	if !ok || !errors.Is(fault, errEndless) {
+		return
 	}
-	halts := len(events)
-	for halts > keptEvents && events[halts-1].Kind == record.Halt {
+	fault.Err, t.Faults[0].Message = errEndless, errEndless.Error()
+	halts := len(t.Events)
+	for halts > keptEvents && t.Events[halts-1].Kind == record.Halt {
 		halts--
 	}
-	return slices.Concat(events[:keptEvents], events[halts:])
+	t.Events = slices.Concat(t.Events[:keptEvents], t.Events[halts:])
 }
