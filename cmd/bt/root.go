@@ -25,6 +25,7 @@ did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a ti
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(runCommand())
 	root.AddCommand(drawCommand())
+	root.AddCommand(fmtCommand())
 	return root
 }
 

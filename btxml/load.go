@@ -1,0 +1,97 @@
+// Package btxml reads and writes behavior trees as the XML of BehaviorTree.CPP and Groot2.
+// It reads versions 3 and 4, and writes version 4.
+//
+// An error lists every mistake that was found, one a line, each as file:line:column: message.
+// Its Unwrap() []error method gives them singly.
+package btxml
+
+import (
+	"io/fs"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/project"
+	"github.com/ticktree/ticktree/internal/source"
+)
+
+// Load compiles the main tree of a file, a folder or a Groot2 project, whose nodes are
+// built in or of the given types. It is shorthand for a [Loader].
+func Load(path string, types ...bt.Node) (*bt.Tree, error) {
+	return Loader{Types: types}.Load(path)
+}
+
+// A Loader says how to load tree files. The zero Loader reads the operating system's files and knows
+// only the built-in nodes. Goroutines may share one.
+type Loader struct {
+	// FS, if it is not nil, holds the files. Includes cannot leave it.
+	FS fs.FS
+
+	// Main is the ID of the tree to compile. By default it is the first file's
+	// main_tree_to_execute, else the only tree, else the only one that no other calls.
+	Main string
+
+	// Types are the program's node types, from [bt.Action] and its kin. One with a built-in's ID
+	// replaces it. What is set on one with [bt.Node.With] applies where a file gives no value.
+	Types []bt.Node
+
+	// Options are passed to the compiler. Files can call the subtrees that they define.
+	Options []bt.CompileOption
+
+	// Warn, if it is not nil, hears of what loads but is probably a mistake, such as a misspelt guard.
+	Warn func(error)
+}
+
+// Load compiles the main tree of files, folders and Groot2 projects that are read together.
+func (l Loader) Load(paths ...string) (*bt.Tree, error) {
+	var mistakes source.List
+	files := l.read(paths, &mistakes)
+	main, err := files.Main(l.Main)
+	if err != nil {
+		// The main tree may well be in a file that could not be read.
+		if mistakes.Err() == nil {
+			mistakes.Add(err)
+		}
+		return nil, mistakes.Err()
+	}
+	unknown := files.reportUnknownTypes(main, &mistakes)
+	tree, err := inside.Compile(main, files.Trees, l.Options...)
+	for _, mistake := range source.Split(err) {
+		if !unknown[mistake.Pos] {
+			mistakes.Add(mistake)
+		}
+	}
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+	return tree, nil
+}
+
+// loaded is a project that is bound to a program.
+type loaded struct {
+	*project.Project
+	types    map[string]*def.Node // the program's, by ID
+	subtrees map[string]*def.Tree // the program's, by ID
+}
+
+func (l Loader) read(paths []string, mistakes *source.List) loaded {
+	files := loaded{types: typesByID(l.Types, mistakes), subtrees: inside.Subtrees(l.Options)}
+	var err error
+	files.Project, err = project.Load(paths, project.Options{
+		FS:       l.FS,
+		Known:    func(id string) bool { return files.types[id] != nil },
+		Subtrees: files.subtrees,
+	})
+	mistakes.Add(err)
+	files.Bind(files.bind)
+	for _, warning := range files.Warnings {
+		l.warn(warning)
+	}
+	return files
+}
+
+func (l Loader) warn(warning error) {
+	if l.Warn != nil {
+		l.Warn(warning)
+	}
+}

@@ -1,0 +1,81 @@
+package btxml
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/project"
+	"github.com/ticktree/ticktree/internal/source"
+)
+
+// Trees are the trees that files define, not yet compiled.
+type Trees struct {
+	Main  string             // the main tree's ID; "" if no tree is plainly the main one, or it has no ID
+	Roots map[string]bt.Node // by ID
+}
+
+// Subtrees returns the options that let other nodes call these trees, for [bt.Compile] or [Write].
+func (t *Trees) Subtrees() []bt.CompileOption {
+	var options []bt.CompileOption
+	for _, id := range slices.Sorted(maps.Keys(t.Roots)) {
+		if id != "" {
+			options = append(options, bt.WithSubtree(id, t.Roots[id]))
+		}
+	}
+	return options
+}
+
+// Read returns the trees of files as Nodes, to combine with Nodes that are built in Go.
+// Types, ports and scripts are left for [bt.Compile] to check. The defaults in a subtree's model
+// become attributes of the nodes that call it.
+//
+// A tree that is malformed, or defined twice, is an error if the main tree uses it.
+// Otherwise it is left out, with a warning.
+func (l Loader) Read(paths ...string) (*Trees, error) {
+	var mistakes source.List
+	files := l.read(paths, &mistakes)
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+	trees := &Trees{Roots: map[string]bt.Node{}}
+	if main, err := files.Main(l.Main); err == nil {
+		trees.Main = main.ID
+		for _, tree := range files.usedBy(main) {
+			mistakes.Add(tree.Err)
+		}
+	} else if l.Main != "" {
+		mistakes.Add(err)
+	}
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+	for _, id := range files.Order {
+		tree := files.Trees[id]
+		if tree.Err != nil {
+			l.warn(tree.Err)
+			continue
+		}
+		project.Walk(tree.Root, files.spellOutDefaults)
+		trees.Roots[id] = inside.Node(tree.Root)
+	}
+	return trees, nil
+}
+
+// spellOutDefaults keeps a subtree's model in force once its tree is only a Node.
+func (l loaded) spellOutDefaults(n *def.Node) {
+	callee := l.Trees[n.Callee]
+	if !n.IsSubTree() || callee == nil {
+		return
+	}
+	// The compiler reports a flag that is neither true nor false.
+	autoRemap, _ := n.Flag(def.AutoRemap)
+	shared, _ := n.Flag(def.SharedBlackboard)
+	for _, port := range callee.Ports {
+		if port.HasDefault && !autoRemap && !shared && n.Attr(port.Name) == nil {
+			n.Attrs = append(n.Attrs, def.Attr{Name: port.Name, Text: port.Default, Pos: n.Pos})
+		}
+	}
+}

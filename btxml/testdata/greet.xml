@@ -1,0 +1,8 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Greet">
+    <Sequence>
+      <Say text="hello"/>
+      <Say text="goodbye"/>
+    </Sequence>
+  </BehaviorTree>
+</root>

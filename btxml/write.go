@@ -1,0 +1,206 @@
+package btxml
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/upgrade"
+	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/xmldoc"
+)
+
+// Write writes a version 4 file that holds root as its main tree, the subtrees that options define,
+// and the models of the program's node types in them. It takes what [bt.Compile] takes.
+//
+// The main tree's ID is "Main", unless root is also among the subtrees, whose ID it then has.
+// If a Go value on a port has no text that reads back, nothing is written.
+func Write(w io.Writer, root bt.Node, options ...bt.CompileOption) error {
+	subtrees := inside.Subtrees(options)
+	main := &def.Tree{ID: mainID(inside.Def(root), subtrees), Root: inside.Def(root)}
+	out := newWriter()
+	out.root.Add(upgrade.MainAttr, main.ID)
+	out.tree(main)
+	for _, id := range slices.Sorted(maps.Keys(subtrees)) {
+		if id != main.ID {
+			out.tree(subtrees[id])
+		}
+	}
+	if len(out.types) > 0 {
+		out.models()
+	}
+	return out.flush(w)
+}
+
+// WriteModels writes a file that holds only the <TreeNodesModel> of node types. With it, Groot2
+// can edit trees for the program. What is set on a type with [bt.Node.With] shows as a default.
+func WriteModels(w io.Writer, types ...bt.Node) error {
+	out := newWriter()
+	for id, n := range typesByID(types, &out.mistakes) {
+		model := *n.Impl
+		model.Ports = slices.Clone(model.Ports)
+		for _, preset := range n.Attrs {
+			if port := model.Port(preset.Name); port != nil {
+				port.Default, port.HasDefault = out.spell(n, preset), true
+			}
+		}
+		out.types[id] = &model
+	}
+	out.models()
+	return out.flush(w)
+}
+
+func mainID(root *def.Node, subtrees map[string]*def.Tree) string {
+	for _, id := range slices.Sorted(maps.Keys(subtrees)) {
+		if subtrees[id].Root == root {
+			return id
+		}
+	}
+	id := "Main"
+	for subtrees[id] != nil {
+		id += "_"
+	}
+	return id
+}
+
+type writer struct {
+	root     *xmldoc.Element
+	types    map[string]*def.Type // those that get a model
+	nodes    int                  // in the tree being written
+	mistakes source.List
+}
+
+func newWriter() *writer {
+	root := &xmldoc.Element{Name: upgrade.RootTag}
+	root.Add(upgrade.FormatAttr, "4")
+	return &writer{root: root, types: map[string]*def.Type{}}
+}
+
+func (w *writer) flush(to io.Writer) error {
+	if err := w.mistakes.Err(); err != nil {
+		return err
+	}
+	_, err := to.Write((&xmldoc.Document{Declared: true, Root: w.root}).Bytes())
+	return err
+}
+
+func addChild(parent *xmldoc.Element, tag string) *xmldoc.Element {
+	child := &xmldoc.Element{Name: tag}
+	parent.Children = append(parent.Children, child)
+	return child
+}
+
+func (w *writer) section(tag string) *xmldoc.Element {
+	e := addChild(w.root, tag)
+	e.Gap = true
+	return e
+}
+
+func (w *writer) tree(t *def.Tree) {
+	if t.Err != nil {
+		w.mistakes.Add(t.Err)
+		return
+	}
+	e := w.section(upgrade.TreeTag)
+	e.Add(upgrade.IDAttr, w.text(t.Pos, t.ID))
+	w.nodes = 0
+	w.node(e, t.Root, 1)
+}
+
+func (w *writer) node(parent *xmldoc.Element, n *def.Node, depth int) {
+	w.nodes++
+	switch {
+	case n == nil:
+		w.mistakes.Addf(source.Pos{}, "the zero Node cannot be written")
+		return
+	case w.nodes > outline.MaxNodes || depth > outline.MaxDepth:
+		w.mistakes.Addf(source.Pos{}, "the tree is past the limit of 1,000,000 nodes or 1,000 levels")
+		return
+	case n.Impl != nil:
+		w.types[n.Type] = n.Impl
+	}
+	e := w.open(parent, n)
+	if n.Name != "" {
+		e.Add(upgrade.NameAttr, w.text(n.Pos, n.Name))
+	}
+	for _, a := range n.Attrs {
+		if !xmldoc.IsName(a.Name) || a.Name == upgrade.NameAttr || e.Attr(a.Name) != nil {
+			w.mistakes.Addf(n.Pos, "%s: a file cannot hold a port named %q", n.Type, a.Name)
+		}
+		e.Add(a.Name, w.spell(n, a))
+	}
+	for _, comment := range n.Comments {
+		e.Before = append(e.Before, xmldoc.Note{Kind: xmldoc.Comment, Text: " " + comment + " "})
+	}
+	for _, child := range n.Children {
+		w.node(e, child, depth+1)
+	}
+}
+
+// open adds the element for n, with what says its type.
+func (w *writer) open(parent *xmldoc.Element, n *def.Node) *xmldoc.Element {
+	if xmldoc.IsName(n.Type) && !upgrade.IsCategory(n.Type) {
+		e := addChild(parent, n.Type)
+		if n.IsSubTree() {
+			e.Add(upgrade.IDAttr, w.text(n.Pos, n.Callee))
+		}
+		return e
+	}
+	category := cmp.Or(n.Tag, def.Action)
+	if n.Impl != nil {
+		category = n.Impl.Category
+	}
+	e := addChild(parent, string(category))
+	e.Add(upgrade.IDAttr, w.text(n.Pos, n.Type))
+	return e
+}
+
+func (w *writer) spell(n *def.Node, a def.Attr) string {
+	if a.Go.Kind() == value.Unset {
+		return w.text(n.Pos, a.Text)
+	}
+	text, ok := a.Go.Spelled()
+	if !ok {
+		w.mistakes.Addf(n.Pos, "%s: the value of port %q has no text; give its type a MarshalText method", n.Type, a.Name)
+	} else if _, isKey := (&def.Attr{Name: a.Name, Text: text}).Key(); isKey {
+		w.mistakes.Addf(n.Pos, "%s: the value of port %q is spelled %q, which a file would take for a key", n.Type, a.Name, text)
+	}
+	return w.text(n.Pos, text)
+}
+
+func (w *writer) text(pos source.Pos, text string) string {
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		w.mistakes.Addf(pos, "%q is not text that XML can hold", text)
+	}
+	return text
+}
+
+func (w *writer) models() {
+	models := w.section(upgrade.ModelsTag)
+	for _, id := range slices.Sorted(maps.Keys(w.types)) {
+		t := w.types[id]
+		model := addChild(models, string(t.Category))
+		model.Add(upgrade.IDAttr, w.text(t.Pos, id))
+		for _, port := range t.Ports {
+			e := addChild(model, string(port.Direction))
+			e.Add(upgrade.NameAttr, port.Name)
+			if port.Type != "" {
+				e.Add("type", port.Type)
+			}
+			if port.HasDefault {
+				e.Add("default", port.Default)
+			}
+			if port.Doc != "" {
+				e.Inside = []xmldoc.Note{{Kind: xmldoc.Text, Text: port.Doc}}
+			}
+		}
+	}
+}
