@@ -60,7 +60,8 @@ func dotLabel(lines []Line) string {
 		// Graphviz expands \N and its kin even in an HTML label.
 		text := strings.ReplaceAll(html.EscapeString(l.Text), `\`, `\\`)
 		switch {
-		case text == "": // an empty element is a syntax error
+		case text == "":
+			parts[i] = " " // an empty label or element is a syntax error
 		case l.Role == NameLine:
 			parts[i] = "<b>" + text + "</b>"
 		default:

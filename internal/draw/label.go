@@ -77,29 +77,30 @@ func oneLine(text string) string {
 
 // Limits that keep one wordy node from taking over a picture.
 const (
-	labelColumns = 40
+	labelColumns = 44
 	labelWraps   = 3
 )
 
 // label returns the lines that a picture shows for a node.
 func label(n record.Node) []Line {
 	var lines []Line
-	add := func(role Role, text, indent string) {
-		parts := term.Wrap(term.Truncate(text, labelWraps*labelColumns), labelColumns)
-		for i, part := range parts {
-			if i > 0 {
-				part = indent + part
-			}
-			lines = append(lines, Line{role, part})
+	add := func(role Role, indent, text string) {
+		for _, part := range term.Wrap(term.Truncate(text, labelWraps*labelColumns), labelColumns) {
+			lines = append(lines, Line{role, indent + part})
 		}
 	}
 	name, typ := Title(n)
-	add(NameLine, name, "")
+	add(NameLine, "", name)
 	if typ != "" {
-		add(TypeLine, typ, "")
+		add(TypeLine, "", typ)
 	}
 	for _, a := range attributes(n) {
-		add(a.role, a.name+": "+a.text, "  ")
+		if whole := a.name + ": " + a.text; term.Width(whole) <= labelColumns {
+			add(a.role, "", whole)
+		} else {
+			add(a.role, "", a.name+":")
+			add(a.role, "  ", a.text)
+		}
 	}
 	return lines
 }

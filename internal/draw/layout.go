@@ -53,7 +53,8 @@ type Box struct {
 
 const (
 	pageWidth  = 1400
-	siblingGap = 14
+	siblingGap = 12
+	cousinGap  = 28
 	levelGap   = 36
 	framePad   = 12
 )
@@ -143,7 +144,7 @@ func (t *tidier) pack(i, depth int) silhouette {
 		if next := t.pack(child, depth+1); child == i+1 {
 			s = next
 		} else {
-			lastX = clearance(s.right, next.left) + siblingGap
+			lastX = clearance(s.right, next.left)
 			next.shift(lastX)
 			s.join(next)
 		}
@@ -249,12 +250,13 @@ func (c *contour) over(under contour) contour {
 	return under
 }
 
-// clearance returns how far left must move to touch right without crossing it.
+// clearance returns how far left must move to be clear of right. Siblings stand closer than cousins.
 func clearance(right, left contour) int {
-	distance := 0
+	distance, gap := 0, siblingGap
 	for r, l := len(right.steps)-1, len(left.steps)-1; r >= 0 && l >= 0; {
 		a, b := right.steps[r], left.steps[l]
-		distance = max(distance, a.x+right.offset-b.x-left.offset)
+		distance = max(distance, a.x+right.offset-b.x-left.offset+gap)
+		gap = cousinGap
 		if a.level <= b.level {
 			r--
 		}

@@ -49,8 +49,8 @@ const (
 	boxPad      = 7 // above and below the text
 )
 
-// IsCode reports whether a line is set in a fixed-width font and aligned left. Others are centred.
-func (l Line) IsCode() bool { return l.Role != NameLine && l.Role != TypeLine }
+// isCode reports whether a line is set in a fixed-width font and aligned left. Others are centred.
+func (l Line) isCode() bool { return l.Role != NameLine && l.Role != TypeLine }
 
 func (l Line) height() int {
 	if l.Role == NameLine {
@@ -63,7 +63,7 @@ func (l Line) height() int {
 func (l Line) width() int {
 	const fixedPitch = 0.605
 	ems := fixedPitch * float64(term.Width(l.Text))
-	if !l.IsCode() {
+	if !l.isCode() {
 		ems = proportionalEms(l.Text)
 	}
 	if l.Role == NameLine {

@@ -42,16 +42,17 @@ func SVG(w io.Writer, h record.Header) error {
 			s.printf(`<rect class="frame" %s rx="8"/>`, b.Frame.attrs())
 		}
 	}
-	for _, b := range s.Boxes {
-		if b.Parent != 0 {
-			s.edge(s.Boxes[b.Parent-1], b)
+	shape := ShapeOf(h)
+	for i := range shape {
+		if shape.Descendants(i) > 0 {
+			s.edges(shape, i)
 		}
 	}
 	for i, b := range s.Boxes {
 		s.node(b, h.Nodes[i])
 	}
 	s.printf(`</g>`)
-	s.legend(kinds, height-margin-swatchHeight)
+	s.legend(kinds, hasUnknownLeaf(h, s.Boxes), height-margin-swatchHeight)
 	s.printf(`</svg>`)
 	return s.Flush()
 }
@@ -99,12 +100,17 @@ func (r *Rect) attrs() string {
 	return fmt.Sprintf(`x="%d" y="%d" width="%d" height="%d"`, r.X, r.Y, r.W, r.H)
 }
 
-func (s svg) edge(from, to Box) {
-	if s.Direction == Down {
-		s.printf(`<path class="edge" d="M%d %dV%dH%dV%d"/>`, from.X+from.W/2, from.Y+from.H, from.Fork, to.X+to.W/2, to.Y)
-	} else {
-		s.printf(`<path class="edge" d="M%d %dH%dV%dH%d"/>`, from.X+from.W, from.Y+from.H/2, from.Fork, to.Y+to.H/2, to.X)
+// edges draws a comb from node i to its children. It is one path, so that no stretch is inked twice.
+func (s svg) edges(shape Shape, i int) {
+	from, path := s.Boxes[i], new(strings.Builder)
+	for child := range shape.Children(i) {
+		if to := s.Boxes[child]; s.Direction == Down {
+			fmt.Fprintf(path, "M%d %dV%dH%dV%d", from.X+from.W/2, from.Y+from.H, from.Fork, to.X+to.W/2, to.Y)
+		} else {
+			fmt.Fprintf(path, "M%d %dH%dV%dH%d", from.X+from.W, from.Y+from.H/2, from.Fork, to.Y+to.H/2, to.X)
+		}
 	}
+	s.printf(`<path class="edge" d="%s"/>`, path)
 }
 
 func (s svg) node(b Box, n record.Node) {
@@ -112,7 +118,7 @@ func (s svg) node(b Box, n record.Node) {
 	s.shape(b.Kind, b.Rect)
 	codeWidth := 0
 	for _, l := range b.Lines {
-		if l.IsCode() {
+		if l.isCode() {
 			codeWidth = max(codeWidth, l.width())
 		}
 	}
@@ -121,11 +127,11 @@ func (s svg) node(b Box, n record.Node) {
 	for _, l := range b.Lines {
 		y += l.height()
 		class, x, text := string(l.Role), b.X+b.W/2, html.EscapeString(l.Text)
-		if l.IsCode() {
+		if l.isCode() {
 			class, x = "code "+class, x-codeWidth/2
 		}
-		if key, value, found := strings.Cut(text, ": "); found && l.Role == PortLine && text[0] != ' ' {
-			text = `<tspan class="key">` + key + `:</tspan> ` + value
+		if key, value, found := strings.Cut(text, ":"); found && l.Role == PortLine && text[0] != ' ' {
+			text = `<tspan class="key">` + key + `:</tspan>` + value
 		}
 		s.printf(`<text class="%s" x="%d" y="%d">%s</text>`, class, x, y, text)
 	}
@@ -171,10 +177,17 @@ func (s svg) kinds() []def.Category {
 	return kinds
 }
 
-func (s svg) legend(kinds []def.Category, y int) {
+func hasUnknownLeaf(h record.Header, boxes []Box) bool {
+	return slices.ContainsFunc(boxes, func(b Box) bool { return b.Kind == def.Action && h.Nodes[b.UID-1].Category == "" })
+}
+
+func (s svg) legend(kinds []def.Category, unknownLeaves bool, y int) {
 	for i, kind := range kinds {
-		x := margin + i*legendPitch
+		x, meaning := margin+i*legendPitch, string(kind)
+		if kind == def.Action && unknownLeaves {
+			meaning = "Leaf"
+		}
 		s.shape(kind, Rect{x, y, swatchWidth, swatchHeight})
-		s.printf(`<text class="key" x="%d" y="%d">%s</text>`, x+swatchWidth+8, y+swatchHeight-4, kind)
+		s.printf(`<text class="key" x="%d" y="%d">%s</text>`, x+swatchWidth+8, y+swatchHeight-4, meaning)
 	}
 }

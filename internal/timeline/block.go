@@ -25,9 +25,15 @@ func (p *Printer) measureTree() int {
 			depths[i] = depths[p.shape[i].Parent] + 1
 		}
 		name, typ := draw.Title(n)
-		own := term.Width(name + bracketed(typ))
+		own, limit := term.Width(name+bracketed(typ)), p.maxTreeWidth()
+		if p.shape.Descendants(i) == 0 {
+			limit = p.width / 2 // a leaf's type says less than a control's
+		}
+		if indent*depths[i]+own > limit {
+			own = term.Width(name)
+		}
 		if len(p.nodes) > fewRows {
-			own = max(own, len("… 1000 more alike"))
+			own = max(own, term.Width("… 1000 more alike"))
 		}
 		width = max(width, indent*depths[i]+own)
 	}
@@ -85,7 +91,8 @@ func (p *Printer) label(r row, last []bool) string {
 	case r.siblings > 0:
 		name, aside = "", fmt.Sprintf("… %d more alike", r.siblings)
 	case r.hidden > 0:
-		hidden = fmt.Sprintf(" +%d", r.hidden)
+		hidden = fmt.Sprintf(" %s%d", below, r.hidden)
+		p.used[below] = true
 	}
 	if name != "" && term.Width(name+aside+hidden) > room {
 		name, aside = term.Truncate(name, room-len(hidden)), ""

@@ -22,6 +22,7 @@ const (
 	faulted   mark = '!'
 	idle      mark = '·'
 	more      mark = '…'
+	below     mark = '+'
 )
 
 var legend = []struct {
@@ -38,6 +39,7 @@ var legend = []struct {
 	{halted, "halted", term.Yellow},
 	{faulted, "fault", term.Magenta},
 	{idle, "not ticked", term.Faint},
+	{below, "nodes not shown", term.Faint},
 }
 
 func (m mark) String() string { return string(m) }

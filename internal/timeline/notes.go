@@ -1,13 +1,13 @@
 package timeline
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
 )
@@ -38,9 +38,14 @@ func (p *Printer) notes(t record.Tick, c *column) []note {
 	for _, f := range t.Faults {
 		notes = append(notes, note{mark: faulted, text: "fault in " + p.name(f.UID-1) + ": " + term.Safe(f.Message)})
 	}
+	if c.faulted {
+		return notes // its halts are no preemption
+	}
 	if stopped := p.innermost(c, func(marks cell) bool { return slices.Contains(marks, halted) }); stopped != "" {
 		text := "halted " + stopped
-		if begun := p.innermost(c, func(marks cell) bool { return marks[len(marks)-1] == started }); begun != "" {
+		if begun := p.innermost(c, func(marks cell) bool { return marks[len(marks)-1] == started }); begun == stopped {
+			text = "halted and restarted " + stopped
+		} else if begun != "" {
 			text += " → started " + begun
 		}
 		notes = append(notes, note{mark: halted, text: text})
@@ -48,24 +53,22 @@ func (p *Printer) notes(t record.Tick, c *column) []note {
 	return notes
 }
 
-// causes lists the guards that gave a result, and the reason of each failure where it began.
+// causes lists the guards that gave a result, and the reasons of failures.
 func (p *Printer) causes(events []record.Event) []note {
 	var notes []note
 	seen := map[string]bool{}
-	passedUp := map[int]string{} // the latest reason among a node's children
 	for _, e := range events {
 		i, text := e.UID-1, ""
 		switch {
 		case !p.has(i):
 			continue
 		case e.Kind == record.Guard:
-			text = strings.Join(strings.Fields(fmt.Sprintf("%s=%q", e.Guard, p.nodes[i].Attrs[e.Guard])), " ")
-			text = "by " + strings.TrimSuffix(text, `=""`)
-		case e.Status == bt.Failure && (passedUp[i] == "" || !strings.Contains(e.Reason, passedUp[i])):
+			text = e.Status.String() + " by " + cmp.Or(e.Guard, "a guard")
+			if code := strings.Fields(p.nodes[i].Attrs[e.Guard]); len(code) > 0 {
+				text += `="` + strings.Join(code, " ") + `"`
+			}
+		default:
 			text = e.Reason
-		}
-		if e.Reason != "" {
-			passedUp[p.shape[i].Parent] = e.Reason
 		}
 		if text == "" {
 			continue

@@ -2,7 +2,9 @@ package timeline
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
+	"sort"
 )
 
 // A row shows one node, or stands for several siblings.
@@ -20,15 +22,15 @@ type row struct {
 type brevity int
 
 const (
-	everyNode   brevity = iota
-	hideIdle            // subtrees in which nothing happened
-	mergeAlike          // siblings that did exactly the same
-	hideInstant         // the inside of subtrees in which nothing ran for longer than a tick
+	everyNode  brevity = iota
+	hideIdle           // subtrees in which nothing happened
+	mergeAlike         // siblings that did exactly the same
 )
 
 const (
-	manyRows = 60 // more than a screen, so worth shortening
-	fewRows  = 20 // so few that every block may as well show them
+	tooManyRows = 200 // worth losing the depths of subtrees in which nothing outlasted a tick
+	manyRows    = 60  // more than a screen, so worth shortening
+	fewRows     = 20  // so few that every block may as well show them
 )
 
 // An activity sums up what a node and its descendants did in a block.
@@ -42,28 +44,38 @@ func (p *Printer) rows() []row {
 	if len(p.nodes) == 0 {
 		return nil
 	}
-	s := selection{Printer: p, activity: p.activities()}
+	s := selection{Printer: p, activity: p.activities(), instantDepth: math.MaxInt}
 	if len(p.nodes) > manyRows || p.printed && len(p.nodes) > fewRows {
 		s.brevity = hideIdle
 	}
-	for {
-		s.rows = s.rows[:0]
-		s.add(row{isLast: true})
-		if len(s.rows) <= manyRows || s.brevity == hideInstant {
-			return s.rows
-		}
+	for s.choose() > manyRows && s.brevity < mergeAlike {
 		s.brevity++
 	}
+	if len(s.rows) > tooManyRows {
+		tooDeep := sort.Search(len(p.nodes), func(depth int) bool {
+			s.instantDepth = depth
+			return s.choose() > tooManyRows
+		})
+		s.instantDepth = tooDeep - 1
+		s.choose()
+	}
+	return s.rows
 }
 
 func (p *Printer) activities() []activity {
 	all := make([]activity, len(p.nodes))
 	stories := map[string]int{"": 0}
+	active := make([]bool, len(all)) // spares a large, idle tree most of the look-ups
+	for _, c := range p.block {
+		for i := range c.cells {
+			active[i] = true
+		}
+	}
 	var story []byte
 	for i := range slices.Backward(all) {
 		story = story[:0]
-		for at, c := range p.block {
-			for _, m := range c.cells[i] {
+		for at := 0; active[i] && at < len(p.block); at++ {
+			for _, m := range p.block[at].cells[i] {
 				story = binary.AppendUvarint(binary.AppendUvarint(story, uint64(m)), uint64(at))
 				all[i].lasting = all[i].lasting || m != succeeded && m != failed && m != skipped
 			}
@@ -86,14 +98,22 @@ func (p *Printer) activities() []activity {
 
 type selection struct {
 	*Printer
-	activity []activity
-	brevity  brevity
-	rows     []row
+	activity     []activity
+	brevity      brevity
+	instantDepth int // of the deepest rows for nodes that began and ended within a tick
+	rows         []row
+}
+
+// choose returns the number of rows.
+func (s *selection) choose() int {
+	s.rows = s.rows[:0]
+	s.add(row{isLast: true})
+	return len(s.rows)
 }
 
 func (s *selection) add(r row) {
 	a := s.activity[r.node]
-	if r.depth > 0 && (s.brevity >= hideIdle && a.story == 0 || s.brevity >= hideInstant && !a.lasting) {
+	if r.depth > 0 && (s.brevity >= hideIdle && a.story == 0 || r.depth >= s.instantDepth && !a.lasting) {
 		r.hidden = s.shape.Descendants(r.node)
 		s.rows = append(s.rows, r)
 		return

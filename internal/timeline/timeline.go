@@ -109,7 +109,7 @@ func (p *Printer) result(last *column) string {
 	when := fmt.Sprintf("%s (%s s)", count(p.ticks, "tick"), seconds(last.endTime))
 	switch {
 	case last.faulted:
-		return p.Paint(term.Red, "Stopped by a fault") + " after " + when
+		return p.Paint(faulted.style(), "Faulted") + " after " + when
 	case last.status == bt.Running:
 		return "Still " + p.Paint(started.style(), "RUNNING") + " after " + when
 	}
