@@ -18,9 +18,10 @@ var (
 // A builder turns upgraded files into a Project.
 type builder struct {
 	*Project
-	warnings   source.List
-	treeModels map[string]*def.Type
-	hints      map[string]string // for each _attribute seen, the reserved name that it nearly is
+	warnings    source.List
+	treeModels  map[string]*def.Type
+	conflicting map[string]bool   // IDs with two definitions; a third is not compared
+	hints       map[string]string // for each _attribute seen, the reserved name that it nearly is
 }
 
 func newBuilder() *builder {
@@ -29,8 +30,9 @@ func newBuilder() *builder {
 			Trees: map[string]*def.Tree{}, Models: map[string]*def.Type{},
 			asked: map[string]bool{}, called: map[string]bool{},
 		},
-		treeModels: map[string]*def.Type{},
-		hints:      map[string]string{},
+		treeModels:  map[string]*def.Type{},
+		conflicting: map[string]bool{},
+		hints:       map[string]string{},
 	}
 }
 
@@ -95,20 +97,19 @@ func (b *builder) addTree(e *xmldoc.Element) {
 	}
 	tree.Err = defects.Err()
 
-	first := b.Trees[tree.ID]
-	switch {
+	switch first := b.Trees[tree.ID]; {
 	case first == nil:
 		b.Trees[tree.ID] = tree
 		b.Order = append(b.Order, tree.ID)
-		return
-	case sameNode(first.Root, tree.Root):
-	case tree.ID == "":
-		defects.Addf(e.Pos, "this tree needs an ID, since the one at %s has none either", first.Pos)
-	default:
-		defects.Addf(e.Pos, "the tree %q is defined twice, differently: here and at %s", tree.ID, first.Pos)
+	case !b.conflicting[tree.ID] && !sameNode(first.Root, tree.Root):
+		if tree.ID == "" {
+			defects.Addf(e.Pos, "this tree needs an ID, since the one at %s has none either", first.Pos)
+		} else {
+			defects.Addf(e.Pos, "the tree %q is defined twice, differently: here and at %s", tree.ID, first.Pos)
+		}
+		defects.Add(first.Err)
+		first.Err, b.conflicting[tree.ID] = defects.Err(), true
 	}
-	defects.Add(first.Err)
-	first.Err = defects.Err()
 }
 
 func (b *builder) node(e *xmldoc.Element, tree string, defects *source.List) *def.Node {

@@ -79,7 +79,7 @@ func withoutPrivateKeys(files []*xmldoc.Element) map[string]bool {
 			if IsSubTree(e) {
 				callers[e.Get(IDAttr)] = append(callers[e.Get(IDAttr)], tree)
 			}
-			if slices.ContainsFunc(e.Attrs, mentionsPrivateKey) {
+			if mentionsPrivateKey(e) {
 				doubtful = append(doubtful, tree)
 			}
 		}
@@ -106,8 +106,11 @@ func withoutPrivateKeys(files []*xmldoc.Element) map[string]bool {
 	return clean
 }
 
-func mentionsPrivateKey(a xmldoc.Attr) bool {
-	return (IsPortName(a.Name) || asDef(a).IsScript()) && privateKey.MatchString(a.Value)
+func mentionsPrivateKey(e *xmldoc.Element) bool {
+	portsIgnored := IsSubTree(e) && isShared(e)
+	return slices.ContainsFunc(e.Attrs, func(a xmldoc.Attr) bool {
+		return (IsPortName(a.Name) && !portsIgnored || asDef(a).IsScript()) && privateKey.MatchString(a.Value)
+	})
 }
 
 // NoteUnseenCalls gives notice of the nodes of an old file that call a tree only if another file

@@ -89,21 +89,22 @@ func (e *Element) Remove(name string) {
 	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
 }
 
-// RemoveChildren removes the children that match, and keeps the notes before them.
+// RemoveChildren removes the children that match, and keeps the comments around them.
 func (e *Element) RemoveChildren(matches func(*Element) bool) {
 	var orphans []Note
-	e.Children = slices.DeleteFunc(e.Children, func(child *Element) bool {
-		if matches(child) {
-			for _, note := range child.Before {
-				note.Trailing = false
-				orphans = append(orphans, note)
-			}
-			return true
+	removed := false // the previous child was
+	adopt := func(notes []Note) []Note {
+		if removed {
+			return joinNotes(orphans, notes)
 		}
-		child.Before, orphans = append(orphans, child.Before...), nil
-		return false
+		return notes
+	}
+	e.Children = slices.DeleteFunc(e.Children, func(child *Element) bool {
+		child.Before = adopt(child.Before)
+		orphans, removed = child.Before, matches(child)
+		return removed
 	})
-	e.Inside = append(orphans, e.Inside...)
+	e.Inside = adopt(e.Inside)
 }
 
 // Text returns the text that e itself encloses.

@@ -48,3 +48,16 @@ func (b *between) takeNotes() (notes []Note, gap bool) {
 	b.notes, b.gap, b.tagLine = nil, false, true
 	return notes, gap
 }
+
+// joinNotes puts together the notes on both sides of an element that is gone.
+func joinNotes(before, after []Note) []Note {
+	for _, note := range after {
+		note.Trailing = false
+		if last := len(before) - 1; last >= 0 && note.Kind == Text && before[last].Kind == Text {
+			before[last].Text += " " + note.Text
+		} else {
+			before = append(before, note)
+		}
+	}
+	return before
+}

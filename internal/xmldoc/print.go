@@ -2,7 +2,7 @@ package xmldoc
 
 import (
 	"bytes"
-	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -114,7 +114,7 @@ func (p *printer) escape(text, special string) {
 		case entities[r] != "":
 			p.WriteString(entities[r])
 		default:
-			fmt.Fprintf(p, "&#%d;", r)
+			p.WriteString("&#" + strconv.Itoa(int(r)) + ";")
 		}
 	}
 }
