@@ -271,11 +271,14 @@ func (p *parser) checkName(name string, start int, what string) error {
 	if at < 0 {
 		return nil
 	}
-	stray, _ := utf8.DecodeRuneInString(name[at:])
-	if stray == '\u00a0' {
+	switch stray, _ := utf8.DecodeRuneInString(name[at:]); stray {
+	case '\u00a0':
 		return p.errorf(start+at, "this is a no-break space; type an ordinary one")
+	case ',':
+		return p.errorf(start+at, "the parts of a tag are separated by spaces, not commas")
+	default:
+		return p.errorf(start+at, "the name of %s cannot hold %q", what, stray)
 	}
-	return p.errorf(start+at, "the name of %s cannot hold %q", what, stray)
 }
 
 // distinctAttrs returns a copy of the tag's attributes, less the repeats, which it reports.
