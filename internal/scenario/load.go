@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -59,7 +58,7 @@ func (r *reader) document(data []byte) (root *yaml.Node) {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			r.syntaxError(err)
+			r.errors.Add(syntaxError(&source.File{Name: r.file, Text: string(data)}, err))
 			return nil
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 		case root != nil:
@@ -87,25 +86,6 @@ func joinSurrogates(data []byte) []byte {
 		}
 		return []byte(character)
 	})
-}
-
-func (r *reader) syntaxError(err error) {
-	e, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		r.errors.Addf(source.Place(r.file, 0, 0), "%w", err)
-		return
-	}
-	pos, detail := source.Place(r.file, e.Mark.Line, e.Mark.Column), ""
-	if e.ContextMsg != "" {
-		detail = fmt.Sprintf(" (%s from line %d)", e.ContextMsg, e.ContextMark.Line)
-	}
-	switch {
-	case e.Stage == yaml.ReaderStage:
-		detail += "; save the file as UTF-8"
-	case e.ContextMsg == "while scanning an alias", strings.Contains(e.Message, "unknown anchor"):
-		detail += `; a key that begins with * needs quotes, as in "*"`
-	}
-	r.errors.Addf(pos, "not valid YAML: %s%s", e.Message, detail)
 }
 
 // bounded refuses aliases that form a cycle, or expand past a limit, before anything follows them.

@@ -98,8 +98,9 @@ func (r *reader) pairs(n *yaml.Node, example string) []pair {
 			}
 		case repeated:
 			r.errorf(key, "%q is given twice, first on line %d", key.Value, first)
-		case key.Style == 0 && item.Value == "" && isNull(item) && missesSpace(key.Value):
-			r.errorf(key, "%q has no value; put a space after the colon", key.Value)
+		case n.Style&yaml.FlowStyle != 0 && item.Value == "" && isNull(item):
+			// YAML would take {battery:80} and the 5 of {speed: 1,5} for keys that are null.
+			r.errorf(key, "%q has no value; inside {braces} a colon needs a space after it, and a comma ends a value", key.Value)
 		default:
 			lines[key.Value] = key.Line
 			own = append(own, pair{Text{key.Value, r.pos(key)}, item})
@@ -113,9 +114,6 @@ func (r *reader) pairs(n *yaml.Node, example string) []pair {
 	}
 	return own
 }
-
-// missesSpace finds {battery:80}, which YAML reads as one key. A path's :: is no such slip.
-func missesSpace(key string) bool { return strings.Contains(strings.ReplaceAll(key, "::", ""), ":") }
 
 // fields says how to read each field of a mapping.
 type fields map[string]func(*yaml.Node)

@@ -89,6 +89,13 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestLatin1IsRefusedWithItsPlace(t *testing.T) {
+	_, err := scenario.Parse("s.yaml", []byte("ticks: 1\ntree: K\xfcche.xml"))
+	if err == nil || !strings.HasPrefix(err.Error(), "s.yaml:2:8: not valid text") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTreeIsRelativeToTheScenario(t *testing.T) {
 	s, err := scenario.Load(filepath.Join("testdata", "full.yaml"))
 	if err != nil {

@@ -148,6 +148,9 @@ func (s *Simulation) describe(uid int, a activity) string {
 func (s *Simulation) checkEntries(entries []scenario.Entry) (mismatches []Mismatch) {
 	for _, e := range entries {
 		want, got := record.Plain(e.Value), record.Plain(s.get(e.Key.Text))
+		if got == nil {
+			s.checkEntryName(e.Key)
+		}
 		if !same(want, got, inside.Enums(s.instance.Tree())) {
 			mismatches = append(mismatches, Mismatch{
 				Pos: e.Key.Pos, Tick: s.last.Number, Field: Blackboard, Key: e.Key.Text,

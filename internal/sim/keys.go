@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/source"
 )
@@ -63,5 +64,20 @@ func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
 					leaf.Key.Text, port, source.Suggest(port, maps.Keys(bound)))
 			}
 		}
+	}
+}
+
+// checkEntryName is called during the run, since scripts and changes can add entries. Without it,
+// a misspelled entry that is expected to be unset would always pass.
+func (s *Simulation) checkEntryName(name scenario.Text) {
+	var known []string
+	slots, _ := inside.Entries(s.instance)
+	for _, slot := range slots {
+		if slot != nil {
+			known = append(known, s.outline.Qualify(slot.Scope, slot.Key))
+		}
+	}
+	if !slices.Contains(known, rootKey(name.Text)) {
+		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, source.Suggest(name.Text, slices.Values(known)))
 	}
 }
