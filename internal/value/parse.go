@@ -53,7 +53,7 @@ func Number(v Value, enums Enums) (Value, error) {
 	}
 	if v.kind == Text {
 		text := strings.TrimSpace(v.Text())
-		if number, ok := numberOrEnum(text, enums); ok {
+		if number, ok := enums.Number(text); ok {
 			return number, nil
 		}
 		if b, ok := ParseBool(text); ok {
@@ -63,7 +63,8 @@ func Number(v Value, enums Enums) (Value, error) {
 	return v, fmt.Errorf("%v is not a number", v)
 }
 
-func numberOrEnum(text string, enums Enums) (Value, bool) {
+// Number reads text as an enum, or else as a decimal number.
+func (enums Enums) Number(text string) (Value, bool) {
 	if n, ok := enums[text]; ok {
 		return OfInt(n), true
 	}

@@ -85,7 +85,7 @@ func ofReflected(v reflect.Value) Value {
 func box(v reflect.Value) Value {
 	p := reflect.New(v.Type())
 	p.Elem().Set(v)
-	return Value{kind: Boxed, ref: p.Interface()}
+	return OfBox(p)
 }
 
 // Kind says how v is stored.
@@ -140,7 +140,7 @@ func (v Value) Any() any {
 	return nil
 }
 
-func (v Value) content() reflect.Value { return reflect.ValueOf(v.ref).Elem() }
+func (v Value) content() reflect.Value { return v.Box().Elem() }
 
 // Clone returns v with a box of its own.
 func (v Value) Clone() Value {
@@ -193,3 +193,9 @@ func (v Value) String() string {
 	text, _ := v.Spelled()
 	return text
 }
+
+// OfBox returns the value that a pointer points at, and takes the pointer as its box.
+func OfBox(pointer reflect.Value) Value { return Value{kind: Boxed, ref: pointer.Interface()} }
+
+// Box returns the pointer that holds a boxed value.
+func (v Value) Box() reflect.Value { return reflect.ValueOf(v.ref) }

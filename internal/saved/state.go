@@ -1,0 +1,164 @@
+// Package saved is the format of a saved instance. It is stored data: a change needs a new version,
+// and Decode must go on reading the old ones.
+//
+// After the magic text come, as varints and length-prefixed bytes, the version, the fields of a [State] in
+// order with each list behind its length, and a CRC-32 of all that.
+package saved
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+)
+
+const (
+	magic   = "ticktree"
+	version = 1
+)
+
+// FingerprintBytes is the size of a tree's fingerprint.
+const FingerprintBytes = 16
+
+// ErrDamaged says that data is not as it was saved.
+var ErrDamaged = errors.New("the data is damaged")
+
+// A State is all of one instance.
+type State struct {
+	Fingerprint [FingerprintBytes]byte
+	Now         int64  // nanoseconds
+	Nodes       []Node // those with anything to say
+	Entries     []Entry
+	Reasons     []Reason
+}
+
+// A Node is the state of one node.
+type Node struct {
+	ID        int32
+	Status    byte
+	Memory    []byte // empty if all zero
+	HasStruct bool
+	Struct    []byte
+}
+
+// A Reason is the text of a failure that may yet reach the root.
+type Reason struct {
+	Node int32
+	Text string
+}
+
+type writer []byte
+
+func (w *writer) number(n int64) { *w = binary.AppendVarint(*w, n) }
+
+func (w *writer) text(s string) {
+	w.number(int64(len(s)))
+	*w = append(*w, s...)
+}
+
+// Encode returns the stored form.
+func (s *State) Encode() []byte {
+	w := append(make(writer, 0, 128), magic...)
+	w.number(version)
+	w.text(string(s.Fingerprint[:]))
+	w.number(s.Now)
+	w.number(int64(len(s.Nodes)))
+	for _, n := range s.Nodes {
+		w.number(int64(n.ID))
+		w.number(int64(n.Status))
+		w.text(string(n.Memory))
+		if n.HasStruct {
+			w.number(1)
+			w.text(string(n.Struct))
+		} else {
+			w.number(0)
+		}
+	}
+	w.number(int64(len(s.Entries)))
+	for _, e := range s.Entries {
+		w.number(int64(e.Scope))
+		w.text(e.Key)
+		w.number(int64(e.writes))
+		w.number(int64(e.kind))
+		w.number(e.bits)
+		w.text(e.typeName)
+		w.text(e.data)
+	}
+	w.number(int64(len(s.Reasons)))
+	for _, r := range s.Reasons {
+		w.number(int64(r.Node))
+		w.text(r.Text)
+	}
+	return binary.LittleEndian.AppendUint32(w, crc32.ChecksumIEEE(w))
+}
+
+// A reader gives zeros once it has met damage.
+type reader struct {
+	rest    []byte
+	damaged bool
+}
+
+func (r *reader) number() int64 {
+	n, width := binary.Varint(r.rest)
+	if width <= 0 {
+		r.rest, r.damaged = nil, true
+		return 0
+	}
+	r.rest = r.rest[width:]
+	return n
+}
+
+// length reads the size of something whose every item takes at least a byte.
+func (r *reader) length() int {
+	n := r.number()
+	if n < 0 || n > int64(len(r.rest)) {
+		r.rest, r.damaged = nil, true
+		return 0
+	}
+	return int(n)
+}
+
+func (r *reader) text() string {
+	n := r.length()
+	text := string(r.rest[:n])
+	r.rest = r.rest[n:]
+	return text
+}
+
+// Decode reads the stored form.
+func Decode(data []byte) (*State, error) {
+	if !bytes.HasPrefix(data, []byte(magic)) {
+		return nil, errors.New("the data is not a saved instance")
+	}
+	end := len(data) - crc32.Size
+	if end < len(magic) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, ErrDamaged
+	}
+	r, s := &reader{rest: data[len(magic):end]}, &State{}
+	if v := r.number(); v != version {
+		return nil, fmt.Errorf("the data has format version %d, and this program reads version %d", v, version)
+	}
+	copy(s.Fingerprint[:], r.text())
+	s.Now = r.number()
+	for range r.length() {
+		n := Node{ID: int32(r.number()), Status: byte(r.number()), Memory: []byte(r.text()), HasStruct: r.number() != 0}
+		if n.HasStruct {
+			n.Struct = []byte(r.text())
+		}
+		s.Nodes = append(s.Nodes, n)
+	}
+	for range r.length() {
+		s.Entries = append(s.Entries, Entry{
+			Scope: int32(r.number()), Key: r.text(), writes: uint32(r.number()),
+			kind: byte(r.number()), bits: r.number(), typeName: r.text(), data: r.text(),
+		})
+	}
+	for range r.length() {
+		s.Reasons = append(s.Reasons, Reason{int32(r.number()), r.text()})
+	}
+	if r.damaged || len(r.rest) > 0 {
+		return nil, ErrDamaged
+	}
+	return s, nil
+}
