@@ -1,0 +1,136 @@
+package bt
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// This file is the ticking goroutine's side of Async nodes. asyncpool.go is the side that goroutines share.
+
+// asyncRuns are the runs of an instance's RUNNING Async nodes.
+type asyncRuns struct {
+	pool    *asyncPool
+	byNode  map[int32]*asyncRun
+	started []*asyncRun // in this tick, and so not yet launched
+}
+
+func wireAsync(n *node) { n.own, n.halt = tickAsync, haltAsync }
+
+func tickAsync(c *Context, n *node) Status {
+	c.node = n.id
+	runs := c.extra.host.async
+	run := runs.byNode[n.id]
+	switch {
+	case run == nil: // also a RUNNING node after Restore
+		runs.start(c, n)
+	case run.collected:
+		delete(runs.byNode, n.id)
+		if run.err != nil {
+			return c.end(n, c.Fail(run.err))
+		}
+		return c.end(n, Success)
+	}
+	return c.end(n, Running)
+}
+
+func haltAsync(c *Context, n *node) {
+	runs := c.extra.host.async
+	if run := runs.byNode[n.id]; run != nil {
+		delete(runs.byNode, n.id)
+		runs.started = slices.DeleteFunc(runs.started, func(other *asyncRun) bool { return other == run })
+		runs.pool.halt(run)
+	}
+}
+
+func (runs *asyncRuns) start(c *Context, n *node) {
+	run := &asyncRun{pool: runs.pool, node: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
+	for i, port := range n.ports {
+		if port.slot != nil {
+			run.ports[i].v = c.entry(port.slot).Value().Clone()
+		}
+	}
+	run.c = &Context{
+		program: c.program, agent: c.agent, node: n.id, now: c.Now(), clock: clockGiven,
+		extra: &extra{host: &host{run: run}},
+	}
+	values := c.extra.host.values
+	if values == nil {
+		values = context.Background()
+	}
+	run.ctx, run.cancel = context.WithCancel(values)
+	runs.byNode[n.id], runs.started = run, append(runs.started, run)
+}
+
+// launch follows a tick.
+func (runs *asyncRuns) launch() {
+	if runs != nil && len(runs.started) > 0 {
+		runs.pool.enqueue(runs.started)
+		clear(runs.started)
+		runs.started = runs.started[:0]
+	}
+}
+
+// collect precedes a tick: it applies outputs, and takes results and faults.
+func (runs *asyncRuns) collect(c *Context) {
+	if runs == nil || !runs.pool.hasNews.Load() {
+		return
+	}
+	pool := runs.pool
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	for _, run := range pool.news {
+		run.inNews = false
+		if run.fault != nil && !run.faultTaken {
+			run.faultTaken = true
+			c.record(run.fault)
+		}
+		if run.halted {
+			continue
+		}
+		for i := range run.ports {
+			if port := &run.ports[i]; port.written {
+				c.entry(run.node.ports[i].slot).Set(port.v.Clone())
+				port.written = false
+			}
+		}
+		run.collected = run.returned
+	}
+	pool.news = nil
+	pool.hasNews.Store(false)
+}
+
+// A portCopy is a run's own view of a port. A box in it is never changed, only replaced.
+type portCopy struct {
+	v       value.Value
+	written bool
+}
+
+// detached returns the run if c is an Async node's Context, and otherwise nil.
+func (c *Context) detached() *asyncRun {
+	if h := c.host(); h != nil {
+		return h.run
+	}
+	return nil
+}
+
+// Wait returns once every goroutine of the instance's Async nodes has, or else with ctx's error.
+// After [Instance.Halt], or when [Instance.Run] has returned, that is how to know that all has stopped.
+// Any goroutine may call it.
+func (in *Instance) Wait(ctx context.Context) error {
+	box := in.inbox.Load()
+	if box == nil {
+		return nil
+	}
+	idle := box.pool.whenIdle()
+	if idle == nil {
+		return nil
+	}
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,156 @@
+package bt
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
+type asyncPool struct {
+	alarm   chan struct{} // wakes Run
+	hasNews atomic.Bool
+
+	mu       sync.Mutex
+	queued   []*asyncRun    // behind halted runs of their type
+	stopping map[string]int // halted runs that have not returned, by type
+	live     int            // goroutines
+	idle     chan struct{}  // closed when the last of them returns; nil if there is none
+	news     []*asyncRun    // runs with outputs, a result or a fault
+}
+
+// An asyncRun is one start of an Async node.
+type asyncRun struct {
+	pool   *asyncPool
+	node   *node
+	user   runner
+	c      *Context
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// Guarded by pool.mu.
+	ports                      []portCopy
+	launched, returned, halted bool
+	inNews, faultTaken         bool
+	err                        error
+	fault                      *Fault
+
+	collected bool // the ticking goroutine has its result
+}
+
+func (p *asyncPool) wake() {
+	select {
+	case p.alarm <- struct{}{}:
+	default:
+	}
+}
+
+func (p *asyncPool) enqueue(runs []*asyncRun) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queued = append(p.queued, runs...)
+	p.launchReady()
+}
+
+func (p *asyncPool) launchReady() {
+	p.queued = slices.DeleteFunc(p.queued, func(run *asyncRun) bool {
+		if p.stopping[run.node.typ.ID] > 0 {
+			return false
+		}
+		if p.live++; p.idle == nil {
+			p.idle = make(chan struct{})
+		}
+		run.launched = true
+		go run.work()
+		return true
+	})
+}
+
+func (p *asyncPool) halt(run *asyncRun) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	run.halted = true
+	run.cancel()
+	switch {
+	case !run.launched:
+		p.queued = slices.DeleteFunc(p.queued, func(other *asyncRun) bool { return other == run })
+	case !run.returned:
+		if p.stopping == nil {
+			p.stopping = map[string]int{}
+		}
+		p.stopping[run.node.typ.ID]++
+	}
+}
+
+func (run *asyncRun) work() {
+	var err error
+	returned := false
+	defer func() {
+		if !returned {
+			run.pool.report(run, panicFault(run.c.info(run.node.id), recover()))
+		}
+		run.pool.finish(run, err)
+	}()
+	err = run.user.Run(run.ctx, run.c)
+	returned = true
+}
+
+// report keeps a run's first fault: a later one is the panic that carries it.
+func (p *asyncPool) report(run *asyncRun, fault *Fault) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if run.fault == nil {
+		run.fault = fault
+		p.announce(run)
+		p.wake()
+	}
+}
+
+func (p *asyncPool) finish(run *asyncRun, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	run.cancel()
+	run.returned, run.err = true, err
+	if run.halted {
+		p.stopping[run.node.typ.ID]--
+		p.launchReady()
+	} else {
+		p.announce(run)
+		p.wake()
+	}
+	if p.live--; p.live == 0 {
+		close(p.idle)
+		p.idle = nil
+	}
+}
+
+func (p *asyncPool) announce(run *asyncRun) {
+	if !run.inNews {
+		run.inNews, p.news = true, append(p.news, run)
+		p.hasNews.Store(true)
+	}
+}
+
+func (p *asyncPool) whenIdle() <-chan struct{} {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.idle
+}
+
+func (run *asyncRun) read(b *binding) value.Value {
+	run.pool.mu.Lock()
+	defer run.pool.mu.Unlock()
+	return run.ports[b.ordinal].v
+}
+
+func (run *asyncRun) write(b *binding, v value.Value) {
+	run.pool.mu.Lock()
+	defer run.pool.mu.Unlock()
+	run.ports[b.ordinal] = portCopy{v, true}
+	if !run.halted && !run.returned {
+		run.pool.announce(run)
+	}
+}

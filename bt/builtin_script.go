@@ -1,0 +1,46 @@
+package bt
+
+import (
+	"reflect"
+
+	"github.com/ticktree/ticktree/internal/def"
+)
+
+// A scriptPort holds a script, or refers to an entry that holds one.
+type scriptPort struct{ b *binding }
+
+// A testPort is a scriptPort whose last value counts.
+type testPort struct{ b *binding }
+
+func (scriptPort) describe() (def.Direction, reflect.Type, portRole) {
+	return def.Input, reflect.TypeFor[string](), scriptRole
+}
+
+func (testPort) describe() (def.Direction, reflect.Type, portRole) {
+	return def.Input, reflect.TypeFor[string](), testRole
+}
+
+func (c *Context) runPort(b *binding, isTest bool) bool {
+	if b.program != nil {
+		return b.program(&c.board)
+	}
+	return c.runCode(In[string]{b}.Get(c), isTest)
+}
+
+type scriptAction struct {
+	Code scriptPort `port:"code" doc:"the script to run"`
+}
+
+type scriptCondition struct {
+	Code testPort `port:"code" doc:"the script whose last value must be true"`
+}
+
+// wireScript makes a Script a condition that is always true, which is the cheapest kind of node to tick.
+func wireScript(n *node) {
+	code, isTest := n.ports[0], n.typ.Category == def.Condition
+	if program := code.program; program != nil {
+		wireCheck(func(c *Context) bool { return program(&c.board) })(n)
+	} else {
+		wireCheck(func(c *Context) bool { return c.runPort(code, isTest) })(n)
+	}
+}

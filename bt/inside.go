@@ -1,0 +1,59 @@
+package bt
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/inside/hook"
+	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+func init() { hook.Engine = engine{} }
+
+// engine serves package inside, which documents these methods.
+type engine struct{}
+
+func (engine) Node(n *def.Node) any              { return Node{n} }
+func (engine) Def(n any) *def.Node               { return n.(Node).def }
+func (engine) Builtins() map[string]*def.Type    { return builtins }
+func (engine) Outline(tree any) *outline.Outline { return tree.(*Tree).outline }
+func (engine) Enums(tree any) value.Enums        { return tree.(*Tree).enums }
+func (engine) At(c any) int32                    { return c.(*Context).node }
+func (engine) RunScript(c any, code string)      { c.(*Context).runCode(code, false) }
+
+func (engine) Subtrees(options any) map[string]*def.Tree {
+	return configure(nil, options.([]CompileOption)).trees
+}
+
+func (engine) Compile(main *def.Tree, trees map[string]*def.Tree, options any) (any, error) {
+	return compile(main, configure(trees, options.([]CompileOption)))
+}
+
+func (engine) Entries(instance any) ([]*value.Slot, []value.Entry) {
+	c := &instance.(*Instance).c
+	slots := c.slots()
+	if slices.ContainsFunc(slots, isPrivate) {
+		slots = slices.Clone(slots)
+		for i, slot := range slots {
+			if isPrivate(slot) {
+				slots[i] = nil
+			}
+		}
+	}
+	return slots, c.board.Entries
+}
+
+func isPrivate(slot *value.Slot) bool { return slot.Scope == privateScope }
+
+func (engine) Mock(id string, prototype any) any {
+	t := newType(id, def.Action, reflect.ValueOf(prototype), shape{wire: wireAction})
+	t.others = nil
+	return Node{&def.Node{Type: id, Impl: &t.Type}}
+}
+
+func (engine) WillRun(context any) {
+	c := context.(*Context)
+	c.haltLaterBranches(&c.program.nodes[c.node])
+}

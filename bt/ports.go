@@ -1,0 +1,199 @@
+package bt
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/script"
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// In is an input port: a field of a node's struct, tagged with its name and optionally a default and
+// a description.
+//
+//	Speed bt.In[float64] `port:"speed" default:"0.5" doc:"metres per second"`
+//
+// Text parses into Go's basic types, [time.Duration], slices (1;2;3) and any [encoding.TextUnmarshaler].
+// Numbers convert when nothing is lost. A slice or a map that Get returns is shared: do not change it.
+type In[T any] struct{ b *binding }
+
+// Out is an output port, tagged as an [In] is. If a tree gives it no entry, what it is set to is dropped.
+type Out[T any] struct{ b *binding }
+
+// InOut is a port that is both read and written, tagged as an [In] is. If a tree gives it a literal or
+// nothing, it has an entry of its own.
+type InOut[T any] struct{ b *binding }
+
+// Get returns the port's value. It is a [Fault] if there is none, or if it does not convert to T.
+func (p In[T]) Get(c *Context) T {
+	if b := p.b; b != nil {
+		e := &b.literal
+		if b.index >= 0 {
+			e = &c.board.Entries[b.index]
+		}
+		if v, ok := value.LoadWord[T](e, b.typ); ok {
+			return v
+		}
+	}
+	v, ok := p.Lookup(c)
+	if !ok {
+		c.raise(p.b.unset())
+	}
+	return v
+}
+
+// Lookup is [In.Get] for an input that may be unset.
+func (p In[T]) Lookup(c *Context) (v T, ok bool) {
+	held := p.b.read(c)
+	if held.Kind() == value.Unset {
+		return v, false
+	}
+	v, err := value.Load[T](held, p.b.typ, c.program.enums)
+	if err != nil {
+		c.raise(fmt.Errorf("%s: %w", p.b, err))
+	}
+	return v, true
+}
+
+// Set writes v to the port's entry.
+func (p Out[T]) Set(c *Context, v T) {
+	switch b := p.b; {
+	case b == nil:
+		c.raise(errUnbound)
+	case b.index >= 0:
+		if e := &c.board.Entries[b.index]; !value.StoreWord(e, b.typ, v) {
+			value.Store(e, b.typ, v)
+		}
+	case b.slot != nil:
+		var fresh value.Entry
+		value.Store(&fresh, b.typ, v)
+		c.detached().write(b, fresh.Value())
+	}
+}
+
+// Get is as [In.Get].
+func (p InOut[T]) Get(c *Context) T { return In[T](p).Get(c) }
+
+// Lookup is as [In.Lookup].
+func (p InOut[T]) Lookup(c *Context) (T, bool) { return In[T](p).Lookup(c) }
+
+// Set is as [Out.Set].
+func (p InOut[T]) Set(c *Context, v T) { Out[T](p).Set(c, v) }
+
+// Ports is a field, with no tag, that takes every attribute for which its struct has no other port.
+// It is for nodes whose ports are known only when a tree is loaded.
+type Ports struct{ all []*binding }
+
+// Names lists the ports that the tree gave, in its order.
+func (p Ports) Names() []string {
+	names := make([]string, len(p.all))
+	for i, b := range p.all {
+		names[i] = b.name
+	}
+	return names
+}
+
+// Lookup returns a port's literal, or what its entry holds, in the types of [Instance.Get].
+func (p Ports) Lookup(c *Context, name string) (any, bool) {
+	if b := p.find(name); b != nil {
+		return In[any]{b}.Lookup(c)
+	}
+	return nil, false
+}
+
+// Set writes v to a port's entry. It returns false if the tree gave that port no entry.
+func (p Ports) Set(c *Context, name string, v any) bool {
+	b := p.find(name)
+	if b == nil || b.slot == nil {
+		return false
+	}
+	Out[any]{b}.Set(c, v)
+	return true
+}
+
+func (p Ports) find(name string) *binding {
+	for _, b := range p.all {
+		if b.name == name {
+			return b
+		}
+	}
+	return nil
+}
+
+// A portRole says how a port's text is read.
+type portRole uint8
+
+const (
+	valueRole  portRole = iota
+	keyRole             // it names an entry
+	scriptRole          // it is a script
+	testRole            // it is a script whose last value counts
+)
+
+type port interface {
+	describe() (def.Direction, reflect.Type, portRole)
+}
+
+func (In[T]) describe() (def.Direction, reflect.Type, portRole) {
+	return def.Input, reflect.TypeFor[T](), valueRole
+}
+
+func (Out[T]) describe() (def.Direction, reflect.Type, portRole) {
+	return def.Output, reflect.TypeFor[T](), valueRole
+}
+
+func (InOut[T]) describe() (def.Direction, reflect.Type, portRole) {
+	return def.InOut, reflect.TypeFor[T](), valueRole
+}
+
+// A binding is one port of one compiled node: a literal, a slot, or neither.
+type binding struct {
+	index   int32 // the slot's index if the instance's board is used directly; otherwise -1
+	ordinal int32 // its place among the node's ports, where an Async run keeps its copy
+	typ     *value.Type
+	literal value.Entry
+	slot    *value.Slot
+	name    string
+	program script.Program // a literal script, compiled
+}
+
+var errUnbound = errors.New("a port was used that is not a field of this node's own struct")
+
+func (b *binding) read(c *Context) value.Value {
+	switch {
+	case b == nil:
+		c.raise(errUnbound)
+	case b.index >= 0:
+		return c.board.Entries[b.index].Value()
+	case b.slot != nil:
+		return c.detached().read(b)
+	}
+	return b.literal.Value()
+}
+
+func (b *binding) isLiteral() bool { return b.literal.Kind() != value.Unset }
+
+// literalOf returns an input's value if it is known before the first tick.
+func literalOf[T any](p In[T]) (v T, ok bool) {
+	if !p.b.isLiteral() {
+		return v, false
+	}
+	v, err := value.Load[T](p.b.literal.Value(), p.b.typ, nil)
+	return v, err == nil
+}
+
+func (b *binding) unset() error {
+	if b.slot == nil || b.slot.Scope == privateScope {
+		return fmt.Errorf("port %q is not given and has no default", b.name)
+	}
+	return fmt.Errorf("port %q reads entry %q, which is not set", b.name, b.slot.Key)
+}
+
+func (b *binding) String() string {
+	if b.slot == nil || b.slot.Scope == privateScope {
+		return fmt.Sprintf("port %q", b.name)
+	}
+	return fmt.Sprintf("port %q, entry %q", b.name, b.slot.Key)
+}

@@ -1,0 +1,159 @@
+package bt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A RunOption adjusts [Instance.Run].
+type RunOption struct{ onOverrun func(*Overrun) }
+
+// OnOverrun calls f, between ticks, after each tick that outlasted the period.
+// Observers hear of it with or without this option.
+func OnOverrun(f func(*Overrun)) RunOption { return RunOption{f} }
+
+// An Overrun is a tick that took longer than the period of [Instance.Run].
+type Overrun struct {
+	Took, Period time.Duration
+	Nodes        []NodeTime // under WithTiming, those that took any time, the slowest first
+}
+
+// A NodeTime is the time that a node took in one tick, without its children.
+type NodeTime struct {
+	Node NodeInfo
+	Took time.Duration
+}
+
+// Error describes the overrun and its slowest nodes.
+func (o *Overrun) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "a tick took %v, longer than the period of %v", o.Took, o.Period)
+	for _, n := range o.Nodes[:min(len(o.Nodes), 3)] {
+		fmt.Fprintf(&text, "; %s took %v", n.Node.Path(), n.Took)
+	}
+	return text.String()
+}
+
+// Run ticks once per period until the root ends, and returns its result.
+//
+// It also ticks at once for an inbox write, a finished Async node, a built-in's deadline and a yield, though
+// a tree that never stops yielding gets only a share of the time. Periods that a slow tick used up are left
+// out, not made up for. After a [Fault] it returns as [Instance.Tick] does. If ctx ends first, it halts the
+// tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
+func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOption) (Status, error) {
+	c, box := &in.c, in.Inbox()
+	switch {
+	case period <= 0:
+		return Failure, fmt.Errorf("bt: Run needs a period above zero, not %v", period)
+	case c.busy:
+		return Failure, errBusy
+	case box.delivering:
+		return Failure, errDelivering
+	}
+	h := c.needHost()
+	h.values = context.WithoutCancel(ctx)
+	defer func() { h.values = nil }()
+	timer := time.NewTimer(period)
+	defer timer.Stop()
+	pace := pacer{period: period, next: time.Now()}
+	for ctx.Err() == nil {
+		select {
+		case <-box.pool.alarm: // this tick serves it
+		default:
+		}
+		c.yielded, h.wakeAt = false, never
+		began := time.Now()
+		s, err := in.Tick()
+		took := time.Since(began)
+		if took > period {
+			if fault := c.reportOverrun(took, period, opts); fault != nil {
+				s, err = Failure, errors.Join(err, fault)
+			}
+		}
+		if s != Running {
+			return s, err
+		}
+		wait := pace.after(began, c.yielded)
+		if h.wakeAt != never {
+			wait = min(wait, h.wakeAt-c.wallTime())
+		}
+		if wait > 0 {
+			timer.Reset(wait)
+			select {
+			case <-timer.C:
+			case <-box.pool.alarm:
+			case <-ctx.Done():
+			}
+		}
+	}
+	if err := in.Halt(); err != nil {
+		return Idle, errors.Join(ctx.Err(), err)
+	}
+	return Idle, ctx.Err()
+}
+
+func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) error {
+	overrun := &Overrun{Took: took, Period: period}
+	at := map[NodeInfo]int{}
+	for _, t := range c.extra.host.watch.timings {
+		if i, again := at[t.Node]; again {
+			overrun.Nodes[i].Took += t.Took
+		} else if t.Took > 0 {
+			at[t.Node], overrun.Nodes = len(overrun.Nodes), append(overrun.Nodes, t)
+		}
+	}
+	slices.SortStableFunc(overrun.Nodes, func(a, b NodeTime) int { return cmp.Compare(b.Took, a.Took) })
+	err := c.announce(Event{Kind: EventOverrun, Err: overrun, Took: took})
+	for _, option := range opts {
+		if option.onOverrun != nil {
+			option.onOverrun(overrun)
+		}
+	}
+	return err
+}
+
+// Within one window, yields get at most so many ticks and such a share of the time.
+const (
+	yieldWindow = 100 * time.Millisecond
+	yieldTicks  = 1000
+	yieldShare  = 4 // one in four
+)
+
+// A pacer says how long to wait for the next tick.
+type pacer struct {
+	period time.Duration
+	next   time.Time // of the regular ticks
+
+	windowEnd time.Time
+	yields    int
+	spent     time.Duration
+}
+
+func (p *pacer) after(began time.Time, yielded bool) time.Duration {
+	now := time.Now()
+	if !began.Before(p.next) {
+		p.next = p.next.Add(p.period)
+	}
+	if late := now.Sub(p.next); late > 0 {
+		p.next = p.next.Add((late/p.period + 1) * p.period)
+	}
+	wait := p.next.Sub(now)
+	if !yielded {
+		return wait
+	}
+	window := min(p.period, yieldWindow)
+	if !began.Before(p.windowEnd) {
+		p.windowEnd, p.yields, p.spent = began.Add(window), 0, 0
+	}
+	p.yields++
+	p.spent += now.Sub(began)
+	if p.yields < yieldTicks && p.spent < window/yieldShare {
+		return 0
+	}
+	return min(wait, max(p.windowEnd.Sub(now), p.spent*(yieldShare-1)))
+}
