@@ -1,0 +1,57 @@
+// Package nav2 has the control and decorator nodes of the ROS 2 navigation stack, so that its trees run
+// unchanged. They are written with bt's exported API alone, as a program's own nodes would be.
+//
+//	tree, err := btxml.Load("navigate.xml", append(nav2.Types(), followPath, computePath)...)
+package nav2
+
+import "github.com/ticktree/ticktree/bt"
+
+var (
+	pipelineSequenceType    = bt.Control("PipelineSequence", pipelineSequence{})
+	nonblockingSequenceType = bt.Control("NonblockingSequence", nonblockingSequence{})
+	persistentSequenceType  = bt.Control("PersistentSequence", persistentSequence{})
+	recoveryNodeType        = bt.Control("RecoveryNode", recoveryNode{})
+	roundRobinType          = bt.Control("RoundRobin", roundRobin{})
+	rateControllerType      = bt.Decorator("RateController", rateController{})
+	singleTriggerType       = bt.Decorator("SingleTrigger", singleTrigger{})
+)
+
+// Types returns all the node types, for loading files.
+func Types() []bt.Node {
+	return []bt.Node{
+		pipelineSequenceType, nonblockingSequenceType, persistentSequenceType,
+		recoveryNodeType, roundRobinType, rateControllerType, singleTriggerType,
+	}
+}
+
+// PipelineSequence ticks from its first child on every tick, and passes over one that is RUNNING if
+// a later one has been, so that a planner keeps planning while a controller drives.
+func PipelineSequence(children ...bt.Node) bt.Node { return pipelineSequenceType.Children(children...) }
+
+// NonblockingSequence ticks all its children on every tick. It fails as soon as one does, and succeeds
+// when none is RUNNING.
+func NonblockingSequence(children ...bt.Node) bt.Node {
+	return nonblockingSequenceType.Children(children...)
+}
+
+// PersistentSequence is a Sequence whose position lives in its port current_child_idx.
+func PersistentSequence(children ...bt.Node) bt.Node {
+	return persistentSequenceType.Children(children...)
+}
+
+// RecoveryNode runs task. While it fails and retries are left, it runs recovery and then task again.
+func RecoveryNode(retries int, task, recovery bt.Node) bt.Node {
+	return recoveryNodeType.With("number_of_retries", retries).Children(task, recovery)
+}
+
+// RoundRobin tries its children in turn until one succeeds, and begins at the next one when it starts again.
+// Unless its port wrap_around is true, it fails when the last child ends.
+func RoundRobin(children ...bt.Node) bt.Node { return roundRobinType.Children(children...) }
+
+// RateController starts its child at most hz times a second, for as long as its parent does not reset it.
+func RateController(hz float64, child bt.Node) bt.Node {
+	return rateControllerType.With("hz", hz).Children(child)
+}
+
+// SingleTrigger runs its child to a result once, and then fails until its parent has reset it.
+func SingleTrigger(child bt.Node) bt.Node { return singleTriggerType.Children(child) }
