@@ -39,7 +39,16 @@ type scriptCondition struct {
 func wireScript(n *node) {
 	code, isTest := n.ports[0], n.typ.Category == def.Condition
 	if program := code.program; program != nil {
-		wireCheck(func(c *Context) bool { return program(&c.board) })(n)
+		n.check = func(c *Context) bool { return program(&c.board) }
+		n.own = func(c *Context, n *node) Status {
+			c.node = n.id
+			s := statusOf(program(&c.board))
+			if c.attention {
+				c.attend(n, s)
+			}
+			c.setStatus(n, Idle)
+			return s
+		}
 	} else {
 		wireCheck(func(c *Context) bool { return c.runPort(code, isTest) })(n)
 	}

@@ -7,17 +7,15 @@ package bt
 // without which it would end as SKIPPED.
 type place uint32
 
-const placeBytes = wordBytes
+const (
+	placeBytes       = wordBytes
+	wentOn     place = 1
+)
 
-func placeAt(position int, wentOn bool) place {
-	if wentOn {
-		return place(position)<<1 | 1
-	}
-	return place(position) << 1
-}
+func placeAt(position int) place { return place(position) << 1 }
 
 func (p place) position() int { return int(p >> 1) }
-func (p place) wentOn() bool  { return p&1 != 0 }
+func (p place) next() place   { return p + placeAt(1) }
 
 func (c *Context) place(n *node) place       { return place(c.word(n)) }
 func (c *Context) setPlace(n *node, p place) { c.setWord(n, uint32(p)) }
@@ -32,20 +30,27 @@ func haltAtPlace(c *Context, n *node) {
 }
 
 func wireLinear(goOn Status, reactive bool) func(*node) {
-	return func(n *node) { n.own, n.halt, n.goOn, n.reactive = tickLinear, haltAtPlace, goOn, reactive }
+	return func(n *node) {
+		n.own, n.halt, n.goOn, n.reactive, n.direct = tickLinear, haltAtPlace, goOn, reactive, true
+	}
 }
 
-// tickLinear is Sequence, Fallback and their reactive twins, where most of a tree's time goes.
-func tickLinear(c *Context, n *node) Status {
-	position, wentOn := 0, false
-	if !n.reactive {
-		p := c.place(n)
-		position, wentOn = p.position(), p.wentOn()
+// tickLinear is Sequence, Fallback and their reactive twins.
+func tickLinear(c *Context, n *node) Status { return c.linear(n, c.resumePlace(n)) }
+
+func (c *Context) resumePlace(n *node) place {
+	if n.reactive {
+		return 0
 	}
-	result := Skipped
-	for ; position < len(n.kids); position++ {
-		var s Status
-		if child := n.kids[position]; child.check != nil {
+	return c.place(n)
+}
+
+// linear runs n from a place. Most of a tree's time goes here, so the commonest children are called directly.
+func (c *Context) linear(n *node, at place) Status {
+	s := Skipped
+	for ; at.position() < len(n.kids); at = at.next() {
+		child := n.kids[at.position()]
+		if child.check != nil {
 			c.node = child.id
 			s = statusOf(child.check(c))
 			if c.attention {
@@ -53,37 +58,62 @@ func tickLinear(c *Context, n *node) Status {
 			}
 		} else {
 			if !n.reactive {
-				c.setPlace(n, placeAt(position, wentOn))
+				c.setPlace(n, at)
 			}
-			s = child.tick(c, child)
+			switch {
+			case child.action != nil && c.isRunning(child):
+				c.node = child.id
+				if s = child.action.OnRunning(c); s != Running || c.attention {
+					c.endAction(child, s)
+				}
+			case !child.direct:
+				s = child.tick(c, child)
+			case child.gate == nil || c.isRunning(child) || c.attention:
+				s = c.linear(child, c.resumePlace(child))
+			default:
+				// A branch that its first condition turns down leaves no trace, so it need not be entered.
+				c.node = child.id + 1
+				if s = statusOf(child.gate(c)); c.attention {
+					c.attendGate(child, s)
+				}
+				if s == child.goOn {
+					s = c.linear(child, placeAt(1)|wentOn)
+				}
+			}
 		}
 		if s == n.goOn {
-			wentOn = true
+			at |= wentOn
 		} else if s != Skipped {
-			result = s
 			break
 		}
 	}
-	if result == Skipped && wentOn {
-		result = n.goOn
+	if s == Skipped && at&wentOn != 0 {
+		s = n.goOn
 	}
 	if n.reactive {
 		// An earlier child that was running has ended by now. A later one is preempted.
-		if was := c.place(n).position(); was > position && c.isRunning(n.kids[was]) {
+		if was := c.place(n).position(); was > at.position() && c.isRunning(n.kids[was]) {
 			c.halt(n.kids[was])
 		}
+		at &^= wentOn
 	}
 	if c.attention {
-		c.attend(n, result)
+		c.attend(n, s)
 	}
-	if result == Running {
-		c.setPlace(n, placeAt(position, wentOn && !n.reactive))
+	if s == Running {
+		c.setPlace(n, at)
 		c.setStatus(n, Running)
 	} else {
 		c.setPlace(n, 0)
 		c.setStatus(n, Idle)
 	}
-	return result
+	return s
+}
+
+func (c *Context) attendGate(n *node, s Status) {
+	if c.attend(n.kids[0], s); c.attention && s != n.goOn {
+		c.attend(n, s)
+	}
 }
 
 // step runs n's first count children from its place. It leaves the place at the child that stopped it,
@@ -97,15 +127,17 @@ func (c *Context) step(n *node, count int, goOn Status, yields bool) Status {
 		if s != goOn && s != Skipped {
 			return s
 		}
-		wentOn := p.wentOn() || s == goOn
+		if s == goOn {
+			p |= wentOn
+		}
 		if position+1 == count {
 			c.setPlace(n, 0)
-			if wentOn {
+			if p&wentOn != 0 {
 				return goOn
 			}
 			return Skipped
 		}
-		c.setPlace(n, placeAt(position+1, wentOn))
+		c.setPlace(n, p.next())
 		if yields && started && s == goOn {
 			return c.Yield()
 		}
@@ -122,7 +154,7 @@ type sequenceWithMemory struct{}
 
 func (*sequenceWithMemory) tick(c *Context, n *node) Status {
 	if position := c.place(n).position(); position > 0 && !c.isRunning(n) {
-		c.setPlace(n, placeAt(position, true)) // this run does not skip the earlier children: it leaves them out
+		c.setPlace(n, placeAt(position)|wentOn) // this run does not skip the earlier children: it leaves them out
 	}
 	return c.step(n, len(n.kids), Success, true)
 }
@@ -139,7 +171,7 @@ func (*tryCatch) tick(c *Context, n *node) Status {
 		if s := c.step(n, catch, Success, false); s != Failure {
 			return s
 		}
-		c.setPlace(n, placeAt(catch, false))
+		c.setPlace(n, placeAt(catch))
 	}
 	if c.tickChild(n, catch) == Running {
 		return Running
@@ -153,7 +185,7 @@ func (t *tryCatch) halt(c *Context, n *node) {
 	if c.place(n).position() == catch {
 		return
 	}
-	c.setPlace(n, placeAt(catch, false))
+	c.setPlace(n, placeAt(catch))
 	if c.node = n.id; t.CatchOnHalt.Get(c) {
 		c.tickChild(n, catch)
 		c.reset(n.kids[catch])

@@ -72,32 +72,35 @@ var errBusy = errors.New("bt: the instance is in the middle of a tick; use Inbox
 
 // Tick makes one pass from the root and returns its status. A root that has finished starts again.
 // After a [Fault] it returns [Failure] and the fault.
-func (in *Instance) Tick() (Status, error) {
-	c := &in.c
-	if c.busy {
-		return Failure, errBusy
-	}
-	c.clock = clockUnread
-	if c.hosted || c.attention || in.inbox.Load() != nil {
-		return in.hostedPass()
-	}
-	return c.pass()
-}
+func (in *Instance) Tick() (Status, error) { return in.tick(atWallTime, 0) }
 
 // TickAt is [Instance.Tick] at a given time, for games and simulations that have their own clock.
-func (in *Instance) TickAt(now time.Duration) (Status, error) {
-	c := &in.c
-	if c.busy {
-		return Failure, errBusy
-	}
-	c.setTime(now)
-	if c.hosted || c.attention || in.inbox.Load() != nil {
-		return in.hostedPass()
-	}
-	return c.pass()
-}
+func (in *Instance) TickAt(now time.Duration) (Status, error) { return in.tick(atGivenTime, now) }
 
-func (c *Context) pass() (s Status, err error) {
+type tickMode uint8
+
+const (
+	atWallTime tickMode = iota
+	atGivenTime
+	passOnly // hostedTick has seen to the rest
+)
+
+// tick is one function from the caller to the root, since for a small tree each call counts.
+func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error) {
+	c := &in.c
+	if mode != passOnly {
+		if c.busy {
+			return Failure, errBusy
+		}
+		if mode == atGivenTime {
+			c.setTime(now)
+		} else {
+			c.clock = clockUnread
+		}
+		if c.hosted || c.attention || in.inbox.Load() != nil {
+			return in.hostedTick()
+		}
+	}
 	c.busy = true
 	defer func() {
 		if s == Idle {
@@ -106,14 +109,17 @@ func (c *Context) pass() (s Status, err error) {
 			c.busy = false
 		}
 	}()
-	root := c.program.root
-	s = root.tick(c, root)
+	if root := c.program.root; root.direct {
+		s = c.linear(root, c.resumePlace(root))
+	} else {
+		s = root.tick(c, root)
+	}
 	c.busy = false
 	return s, nil
 }
 
-// hostedPass is a pass with all that happens around one.
-func (in *Instance) hostedPass() (s Status, err error) {
+// hostedTick is a pass with all that happens around one.
+func (in *Instance) hostedTick() (s Status, err error) {
 	c := &in.c
 	if err := in.deliver(); err != nil {
 		return Failure, err
@@ -121,7 +127,7 @@ func (in *Instance) hostedPass() (s Status, err error) {
 	c.ageReasons()
 	h := c.host()
 	if h == nil {
-		return c.pass()
+		return in.tick(passOnly, 0)
 	}
 	c.chooseProgram()
 	c.busy = true
@@ -131,7 +137,7 @@ func (in *Instance) hostedPass() (s Status, err error) {
 	if h.faulted {
 		s, err = Failure, c.sweep()
 	} else {
-		s, err = c.pass()
+		s, err = in.tick(passOnly, 0)
 	}
 	c.busy = true
 	h.async.launch()

@@ -3,6 +3,7 @@ package bt
 import (
 	"encoding/binary"
 	"time"
+	"unsafe"
 )
 
 // This file is how a node ends, by a result or by a halt, whatever its type.
@@ -15,13 +16,19 @@ import (
 // A fault on the way leaves it there, so that the sweep does not call that code again.
 const ended = Skipped + 1
 
-func (c *Context) status(n *node) Status { return Status(c.state[n.id]) }
+// stateAt leaves out the bounds check, which is a sixth of a tick. The compiler lays out the state and gives
+// each node its offsets, and an instance's state always has the size that its program says.
+func (c *Context) stateAt(offset int32) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.state)), offset)
+}
 
-func (c *Context) setStatus(n *node, s Status) { c.state[n.id] = byte(s) }
+func (c *Context) status(n *node) Status { return *(*Status)(c.stateAt(n.id)) }
+
+func (c *Context) setStatus(n *node, s Status) { *(*Status)(c.stateAt(n.id)) = s }
 
 func (c *Context) isRunning(n *node) bool { return c.status(n) == Running }
 
-// end closes a node's tick.
+// end closes a node's tick. It is just too large to inline, so the busiest nodes spell it out.
 func (c *Context) end(n *node, s Status) Status {
 	if c.attention {
 		c.attend(n, s)
@@ -51,7 +58,11 @@ func (c *Context) finish(n *node, s Status) Status {
 		}
 		clear(c.memory(n)[:n.working])
 	}
-	return c.end(n, s)
+	if c.attention {
+		c.attend(n, s)
+	}
+	c.settle(n, s)
+	return s
 }
 
 // tickChild ticks n's child at a position, and then makes n the running node again.
@@ -92,7 +103,11 @@ func haltChildren(c *Context, n *node) { c.resetAll(n.kids) }
 
 // halt ends a RUNNING node. If a fault interrupts it, calling it again does only what is left.
 func (c *Context) halt(n *node) {
-	if n.halt != nil {
+	if n.direct && !c.sweeping {
+		if child := n.kids[c.place(n).position()]; c.isRunning(child) {
+			c.halt(child)
+		}
+	} else if n.halt != nil {
 		n.halt(c, n)
 	}
 	if c.attention {
@@ -100,7 +115,7 @@ func (c *Context) halt(n *node) {
 	}
 	if n.working == placeBytes {
 		c.setWord(n, 0)
-	} else {
+	} else if n.working > 0 {
 		clear(c.memory(n)[:n.working])
 	}
 	c.setStatus(n, Idle)
@@ -113,10 +128,12 @@ func (c *Context) halt(n *node) {
 
 func (c *Context) memory(n *node) []byte { return c.state[n.mem:] }
 
-func (c *Context) word(n *node) uint32 { return binary.LittleEndian.Uint32(c.state[n.mem : n.mem+4]) }
+func (c *Context) word(n *node) uint32 {
+	return binary.LittleEndian.Uint32((*[wordBytes]byte)(c.stateAt(n.mem))[:])
+}
 
 func (c *Context) setWord(n *node, w uint32) {
-	binary.LittleEndian.PutUint32(c.state[n.mem:n.mem+4], w)
+	binary.LittleEndian.PutUint32((*[wordBytes]byte)(c.stateAt(n.mem))[:], w)
 }
 
 func (c *Context) deadline(n *node) time.Duration {

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/ticktree/ticktree/internal/outline"
@@ -52,13 +53,16 @@ type tickFunc func(*Context, *node) Status
 
 // A node is the compiled form of one node.
 type node struct {
-	tick  tickFunc            // what its parent calls: own, or a wrapper around own
-	check func(*Context) bool // set if it is a condition that its parent may call directly
-	kids  []*node
-	id    int32 // its index, and that of its status
-	mem   int32 // where its memory begins
-	goOn  Status
+	tick   tickFunc            // what its parent calls: own, or a wrapper around own
+	check  func(*Context) bool // set if it is a condition that its parent may call directly
+	gate   func(*Context) bool // the check of a direct node's first child
+	action actor               // set if it is an action without state that its parent may continue directly
+	kids   []*node
+	id     int32 // its index, and that of its status
+	mem    int32 // where its memory begins
+	goOn   Status
 
+	direct      bool // it is a Sequence or one of its kin that its parent may enter directly
 	reactive    bool
 	tidy        bool // it never ends with a child that is not IDLE
 	haltsFirst  bool // it has _haltFirst
@@ -78,7 +82,7 @@ type node struct {
 func (t *Tree) newProgram(nodes []node, watched bool) *program {
 	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isWatched: watched}
 	kids := make([]*node, 0, len(nodes)-1)
-	for i := range nodes {
+	for i := range slices.Backward(nodes) { // children first, for the gates
 		n, first := &nodes[i], len(kids)
 		for child := range t.outline.Children(n.id) {
 			kids = append(kids, &nodes[child])
@@ -86,19 +90,27 @@ func (t *Tree) newProgram(nodes []node, watched bool) *program {
 		n.kids = kids[first:len(kids):len(kids)]
 		switch {
 		case watched:
-			n.tick, n.check = tickWatched, nil
+			n.wrap(tickWatched)
 		case n.scripts != nil || n.yieldsFirst:
-			n.tick, n.check = tickGuarded, nil
+			n.wrap(tickGuarded)
 		default:
 			n.tick = n.own
+		}
+		if n.direct {
+			n.gate = n.kids[0].check
 		}
 	}
 	return p
 }
 
+// wrap makes every tick of n go through a wrapper, with no shortcut around it.
+func (n *node) wrap(wrapper tickFunc) {
+	n.tick, n.check, n.action, n.direct = wrapper, nil, nil, false
+}
+
 func (t *Tree) link(nodes []node) {
 	t.plain = t.newProgram(nodes, false)
-	t.watched = sync.OnceValue(func() *program { return t.newProgram(append([]node(nil), nodes...), true) })
+	t.watched = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), true) })
 	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 }
 

@@ -95,14 +95,14 @@ func wireAction(n *node) {
 		} else {
 			s = user.OnStart(c)
 		}
-		if !s.isResult() {
-			c.refuseResult(s)
+		if s != Running || c.attention {
+			return c.endAction(n, s)
 		}
-		if c.attention {
-			c.attend(n, s)
-		}
-		c.settle(n, s)
-		return s
+		c.setStatus(n, Running)
+		return Running
+	}
+	if n.ownAt < 0 {
+		n.action = shared
 	}
 	n.halt = func(c *Context, n *node) {
 		user := shared
@@ -113,6 +113,13 @@ func wireAction(n *node) {
 			user.OnHalted(c)
 		}
 	}
+}
+
+func (c *Context) endAction(n *node, s Status) Status {
+	if !s.isResult() {
+		c.refuseResult(s)
+	}
+	return c.end(n, s)
 }
 
 // takeLastCall reports whether n's own code has yet to hear that it ended, and notes that it now will.

@@ -22,17 +22,19 @@ func (c compiler) assign(e *expr) effectFunc {
 		return c.update(t, e)
 	case c.isReal(from):
 		number := c.arithmetic(from)
-		return func(b board) {
+		return func(b board) bool {
 			if x := number(b); !t.overwriteReal(b, x) {
 				t.write(b, value.OfReal(x))
 			}
+			return true
 		}
 	}
 	general := c.value(from)
-	return func(b board) {
+	return func(b board) bool {
 		if v := general(b); v.Kind() != value.Real || !t.overwriteReal(b, v.Real()) {
 			t.write(b, v)
 		}
+		return true
 	}
 }
 
@@ -41,13 +43,14 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 	name, from, operator := e.operands[0], e.operands[1], e.text[0]
 	if operator == '+' && !c.isNumber(from) {
 		old, more, at := c.entry(name), c.value(from), c.site(e)
-		return func(b board) {
+		return func(b board) bool {
 			v := more(b)
 			t.write(b, at.add(old(b), v))
+			return true
 		}
 	}
 	left, right := c.operand(name), c.operand(from)
-	return func(b board) {
+	return func(b board) bool {
 		y, ok := right.peek(b)
 		if !ok {
 			y = right.evaluate(b)
@@ -59,6 +62,7 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 		if x = calculate(operator, x, y); !t.overwriteReal(b, x) {
 			t.write(b, value.OfReal(x))
 		}
+		return true
 	}
 }
 

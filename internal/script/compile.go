@@ -13,7 +13,7 @@ type (
 	valueFunc  = func(board) value.Value
 	numberFunc = func(board) float64
 	testFunc   = func(board) bool
-	effectFunc = func(board)
+	effectFunc = testFunc // always true, so that one statement is a Program as it stands
 )
 
 // Names binds the names in a script.
@@ -29,13 +29,7 @@ type Program func(*value.Board) bool
 // Compile returns a Program that runs s for its effects, and returns true.
 func (s *Script) Compile(names Names) (program Program, err error) {
 	defer catch(&err)
-	effects := compiler{s.Code, names}.effects(s.statements)
-	return func(b board) bool {
-		for _, effect := range effects {
-			effect(b)
-		}
-		return true
-	}, nil
+	return sequence(compiler{s.Code, names}.effects(s.statements)), nil
 }
 
 // CompileTest returns a Program that runs s and reports whether its last value is true.
@@ -45,16 +39,21 @@ func (s *Script) CompileTest(names Names) (program Program, err error) {
 	if last < 0 {
 		c.fail(&expr{}, "a condition needs a value")
 	}
-	effects, test := c.effects(s.statements[:last]), c.test(s.statements[last])
-	if last == 0 {
-		return test, nil
+	return sequence(append(c.effects(s.statements[:last]), c.test(s.statements[last]))), nil
+}
+
+// sequence runs statements in order, and returns what the last does.
+func sequence(statements []testFunc) Program {
+	if len(statements) == 1 {
+		return statements[0]
 	}
 	return func(b board) bool {
-		for _, effect := range effects {
-			effect(b)
+		result := true
+		for _, statement := range statements {
+			result = statement(b)
 		}
-		return test(b)
-	}, nil
+		return result
+	}
 }
 
 // Try runs p outside the engine, and returns its panic as an error.
@@ -91,7 +90,7 @@ func (c compiler) effects(statements []*expr) []effectFunc {
 			effects[i] = c.assign(e)
 		} else {
 			evaluate := c.value(e)
-			effects[i] = func(b board) { evaluate(b) }
+			effects[i] = func(b board) bool { evaluate(b); return true }
 		}
 	}
 	return effects

@@ -25,10 +25,8 @@ func Near(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 || x == y }
 
 func (op comparison) holds(x, y float64) bool {
 	switch op {
-	case equal:
-		return Near(x, y)
-	case unequal:
-		return !Near(x, y)
+	case equal, unequal:
+		return Near(x, y) == (op == equal)
 	case less:
 		return x < y
 	case atMost:
