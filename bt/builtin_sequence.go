@@ -36,72 +36,93 @@ func wireLinear(goOn Status, reactive bool) func(*node) {
 }
 
 // tickLinear is Sequence, Fallback and their reactive twins.
-func tickLinear(c *Context, n *node) Status { return c.linear(n, c.resumePlace(n)) }
-
-func (c *Context) resumePlace(n *node) place {
-	if n.reactive {
-		return 0
-	}
-	return c.place(n)
+func tickLinear(c *Context, n *node) Status {
+	child, went := c.resume(n)
+	return c.linear(n, child, went)
 }
 
-// linear runs n from a place. Most of a tree's time goes here, so the commonest children are called directly.
-func (c *Context) linear(n *node, at place) Status {
-	s := Skipped
-	for ; at.position() < len(n.kids); at = at.next() {
-		child := n.kids[at.position()]
+// resume returns the child at which a tick of n begins, and wentOn if an earlier one did.
+func (c *Context) resume(n *node) (*node, place) {
+	if n.reactive {
+		return n.first, 0
+	}
+	at := c.place(n)
+	return n.kids[at.position()], at & wentOn
+}
+
+// linear runs n from a child on. Most of a tree's time goes here, so it calls the commonest kinds of child
+// directly.
+func (c *Context) linear(n, child *node, went place) (s Status) {
+	for {
 		if child.check != nil {
 			c.node = child.id
-			s = statusOf(child.check(c))
-			if c.attention {
+			ok := child.check(c)
+			if ok == child.passes && child.next != nil && !c.attention {
+				child, went = child.next, wentOn
+				continue
+			}
+			if s = statusOf(ok); c.attention {
 				c.attend(child, s)
 			}
 		} else {
 			if !n.reactive {
-				c.setPlace(n, at)
+				c.setPlace(n, child.at|went)
 			}
 			switch {
-			case child.action != nil && c.isRunning(child):
-				c.node = child.id
-				if s = child.action.OnRunning(c); s != Running || c.attention {
+			case child.action != nil:
+				if c.node = child.id; c.isRunning(child) {
+					s = child.action.OnRunning(c)
+				} else {
+					s = child.action.OnStart(c)
+				}
+				if s == Running && !c.attention {
+					c.setStatus(child, Running)
+				} else {
 					c.endAction(child, s)
 				}
 			case !child.direct:
 				s = child.tick(c, child)
-			case child.gate == nil || c.isRunning(child) || c.attention:
-				s = c.linear(child, c.resumePlace(child))
+			case c.isRunning(child) || child.first.check == nil || c.attention:
+				from, went := c.resume(child)
+				s = c.linear(child, from, went)
 			default:
 				// A branch that its first condition turns down leaves no trace, so it need not be entered.
-				c.node = child.id + 1
-				if s = statusOf(child.gate(c)); c.attention {
+				c.node = child.first.id
+				if s = statusOf(child.first.check(c)); c.attention {
 					c.attendGate(child, s)
 				}
-				if s == child.goOn {
-					s = c.linear(child, placeAt(1)|wentOn)
+				if s == child.goOn && child.first.next != nil {
+					s = c.linear(child, child.first.next, wentOn)
 				}
 			}
 		}
 		if s == n.goOn {
-			at |= wentOn
+			went = wentOn
 		} else if s != Skipped {
 			break
 		}
-	}
-	if s == Skipped && at&wentOn != 0 {
-		s = n.goOn
+		if child.next == nil {
+			if went != 0 {
+				s = n.goOn
+			}
+			break
+		}
+		child = child.next
 	}
 	if n.reactive {
 		// An earlier child that was running has ended by now. A later one is preempted.
-		if was := c.place(n).position(); was > at.position() && c.isRunning(n.kids[was]) {
-			c.halt(n.kids[was])
+		if was := c.place(n); was > child.at {
+			if preempted := n.kids[was.position()]; c.isRunning(preempted) {
+				c.halt(preempted)
+			}
 		}
-		at &^= wentOn
+		went = 0
 	}
 	if c.attention {
 		c.attend(n, s)
 	}
 	if s == Running {
-		c.setPlace(n, at)
+		c.setPlace(n, child.at|went)
 		c.setStatus(n, Running)
 	} else {
 		c.setPlace(n, 0)
@@ -110,8 +131,9 @@ func (c *Context) linear(n *node, at place) Status {
 	return s
 }
 
+// attendGate is attend for a branch's first condition, and for the branch if that ends it.
 func (c *Context) attendGate(n *node, s Status) {
-	if c.attend(n.kids[0], s); c.attention && s != n.goOn {
+	if c.attend(n.first, s); c.attention && (s != n.goOn || n.first.next == nil) {
 		c.attend(n, s)
 	}
 }

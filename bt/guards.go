@@ -13,6 +13,7 @@ type scripts struct {
 	onStart                              []guard
 	while                                script.Program
 	onSuccess, onFailure, onHalted, post script.Program
+	hasPost                              bool // any of onSuccess, onFailure and post
 }
 
 // A guard gives a result, in place of a start, when its test is true.
@@ -37,6 +38,7 @@ func (c *compiler) compileScripts(d outline.Node) *scripts {
 		while: compile(def.While), onSuccess: compile(def.OnSuccess), onFailure: compile(def.OnFailure),
 		onHalted: compile(def.OnHalted), post: compile(def.Post),
 	}
+	s.hasPost = s.onSuccess != nil || s.onFailure != nil || s.post != nil
 	for _, g := range []guard{{nil, Failure, def.FailureIf}, {nil, Success, def.SuccessIf}, {nil, Skipped, def.SkipIf}} {
 		if g.test = compile(g.name); g.test != nil {
 			s.onStart = append(s.onStart, g)
@@ -54,10 +56,22 @@ func tickGuarded(c *Context, n *node) Status {
 		}
 		s = n.own(c, n)
 	}
-	if x := n.scripts; x != nil && (x.post != nil || x.onSuccess != nil || x.onFailure != nil) {
+	if n.scripts != nil && n.scripts.hasPost {
 		c.runPostScripts(n, s)
 	}
 	return s
+}
+
+// tickOneGuard is tickGuarded for the commonest case: one guard that is asked at the start, and nothing else.
+func tickOneGuard(c *Context, n *node) Status {
+	if g := &n.scripts.onStart[0]; !c.isRunning(n) && c.runScript(n, g.test) {
+		return c.end(n, g.result)
+	}
+	return n.own(c, n)
+}
+
+func (s *scripts) isOneGuard() bool {
+	return s != nil && len(s.onStart) == 1 && s.while == nil && !s.hasPost
 }
 
 // askGuards returns the result that a guard gives, with its name, or Idle if the node is to run.

@@ -110,7 +110,8 @@ func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error)
 		}
 	}()
 	if root := c.program.root; root.direct {
-		s = c.linear(root, c.resumePlace(root))
+		child, went := c.resume(root)
+		s = c.linear(root, child, went)
 	} else {
 		s = root.tick(c, root)
 	}

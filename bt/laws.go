@@ -103,11 +103,17 @@ func haltChildren(c *Context, n *node) { c.resetAll(n.kids) }
 
 // halt ends a RUNNING node. If a fault interrupts it, calling it again does only what is left.
 func (c *Context) halt(n *node) {
-	if n.direct && !c.sweeping {
+	// The first two cases are the third for the commonest nodes, less a call.
+	switch {
+	case n.direct && !c.sweeping:
 		if child := n.kids[c.place(n).position()]; c.isRunning(child) {
 			c.halt(child)
 		}
-	} else if n.halt != nil {
+	case n.action != nil:
+		if c.node = n.id; c.takeLastCall(n) {
+			n.action.OnHalted(c)
+		}
+	case n.halt != nil:
 		n.halt(c, n)
 	}
 	if c.attention {

@@ -53,22 +53,26 @@ type tickFunc func(*Context, *node) Status
 
 // A node is the compiled form of one node.
 type node struct {
-	tick   tickFunc            // what its parent calls: own, or a wrapper around own
+	// What a tick of a Sequence or its kin reads comes first, and fills one cache line.
 	check  func(*Context) bool // set if it is a condition that its parent may call directly
-	gate   func(*Context) bool // the check of a direct node's first child
-	action actor               // set if it is an action without state that its parent may continue directly
-	kids   []*node
-	id     int32 // its index, and that of its status
-	mem    int32 // where its memory begins
-	goOn   Status
+	action actor               // set if it is an action without state that its parent may call directly
+	tick   tickFunc            // what its parent calls otherwise: own, or a wrapper around own
+	first  *node               // child
+	next   *node               // sibling
+	id     int32               // its index, and that of its status
+	mem    int32               // where its memory begins
+	at     place               // among its siblings
+	goOn   Status              // set for a Sequence and its kin
+	passes bool                // the result of check that lets its parent go on
+	direct bool                // it is a Sequence or its kin that its parent may enter directly
 
-	direct      bool // it is a Sequence or one of its kin that its parent may enter directly
 	reactive    bool
 	tidy        bool // it never ends with a child that is not IDLE
 	haltsFirst  bool // it has _haltFirst
 	yieldsFirst bool // an ancestor has, and it applies to this node
 	working     uint8
 
+	kids    []*node
 	own     tickFunc
 	halt    func(*Context, *node) // halts its children, then tells its own code; nil if there is neither
 	bound   any                   // its type's struct, with the ports bound
@@ -82,25 +86,34 @@ type node struct {
 func (t *Tree) newProgram(nodes []node, watched bool) *program {
 	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isWatched: watched}
 	kids := make([]*node, 0, len(nodes)-1)
-	for i := range slices.Backward(nodes) { // children first, for the gates
+	for i := range nodes {
 		n, first := &nodes[i], len(kids)
 		for child := range t.outline.Children(n.id) {
 			kids = append(kids, &nodes[child])
 		}
-		n.kids = kids[first:len(kids):len(kids)]
+		n.adopt(slices.Clip(kids[first:]))
 		switch {
 		case watched:
 			n.wrap(tickWatched)
+		case n.scripts.isOneGuard() && !n.yieldsFirst:
+			n.wrap(tickOneGuard)
 		case n.scripts != nil || n.yieldsFirst:
 			n.wrap(tickGuarded)
 		default:
 			n.tick = n.own
 		}
-		if n.direct {
-			n.gate = n.kids[0].check
-		}
 	}
 	return p
+}
+
+// adopt links n and its children.
+func (n *node) adopt(kids []*node) {
+	n.kids = kids
+	link := &n.first
+	for position, child := range kids {
+		child.at, child.passes = placeAt(position), n.goOn == Success
+		*link, link = child, &child.next
+	}
 }
 
 // wrap makes every tick of n go through a wrapper, with no shortcut around it.

@@ -50,7 +50,7 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 		}
 	}
 	left, right := c.operand(name), c.operand(from)
-	return func(b board) bool {
+	general := func(b board) bool {
 		y, ok := right.peek(b)
 		if !ok {
 			y = right.evaluate(b)
@@ -63,6 +63,17 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 			t.write(b, value.OfReal(x))
 		}
 		return true
+	}
+	if right.entry != constantOperand {
+		return general
+	}
+	slot, y := t.slot, right.constant
+	return func(b board) bool {
+		if e := &b.Entries[slot.Index]; e.Kind() == value.Real && slot.Type == nil {
+			e.SetReal(calculate(operator, e.Real(), y))
+			return true
+		}
+		return general(b)
 	}
 }
 

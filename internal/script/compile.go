@@ -2,7 +2,6 @@ package script
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/ticktree/ticktree/internal/value"
 )
@@ -44,8 +43,12 @@ func (s *Script) CompileTest(names Names) (program Program, err error) {
 
 // sequence runs statements in order, and returns what the last does.
 func sequence(statements []testFunc) Program {
-	if len(statements) == 1 {
+	switch len(statements) {
+	case 1:
 		return statements[0]
+	case 2:
+		first, second := statements[0], statements[1]
+		return func(b board) bool { first(b); return second(b) }
 	}
 	return func(b board) bool {
 		result := true
@@ -176,102 +179,5 @@ func (c compiler) choice(e *expr) valueFunc {
 			return yes(b)
 		}
 		return no(b)
-	}
-}
-
-// An operand is a number that is read in place, without a call, if it is a constant or a real entry.
-type operand struct {
-	entry    int32 // the slot index, or -1
-	constant float64
-	evaluate numberFunc // nil for a constant
-}
-
-func (c compiler) operand(e *expr) *operand {
-	v, constant := c.constant(e)
-	switch {
-	case constant && v.IsNumber():
-		return &operand{entry: -1, constant: v.Real()}
-	case c.isReal(e):
-		return &operand{entry: -1, evaluate: c.arithmetic(e)}
-	}
-	general, at := c.value(e), c.site(e)
-	o := &operand{entry: -1, evaluate: func(b board) float64 { return at.number(general(b)) }}
-	if e.kind == nameExpr {
-		o.entry = c.names.Slot(e.text).Index
-	}
-	return o
-}
-
-// peek is the part of reading an operand that the Go compiler can inline. If it fails, call evaluate.
-func (o *operand) peek(b board) (float64, bool) {
-	if o.entry < 0 {
-		return o.constant, o.evaluate == nil
-	}
-	e := &b.Entries[o.entry]
-	if e.Kind() == value.Int {
-		return float64(e.Int()), true
-	}
-	return e.Real(), e.Kind() == value.Real
-}
-
-func (o *operand) read(b board) float64 {
-	if x, ok := o.peek(b); ok {
-		return x
-	}
-	return o.evaluate(b)
-}
-
-// arithmetic compiles an expression for which isReal holds.
-func (c compiler) arithmetic(e *expr) numberFunc {
-	switch {
-	case isTest(e):
-		test := c.test(e)
-		return func(b board) float64 { return truth(test(b)) }
-	case e.kind == prefixExpr && e.text == "-":
-		x := c.operand(e.operands[0])
-		return func(b board) float64 { return -x.read(b) }
-	case e.kind == prefixExpr:
-		x, at := c.operand(e.operands[0]), c.site(e)
-		return func(b board) float64 { return float64(^at.whole(value.OfReal(math.Trunc(x.read(b))))) }
-	case e.text == "|" || e.text == "^" || e.text == "&":
-		return c.bitwise(e)
-	}
-	left, right, operator := c.operand(e.operands[0]), c.operand(e.operands[1]), e.text[0]
-	return func(b board) float64 {
-		x, ok := left.peek(b)
-		if !ok {
-			x = left.evaluate(b)
-		}
-		y, ok := right.peek(b)
-		if !ok {
-			y = right.evaluate(b)
-		}
-		return calculate(operator, x, y)
-	}
-}
-
-func calculate(operator byte, x, y float64) float64 {
-	switch operator {
-	case '+':
-		return x + y
-	case '-':
-		return x - y
-	case '*':
-		return x * y
-	}
-	return x / y
-}
-
-func (c compiler) bitwise(e *expr) numberFunc {
-	left, right, at, operator := c.value(e.operands[0]), c.value(e.operands[1]), c.site(e), e.text[0]
-	return func(b board) float64 {
-		x, y := at.whole(left(b)), at.whole(right(b))
-		switch operator {
-		case '|':
-			return float64(x | y)
-		case '^':
-			return float64(x ^ y)
-		}
-		return float64(x & y)
 	}
 }

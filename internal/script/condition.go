@@ -83,6 +83,14 @@ func (c compiler) chain(e *expr) testFunc {
 		return general
 	}
 	left, right, op := c.operand(a), c.operand(z), links[0].op
+	if index, y := left.entry, right.constant; index >= 0 && right.entry == constantOperand {
+		return func(b board) bool {
+			if x, ok := numberIn(&b.Entries[index]); ok {
+				return op.holds(x, y)
+			}
+			return general(b)
+		}
+	}
 	return func(b board) bool {
 		if x, ok := left.peek(b); ok {
 			if y, ok := right.peek(b); ok {
