@@ -54,7 +54,8 @@ func (c *Context) resume(n *node) (*node, place) {
 // directly.
 func (c *Context) linear(n, child *node, went place) (s Status) {
 	for {
-		if child.check != nil {
+		switch {
+		case child.check != nil:
 			c.node = child.id
 			ok := child.check(c)
 			if ok == child.passes && child.next != nil && !c.attention {
@@ -64,31 +65,42 @@ func (c *Context) linear(n, child *node, went place) (s Status) {
 			if s = statusOf(ok); c.attention {
 				c.attend(child, s)
 			}
-		} else {
+
+		case c.isRunning(child):
+			if child.action != nil {
+				c.node = child.id
+				if s = child.action.OnRunning(c); s != Running || c.attention {
+					c.endAction(child, s)
+				}
+			} else if child.direct {
+				from, went := c.resume(child)
+				s = c.linear(child, from, went)
+			} else {
+				s = child.tick(c, child)
+			}
+			if s == Running && !c.attention {
+				return Running // n is where it was
+			}
+
+		default:
 			if !n.reactive {
 				c.setPlace(n, child.at|went)
 			}
-			switch {
-			case child.action != nil:
-				if c.node = child.id; c.isRunning(child) {
-					s = child.action.OnRunning(c)
-				} else {
-					s = child.action.OnStart(c)
-				}
-				if s == Running && !c.attention {
+			if child.action != nil {
+				c.node = child.id
+				if s = child.action.OnStart(c); s == Running && !c.attention {
 					c.setStatus(child, Running)
 				} else {
 					c.endAction(child, s)
 				}
-			case !child.direct:
+			} else if !child.direct {
 				s = child.tick(c, child)
-			case c.isRunning(child) || child.first.check == nil || c.attention:
-				from, went := c.resume(child)
-				s = c.linear(child, from, went)
-			default:
+			} else if gate := child.first; gate.check == nil || c.attention {
+				s = c.linear(child, gate, 0)
+			} else {
 				// A branch that its first condition turns down leaves no trace, so it need not be entered.
-				c.node = child.first.id
-				if s = statusOf(child.first.check(c)); c.attention {
+				c.node = gate.id
+				if s = statusOf(gate.check(c)); c.attention {
 					c.attendGate(child, s)
 				}
 				if s == child.goOn && child.first.next != nil {
