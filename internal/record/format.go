@@ -38,6 +38,13 @@ type Tick struct {
 	Events []Event        `json:"events"`        // in the order in which they ended
 	Set    map[string]any `json:"set,omitempty"` // entries written since the previous line; nil was unset
 	Faults []Fault        `json:"faults,omitempty"`
+
+	Given   map[string]any `json:"given,omitempty"`   // what the program wrote before the tick; Set has those keys too
+	Before  int            `json:"before,omitempty"`  // how many of Events came between the two ticks, from a halt of the tree
+	Reset   bool           `json:"reset,omitempty"`   // the program reset or restored the instance before the tick
+	Lost    int            `json:"lost,omitempty"`    // ticks missing just before this one; Set then has every entry
+	Took    float64        `json:"took,omitempty"`    // seconds, if timing was on or the tick overran
+	Overran float64        `json:"overran,omitempty"` // the period that it outlasted, in seconds
 }
 
 // The kinds of Event.
@@ -55,6 +62,10 @@ type Event struct {
 	Status bt.Status `json:"status,omitzero"`
 	Guard  string    `json:"guard,omitempty"`  // the attribute that gave the result
 	Reason string    `json:"reason,omitempty"` // of a FAILURE
+
+	Values map[string]any `json:"values,omitempty"` // the entries that its guard, or a built-in's deciding ports, read
+	Wrote  map[string]any `json:"wrote,omitempty"`  // the entries that a program's own node or a mock wrote
+	Took   float64        `json:"took,omitempty"`   // seconds without its children, if timing was on
 }
 
 // A Fault stopped a tick. The tick's status is then FAILURE, and its last events are halts.
