@@ -186,7 +186,7 @@ func (in *Instance) Reset() error {
 			c.board.Entries[i].Set(slot.Initial.Clone())
 		}
 	}
-	return err
+	return errors.Join(err, c.announce(Event{Kind: EventReplace}))
 }
 
 // Swap halts the instance and makes it run another tree, from the start. Root entries, the inbox,
