@@ -31,7 +31,7 @@ const (
 	EventTickBegin                      // the inbox has been applied, and no node has run
 	EventTickEnd
 	EventOverrun // the tick before it outlasted Run's period
-	EventReplace // Swap or Restore replaced the instance's state
+	EventReplace // Reset, Swap or Restore replaced the instance's state
 )
 
 var eventNames = [...]string{"", "start", "running", "halt", "guard", "fault", "tick begin", "tick end", "overrun", "replace"}
