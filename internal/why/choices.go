@@ -1,0 +1,106 @@
+package why
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// The controls that choose one child, and those that run all at once.
+
+var branch = family{
+	leftOut: func(s *scene, _ *node) finding {
+		switch {
+		case s.positionOf(s.front) > 0:
+			return said("stayed with " + s.who(s.front) + ", which it chose when its condition " + s.recall(s.children[0], s.at))
+		case s.last != s.front:
+			return finding{"chose " + s.who(s.last) + " because its condition " + s.did(s.front), s.front}
+		}
+		return finding{"took no branch because its condition " + s.did(s.front), s.front}
+	},
+	chose: func(s *scene, i int, target string) finding {
+		if i == s.front {
+			return nothing
+		}
+		return finding{"chose " + target + " when its condition " + s.did(s.front), s.front}
+	},
+}
+
+var switcher = family{
+	leftOut: func(s *scene, _ *node) finding { return said("chose " + s.who(s.last) + " because " + s.match()) },
+	chose:   func(s *scene, _ int, target string) finding { return said("chose " + target + ", as " + s.match()) },
+}
+
+func (s *scene) match() string {
+	matched := "no case"
+	if number := s.positionOf(s.last) + 1; number < len(s.children) {
+		matched = s.attr("case_" + strconv.Itoa(number))
+	}
+	return s.attr("variable") + " matched " + matched + s.values(s.at)
+}
+
+var parallel = family{
+	withheld: func(s *scene) string {
+		return s.verb(s.at) + " on the results that its children had given" + s.limits()
+	},
+	leftOut: func(s *scene, child *node) finding {
+		if s.status == bt.Running || child.position < s.positionOf(s.last) || s.kept(child.UID) != bt.Idle {
+			return said("does not tick a finished child again, and " + s.recall(child.UID, s.at))
+		}
+		return s.parallelEnd()
+	},
+	cutOff: func(s *scene, _ int) finding { return s.parallelEnd() },
+	gave: func(s *scene) finding {
+		switch decider := s.lastWith(s.status); {
+		case s.status == bt.Skipped:
+			return s.linearGave(bt.Success)
+		case s.status == bt.Running && decider != none:
+			return handsUp(decider)
+		case s.status == bt.Running:
+			return finding{"too few of its children had finished" + s.limits() + ": " + s.roll(), s.last}
+		case decider != none:
+			return finding{s.did(decider) + ", so that " + s.tally(), decider}
+		}
+		for _, uid := range s.children {
+			if s.kept(uid) == s.status {
+				return said(s.recall(uid, s.at) + ", so that " + s.tally())
+			}
+		}
+		return finding{s.did(s.last) + ", and " + s.tally(), s.last}
+	},
+	chose: func(_ *scene, _ int, target string) finding {
+		return said("ticks every child that has not finished, " + target + " included")
+	},
+}
+
+func (s *scene) limits() string { return s.ports("success_count", "failure_count", "max_failures") }
+
+func (s *scene) parallelEnd() finding {
+	return finding{s.verb(s.at) + " as soon as " + s.did(s.last) + s.limits(), s.last}
+}
+
+// kept returns the result that a child gave in this run of a Parallel, or Idle.
+func (s *scene) kept(uid int) bt.Status {
+	m := s.latest(uid, returned, s.at)
+	inThisRun := m.order > s.latest(s.UID, over, s.at).order &&
+		(s.event(s.at).Kind == record.Running || m.Tick == s.tick.Number)
+	if inThisRun && m.Status != bt.Skipped {
+		return m.Status
+	}
+	return bt.Idle
+}
+
+func (s *scene) tally() string {
+	count := 0
+	for _, uid := range s.children {
+		switch kept := s.kept(uid); {
+		case kept == s.status:
+			count++
+		case s.event(s.at).Kind == record.Running && s.latest(s.UID, started, s.at).order == 0:
+			return "it had its result" + s.limits() // the trace lacks part of this run
+		}
+	}
+	return fmt.Sprintf("%d of its %d children had %s%s", count, len(s.children), verbFor(s.status), s.limits())
+}

@@ -1,0 +1,135 @@
+package why
+
+import (
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// The controls that go through their children in order. goOn is the result that lets them go on.
+
+func linear(goOn bt.Status) family {
+	return family{
+		leftOut: func(s *scene, child *node) finding { return s.linearLeftOut(child, goOn) },
+		gave:    func(s *scene) finding { return s.linearGave(goOn) },
+	}
+}
+
+func (s *scene) linearLeftOut(child *node, goOn bt.Status) finding {
+	switch {
+	case child.position < s.positionOf(s.front) && s.event(s.at).Kind == record.Start:
+		return said("remembered its place and began at " + s.who(s.front) + ", since " + s.recall(child.UID, s.at))
+	case child.position < s.positionOf(s.front):
+		return said("resumed at " + s.who(s.front) + ", since " + s.recall(child.UID, s.at))
+	case s.statusOf(s.last) == goOn:
+		return finding{"yielded after " + s.did(s.last) + ", and goes on in the next tick", s.last}
+	}
+	return s.stoppedAt(s.last)
+}
+
+func (s *scene) linearGave(goOn bt.Status) finding {
+	switch {
+	case s.status == bt.Running && s.statusOf(s.last) == goOn:
+		return finding{"it yielded after " + s.did(s.last), s.last}
+	case len(s.children) == 1 && s.statusOf(s.last) == s.status:
+		return handsUp(s.last)
+	case s.status == bt.Skipped:
+		return finding{"all its children were skipped, the last being " + s.who(s.last), s.last}
+	case s.status != goOn:
+		return nothing
+	}
+	last := s.lastWith(goOn)
+	if last == none {
+		last = s.last
+	}
+	if goOn == bt.Success {
+		return finding{"it came to its end when " + s.did(last), last}
+	}
+	return finding{"none of its children succeeded: " + s.roll(), last}
+}
+
+// roll says what the last few children did in this tick.
+func (s *scene) roll() string {
+	const most = 4
+	var all []string
+	for _, i := range s.kids[max(len(s.kids)-most, 0):] {
+		all = append(all, s.did(i))
+	}
+	if len(all) < len(s.children) {
+		return "in the end " + list(all)
+	}
+	return list(all)
+}
+
+func reactive(goOn bt.Status) family {
+	f := linear(goOn)
+	f.cutOff = func(s *scene, halt int) finding {
+		for _, i := range s.kids {
+			if i > halt {
+				return s.takeover("halted it first (_haltFirst) to make way for ", i)
+			}
+		}
+		if s.statusOf(s.last) == bt.Running {
+			return s.takeover("switched to ", s.last)
+		}
+		return s.stoppedAt(s.last)
+	}
+	return f
+}
+
+// takeover names the branch that took over in event i, and the last result that let the tick go that way.
+func (s *scene) takeover(how string, i int) finding {
+	text, leaf, behind := how+s.who(i), i, s.previous(i)
+	for kids := s.ticked(leaf); len(kids) > 0; kids = s.ticked(leaf) {
+		if leaf = kids[len(kids)-1]; len(kids) > 1 {
+			behind = kids[len(kids)-2]
+		}
+	}
+	switch {
+	case leaf != i && s.event(leaf).Kind == record.Start && s.statusOf(leaf) == bt.Running:
+		text += ", which started " + s.who(leaf)
+	case behind == none || s.statusOf(i) != bt.Running:
+		return finding{text + ", an earlier child, which " + s.verb(i), i}
+	}
+	if behind == none {
+		return said(text)
+	}
+	return finding{text + " after " + s.did(behind), behind}
+}
+
+var tryCatch = family{
+	leftOut: func(s *scene, child *node) finding {
+		catch := len(s.children) - 1
+		switch {
+		case child.position == catch:
+			return finding{"runs its last child only after a failure, and " + s.did(s.last), s.last}
+		case s.positionOf(s.front) == catch:
+			return said("was busy with its last child " + s.who(s.front) + ", since " + s.caught())
+		case child.position > s.positionOf(s.front) && s.positionOf(s.last) == catch:
+			return s.stoppedAt(s.previous(s.last))
+		}
+		return s.linearLeftOut(child, bt.Success)
+	},
+	gave: func(s *scene) finding {
+		switch before := s.previous(s.last); {
+		case s.status != bt.Failure:
+			return s.linearGave(bt.Success)
+		case before != none:
+			return finding{s.did(before) + ", and its last child " + s.who(s.last) + " has run", before}
+		}
+		return said(s.caught() + ", and its last child " + s.who(s.last) + " has run")
+	},
+}
+
+// caught recalls the failure that sent a TryCatch to its last child.
+func (s *scene) caught() string {
+	var newest mark
+	for _, uid := range s.children[:len(s.children)-1] {
+		if m := s.latest(uid, returned, s.at); m.order > newest.order {
+			newest = m
+		}
+	}
+	if newest.order == 0 {
+		return "an earlier child failed"
+	}
+	return s.recall(newest.UID, s.at)
+}

@@ -1,0 +1,102 @@
+package why
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The limits that keep a Summary small, however long the run.
+const (
+	mostGroups = 50
+	mostSpans  = 6
+)
+
+// A Summary groups like answers about one node over a run.
+type Summary struct {
+	explainer *Explainer
+	uid       int
+	groups    []*group // in the order in which they first came
+	byText    map[string]*group
+	rest      group // the answers for which there was no room
+	named     []int
+}
+
+type group struct {
+	text  string
+	count int
+	spans []span // the first few, and the last
+	cut   bool   // some are missing before the last
+}
+
+type span struct{ from, to int }
+
+// Summarize begins a Summary of a node.
+func (x *Explainer) Summarize(uid int) *Summary {
+	return &Summary{explainer: x, uid: uid, byText: map[string]*group{}}
+}
+
+// Note counts the tick that was last added to the Explainer.
+func (s *Summary) Note() {
+	t := teller{Explainer: s.explainer, timeless: true}
+	text := t.tell(s.uid)
+	g := s.byText[text]
+	switch {
+	case g != nil:
+	case len(s.groups) == mostGroups:
+		g = &s.rest
+	default:
+		g = &group{text: text}
+		s.groups, s.byText[text] = append(s.groups, g), g
+		s.named = slices.Compact(slices.Sorted(slices.Values(append(s.named, t.named...))))
+	}
+	g.add(t.tick.Number)
+}
+
+func (g *group) add(tick int) {
+	g.count++
+	switch last := len(g.spans) - 1; {
+	case last >= 0 && g.spans[last].to == tick-1:
+		g.spans[last].to = tick
+	case len(g.spans) == mostSpans:
+		g.spans[last], g.cut = span{tick, tick}, true
+	default:
+		g.spans = append(g.spans, span{tick, tick})
+	}
+}
+
+func (g *group) heading() string {
+	if g.count == 1 {
+		return fmt.Sprintf("Tick %d:", g.spans[0].from)
+	}
+	var all []string
+	for i, s := range g.spans {
+		if g.cut && i == len(g.spans)-1 {
+			all = append(all, "…")
+		}
+		text := strconv.Itoa(s.from)
+		if s.to != s.from {
+			text += "-" + strconv.Itoa(s.to)
+		}
+		all = append(all, text)
+	}
+	return fmt.Sprintf("Ticks %s (%d ticks):", strings.Join(all, ", "), g.count)
+}
+
+// Text gives each group's ticks and its indented answer, and then the places of the nodes named.
+func (s *Summary) Text() string {
+	var lines []string
+	for _, g := range append(slices.Clip(s.groups), &s.rest) {
+		if g.count > 0 {
+			text := cmp.Or(g.text, "There were other answers, too many to list; ask about one tick.")
+			lines = append(lines, g.heading(), "  "+strings.ReplaceAll(text, "\n", "\n  "))
+		}
+	}
+	t := teller{Explainer: s.explainer, named: s.named}
+	if places := t.places(); places != "" {
+		lines = append(lines, places)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,201 @@
+// Package why says, from a trace alone, why a node did what it did. It never works a result out again:
+// the events show which rule was applied, and a table of node families words it.
+package why
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// An Answer explains one node in one tick.
+type Answer struct {
+	Text   string  // a line of sentences for each thing that it did, then a line for each node's file:line
+	Causes []Cause // the events that it names
+
+	vague bool // some node's rule was not known
+}
+
+// A Cause is an event of the trace.
+type Cause struct {
+	Tick, UID int
+	Kind      string // as record.Event's, or Fault
+	Status    bt.Status
+}
+
+// Fault is the Kind of a Cause that is one of a tick's faults.
+const Fault = "fault"
+
+// none stands for a missing event.
+const none = -1
+
+// An Explainer follows a trace. It keeps the last tick, and a few earlier events of each node.
+type Explainer struct {
+	nodes []node // by UID; the first is unused
+	tick  record.Tick
+	links []link // one for each of the tick's events
+	past  int64  // the number of events before the tick
+	sweep int    // the first of the halts that a fault caused
+}
+
+type node struct {
+	record.Node
+	kind     string // the type whose rules it followed; "" for a program's own
+	label    string
+	children []int
+	position int // among its siblings
+	first    int // its first event in the tick
+	marks    [markKinds]mark
+}
+
+// A link ties an event to others of its tick.
+type link struct {
+	owner         int // the parent's event, during which this one came
+	again         int // the same node's next event
+	inner, beside int // the first event that it owns, and the owner's next
+}
+
+// A mark is a node's latest event of some kind.
+type mark struct {
+	Cause
+	order int64 // 0 if there was none
+	time  float64
+}
+
+type markKind int
+
+const (
+	started   markKind = iota
+	returned           // anything but RUNNING
+	succeeded          // SUCCESS
+	over               // returned, or was halted
+	markKinds
+)
+
+func (k markKind) fits(e *record.Event) bool {
+	switch k {
+	case started:
+		return e.Kind == record.Start
+	case returned:
+		return e.Kind != record.Halt && e.Status != bt.Running
+	case succeeded:
+		return e.Status == bt.Success
+	default:
+		return e.Status != bt.Running
+	}
+}
+
+// New returns an Explainer for the trace that h begins.
+func New(h record.Header) *Explainer {
+	x := &Explainer{nodes: make([]node, len(h.Nodes)+1)}
+	names := map[string]int{}
+	for _, n := range h.Nodes {
+		names[n.Name]++
+	}
+	for i, n := range h.Nodes {
+		me, parent := &x.nodes[i+1], &x.nodes[n.Parent]
+		*me = node{Node: n, kind: kindOf(n), label: cmp.Or(n.Name, n.Type), position: len(parent.children), first: none}
+		if names[n.Name] > 1 {
+			me.label = cmp.Or(n.Path, me.label)
+		}
+		parent.children = append(parent.children, i+1)
+	}
+	return x
+}
+
+// Add moves on to the next tick, which must not change until the one after it is added.
+func (x *Explainer) Add(t record.Tick) {
+	for i := range x.tick.Events {
+		e := &x.tick.Events[i]
+		n := &x.nodes[e.UID]
+		n.first = none
+		for k := range markKinds {
+			if k.fits(e) {
+				n.marks[k] = x.markOf(i)
+			}
+		}
+	}
+	if t.Lost > 0 || t.Reset { // what was remembered may no longer be the latest
+		for i := range x.nodes {
+			clear(x.nodes[i].marks[:])
+		}
+	}
+	x.past += int64(len(x.tick.Events))
+	x.tick, x.links = t, slices.Grow(x.links[:0], len(t.Events))[:len(t.Events)]
+	x.nodes[0].first = none
+	for i, e := range slices.Backward(t.Events) {
+		n := &x.nodes[e.UID]
+		l := link{owner: x.nodes[n.Parent].first, again: n.first, inner: none, beside: none}
+		if l.owner != none {
+			l.beside, x.links[l.owner].inner = x.links[l.owner].inner, i
+		}
+		x.links[i], n.first = l, i
+	}
+	x.sweep = len(t.Events)
+	for len(t.Faults) > 0 && x.sweep > t.Before && t.Events[x.sweep-1].Kind == record.Halt {
+		x.sweep--
+	}
+}
+
+// Explain answers for a node in the tick last added.
+func (x *Explainer) Explain(uid int) Answer {
+	t := teller{Explainer: x}
+	text := t.tell(uid)
+	return Answer{Text: text + t.places(), Causes: t.causes, vague: t.vague}
+}
+
+func (x *Explainer) event(i int) *record.Event { return &x.tick.Events[i] }
+
+func (x *Explainer) nodeAt(i int) *node { return &x.nodes[x.event(i).UID] }
+
+func (x *Explainer) markOf(i int) mark {
+	e := x.event(i)
+	return mark{Cause{x.tick.Number, e.UID, e.Kind, e.Status}, x.past + int64(i) + 1, x.tick.Time}
+}
+
+// latest returns a node's last event of a kind before event i.
+func (x *Explainer) latest(uid int, k markKind, i int) mark {
+	m := x.nodes[uid].marks[k]
+	for j := x.nodes[uid].first; j != none && j < i; j = x.links[j].again {
+		if k.fits(x.event(j)) {
+			m = x.markOf(j)
+		}
+	}
+	return m
+}
+
+// ticked returns the ticks of children during event i.
+func (x *Explainer) ticked(i int) (events []int) {
+	for j := x.links[i].inner; j != none; j = x.links[j].beside {
+		if x.event(j).Kind != record.Halt {
+			events = append(events, j)
+		}
+	}
+	return events
+}
+
+// lastTick returns a node's last event in the tick that is no halt.
+func (x *Explainer) lastTick(uid int) int {
+	last := none
+	for j := x.nodes[uid].first; j != none; j = x.links[j].again {
+		if x.event(j).Kind != record.Halt {
+			last = j
+		}
+	}
+	return last
+}
+
+// previous returns the tick of a sibling, or of the node itself, that came just before event i.
+func (x *Explainer) previous(i int) int {
+	before := none
+	if owner := x.links[i].owner; owner != none {
+		for j := x.links[owner].inner; j != i; j = x.links[j].beside {
+			if x.event(j).Kind != record.Halt {
+				before = j
+			}
+		}
+	}
+	return before
+}
