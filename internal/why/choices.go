@@ -61,21 +61,25 @@ var parallel = family{
 		case s.status == bt.Running:
 			return finding{"too few of its children had finished" + s.limits() + ": " + s.roll(), s.last}
 		case decider != none:
-			return finding{s.did(decider) + ", so that " + s.tally(), decider}
+			return finding{s.did(decider) + ", and so " + s.tally(), decider}
 		}
 		for _, uid := range s.children {
 			if s.kept(uid) == s.status {
-				return said(s.recall(uid, s.at) + ", so that " + s.tally())
+				return said(s.recall(uid, s.at) + ", and so " + s.tally())
 			}
 		}
 		return finding{s.did(s.last) + ", and " + s.tally(), s.last}
 	},
-	chose: func(_ *scene, _ int, target string) finding {
-		return said("ticks every child that has not finished, " + target + " included")
-	},
+	chose: func(*scene, int, string) finding { return said("runs its children side by side") },
 }
 
-func (s *scene) limits() string { return s.ports("success_count", "failure_count", "max_failures") }
+func (s *scene) limits() string {
+	given := s.ports("success_count", "failure_count", "max_failures")
+	if given == "" && s.status == bt.Failure && s.File != "" { // a trace without files may lack attributes too
+		return " (by default one failure is enough)"
+	}
+	return given
+}
 
 func (s *scene) parallelEnd() finding {
 	return finding{s.verb(s.at) + " as soon as " + s.did(s.last) + s.limits(), s.last}

@@ -67,8 +67,13 @@ var (
 	check        = withholding(func(s *scene) string {
 		return "found that " + s.attr("value_A") + " and " + s.attr("value_B") + " differ" + s.values(s.at)
 	})
-	timeout  = withholding(func(s *scene) string { return "ran out of time" + s.ports("msec") + s.sinceStart() })
-	delay    = withholding(func(s *scene) string { return "was waiting out its delay" + s.ports("delay_msec") + s.sinceStart() })
+	timeout = withholding(func(s *scene) string { return "ran out of time" + s.ports("msec") + s.sinceStart() })
+	delay   = family{
+		withheld: func(s *scene) string { return "was waiting out its delay" + s.ports("delay_msec") + s.sinceStart() },
+		chose: func(s *scene, _ int, _ string) finding {
+			return said("had waited out its delay" + s.ports("delay_msec"))
+		},
+	}
 	cooldown = withholding(func(s *scene) string {
 		if len(s.children) == 0 {
 			return ""
@@ -91,7 +96,7 @@ var (
 		if s.status == bt.Success {
 			return "was on: " + s.attr("value") + " had reached " + s.attr("on") + ", and not " + s.attr("off") + " since" + s.values(s.at)
 		}
-		return "was off until " + s.attr("value") + " reaches " + s.attr("on") + s.values(s.at)
+		return "stays off until " + s.attr("value") + " reaches " + s.attr("on") + s.values(s.at)
 	})
 	scriptCondition = withholding(func(s *scene) string {
 		if s.status == bt.Success {

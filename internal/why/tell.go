@@ -32,6 +32,8 @@ func (t *teller) tell(uid int) string {
 		case k >= mostEvents-1 && k < len(events)-1:
 		case t.event(i).Kind == record.Halt:
 			lines = append(lines, t.halted(i, subject, k == 0))
+		case k > 0 && t.haltedByGuard(events[k-1]):
+			lines = append(lines, "Then it "+t.verb(i)+" for the same reason.")
 		default:
 			lines = append(lines, t.wasTicked(i, subject, k == 0))
 		}
@@ -97,6 +99,9 @@ func (t *teller) notTicked(uid int, subject, when string) string {
 		t.vague = true
 		return text + "the trace has no event of the root in this tick."
 	}
+	if uid < t.tick.Faults[0].UID {
+		text += "the tick went past it, and then "
+	}
 	return text + t.fault(uid)
 }
 
@@ -127,20 +132,22 @@ func (t *teller) wasTicked(i int, subject string, isFirst bool) string {
 		text = subject + " " + verb + when
 	}
 	t.followed = append(t.followed, i)
-	if f := t.because(i); f.text != "" {
-		text += ": " + t.close(f)
-	} else {
+	f, again := t.because(i), " It"
+	if f.text == "" {
 		text += "."
+	} else {
+		text += " because " + t.close(f)
+	}
+	if f.next != none { // "it" would be the last node named
+		again = " " + t.name(e.UID)
 	}
 	switch {
-	case e.Kind == record.Guard:
-		return text
-	case e.Kind == record.Start:
-		return text + " It was ticked because " + t.close(t.reached(i))
-	case t.timeless:
-		return text
+	case e.Kind == record.Start && t.nodeAt(i).Parent != 0:
+		return text + again + " was ticked because " + t.close(t.reached(i))
+	case e.Kind == record.Running && f.text == "" && !t.timeless:
+		return text + " It had started" + t.ago(t.latest(e.UID, started, i)) + "."
 	}
-	return text + " It had started" + t.ago(t.latest(e.UID, started, i)) + "."
+	return text
 }
 
 // reached finds the nearest ancestor that had a reason to go the way of event i.
@@ -149,12 +156,10 @@ func (t *teller) reached(i int) finding {
 	for j := i; ; j = t.links[j].owner {
 		n, owner := t.nodeAt(j), t.links[j].owner
 		switch {
-		case j == i && n.Parent == 0:
-			return said("it is the root")
 		case n.Parent == 0:
 			return said("it comes first under the root, " + t.typed(n.UID))
 		case owner == none || owner >= t.sweep:
-			return said(t.ancestor(uid, n.Parent) + " came to it before " + strings.TrimSuffix(t.fault(uid), "."))
+			return said(t.ancestor(uid, n.Parent) + " came to it; a fault later kept that node from ending its tick")
 		}
 		target := "it"
 		if j != i {
