@@ -12,6 +12,8 @@ type Header struct {
 	Version int    `json:"ticktree"`
 	Tree    string `json:"tree,omitempty"` // the main tree's ID
 	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
+
+	Enums map[string]int64 `json:"enums,omitempty"` // those that the tree was compiled with
 }
 
 // A Node is one node of the expanded tree.
@@ -41,6 +43,7 @@ type Tick struct {
 
 	Given   map[string]any `json:"given,omitempty"`   // what the program wrote before the tick; Set has those keys too
 	Before  int            `json:"before,omitempty"`  // how many of Events came between the two ticks, from a halt of the tree
+	Late    []string       `json:"late,omitempty"`    // the keys of Given that were written after that halt, or after the reset
 	Reset   bool           `json:"reset,omitempty"`   // the program reset or restored the instance before the tick
 	Lost    int            `json:"lost,omitempty"`    // ticks missing just before this one; Set then has every entry
 	Took    float64        `json:"took,omitempty"`    // seconds, if timing was on or the tick overran
@@ -70,6 +73,18 @@ type Event struct {
 
 // A Fault stopped a tick. The tick's status is then FAILURE, and its last events are halts.
 type Fault struct {
-	UID     int    `json:"uid"`
+	UID     int    `json:"uid"` // 0 if no node is to blame
 	Message string `json:"message"`
 }
+
+// An End is a last line that says why ticks are missing. Most traces have none.
+type End struct {
+	Reason string `json:"end"`
+	Lost   int    `json:"lost,omitempty"` // ticks missing after the last line
+}
+
+// The reasons for an End.
+const (
+	Closed  = "closed"
+	Swapped = "swapped" // to a tree that the header does not describe
+)

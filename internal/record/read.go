@@ -1,0 +1,217 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Source gives the ticks of a run, in order.
+type Source interface {
+	Header() Header
+	Next() (Tick, error) // io.EOF at the end
+	Notes() []string     // what the user should know of the part read so far
+}
+
+const maxLine = 512 << 20 // room for the header of the largest tree
+
+// A Reader reads a trace a line at a time. What it returns is valid: every UID is in the header.
+type Reader struct {
+	name   string
+	lines  *bufio.Scanner
+	line   int
+	whole  bool // the line ended with a newline
+	header Header
+	err    error
+
+	last, events         int // the last tick's number, and how many events it had
+	gaps, lost, firstGap int
+	ending               []string
+}
+
+// NewReader reads the header. The name is for messages.
+func NewReader(in io.Reader, name string) (*Reader, error) {
+	// PowerShell's > writes UTF-16.
+	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
+	r.lines.Buffer(make([]byte, 64<<10), maxLine)
+	r.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		n, line, err := bufio.ScanLines(data, atEOF)
+		r.whole = n > 0 && data[n-1] == '\n'
+		return n, line, err
+	})
+	line, err := r.nextLine()
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil, fmt.Errorf("%s:1: the trace is empty", name)
+	case err != nil:
+		return nil, err
+	case line[0] != '{':
+		return nil, r.errorf("this is not a trace; 'bt run --format json' and a recording write one")
+	}
+	if err := json.Unmarshal(line, &r.header); err != nil && r.header.Version <= Version {
+		return nil, r.errorf("the first line is not a whole trace header: %w", describe(err))
+	}
+	if err := r.header.validate(); err != nil {
+		return nil, r.errorf("%w", err)
+	}
+	return r, nil
+}
+
+// Header describes the tree.
+func (r *Reader) Header() Header { return r.header }
+
+// Next returns the next tick, or io.EOF. A last line that was cut short counts as the end.
+// Numbers in entries are ints and float64s, as they are in a Collector's ticks.
+func (r *Reader) Next() (t Tick, err error) {
+	if r.err == nil {
+		t, r.err = r.next()
+	}
+	return t, r.err
+}
+
+func (r *Reader) next() (Tick, error) {
+	text, err := r.nextLine()
+	if err != nil {
+		return Tick{}, err
+	}
+	var line struct {
+		Tick
+		End     string `json:"end"`
+		Version int    `json:"ticktree"`
+	}
+	line.Events = make([]Event, 0, r.events)
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&line)
+	_, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case !r.whole && (isSyntax || errors.Is(err, io.ErrUnexpectedEOF)):
+		if err := r.lines.Err(); err != nil {
+			return Tick{}, r.errorf("%w", err)
+		}
+		r.ending = append(r.ending, fmt.Sprintf("the trace was cut short in line %d, so it ends with tick %d", r.line, r.last))
+		return Tick{}, io.EOF
+	case err != nil:
+		return Tick{}, r.errorf("this line is not a tick: %w", describe(err))
+	case decoder.InputOffset() < int64(len(text)):
+		return Tick{}, r.errorf("there is more text after the tick; a trace has one on each line")
+	case line.Version != 0:
+		return Tick{}, r.errorf("a second trace begins here; give each its own file")
+	case line.End != "":
+		r.end(End{line.End, line.Lost})
+		if _, err := r.nextLine(); err != nil {
+			return Tick{}, err
+		}
+		return Tick{}, r.errorf("this line comes after the end of the trace; give each trace its own file")
+	}
+	t := line.Tick
+	if err := t.validate(len(r.header.Nodes), r.last); err != nil {
+		return Tick{}, r.errorf("%w", err)
+	}
+	if t.Lost = t.Number - r.last - 1; t.Lost > 0 {
+		if r.gaps++; r.gaps == 1 {
+			r.firstGap = t.Number
+		}
+		r.lost += t.Lost
+	}
+	r.last, r.events = t.Number, len(t.Events)
+	readNumbers(t.Set, t.Given)
+	for i := range t.Events {
+		readNumbers(t.Events[i].Values, t.Events[i].Wrote)
+	}
+	return t, nil
+}
+
+func (r *Reader) end(e End) {
+	if e.Lost > 0 {
+		r.ending = append(r.ending, fmt.Sprintf("the last %s, after tick %d, could not be recorded", countTicks(e.Lost), r.last))
+	}
+	if e.Reason == Swapped {
+		r.ending = append(r.ending, fmt.Sprintf("the program swapped to another tree after tick %d, which ended the recording", r.last+e.Lost))
+	}
+}
+
+// Notes tells of gaps, and of an end that came early.
+func (r *Reader) Notes() []string {
+	var notes []string
+	if r.gaps == 1 {
+		notes = append(notes, fmt.Sprintf("the trace lacks %s before tick %d", countTicks(r.lost), r.firstGap))
+	} else if r.gaps > 1 {
+		notes = append(notes, fmt.Sprintf("the trace lacks %s in %d gaps, the first before tick %d", countTicks(r.lost), r.gaps, r.firstGap))
+	}
+	return append(notes, r.ending...)
+}
+
+func countTicks(n int) string {
+	if n == 1 {
+		return "1 tick"
+	}
+	return fmt.Sprintf("%d ticks", n)
+}
+
+// nextLine skips blank lines.
+func (r *Reader) nextLine() ([]byte, error) {
+	for r.lines.Scan() {
+		r.line++
+		if line := bytes.TrimSpace(r.lines.Bytes()); len(line) > 0 {
+			return line, nil
+		}
+	}
+	if err := r.lines.Err(); err != nil {
+		r.line++
+		return nil, r.errorf("cannot read the trace: %w", err)
+	}
+	return nil, io.EOF
+}
+
+func (r *Reader) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %w", r.name, r.line, fmt.Errorf(format, args...))
+}
+
+// describe leaves Go's types out of a decoder's error.
+func describe(err error) error {
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if wrong.Field == "" {
+			return fmt.Errorf("it is a JSON %s", wrong.Value)
+		}
+		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimPrefix(wrong.Field, "Tick."), wrong.Value)
+	}
+	return err
+}
+
+func readNumbers(all ...map[string]any) {
+	for _, entries := range all {
+		for key, v := range entries {
+			entries[key] = readNumber(v)
+		}
+	}
+}
+
+func readNumber(v any) any {
+	switch v := v.(type) {
+	case json.Number:
+		if n, err := v.Int64(); err == nil {
+			if int64(int(n)) == n {
+				return int(n)
+			}
+			return n
+		}
+		if x, err := v.Float64(); err == nil {
+			return x
+		}
+	case []any:
+		for i := range v {
+			v[i] = readNumber(v[i])
+		}
+	case map[string]any:
+		readNumbers(v)
+	}
+	return v
+}
