@@ -26,6 +26,7 @@ did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a ti
 	root.AddCommand(runCommand())
 	root.AddCommand(drawCommand())
 	root.AddCommand(fmtCommand())
+	root.AddCommand(whyCommand())
 	return root
 }
 

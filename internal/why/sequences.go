@@ -41,6 +41,9 @@ func (s *scene) linearGave(goOn bt.Status) finding {
 	if last == none {
 		last = s.last
 	}
+	if goOn == bt.Success && last == s.last {
+		return finding{"its last step " + s.did(last), last}
+	}
 	if goOn == bt.Success {
 		return finding{"it came to its end when " + s.did(last), last}
 	}

@@ -70,10 +70,13 @@ func verbFor(s bt.Status) string {
 func (t *teller) verb(i int) string {
 	t.cite(t.markOf(i).Cause)
 	e := t.event(i)
-	if e.Reason != "" && e.Kind != record.Guard && len(t.nodeAt(i).children) == 0 {
-		return verbFor(e.Status) + ` ("` + e.Reason + `")`
+	switch {
+	case e.Status != bt.Failure || e.Kind == record.Guard || len(t.nodeAt(i).children) > 0:
+		return verbFor(e.Status)
+	case e.Reason != "":
+		return `failed ("` + e.Reason + `")`
 	}
-	return verbFor(e.Status)
+	return "failed" + t.entries("writing ", e.Wrote) // often an error code
 }
 
 func (t *teller) who(i int) string {
@@ -125,8 +128,9 @@ func (t *teller) recall(uid, i int) string {
 }
 
 // values lists the entries that decided event i.
-func (t *teller) values(i int) string {
-	values := t.event(i).Values
+func (t *teller) values(i int) string { return t.entries("", t.event(i).Values) }
+
+func (t *teller) entries(prefix string, values map[string]any) string {
 	if t.timeless || len(values) == 0 {
 		return ""
 	}
@@ -141,7 +145,7 @@ func (t *teller) values(i int) string {
 			all = append(all, key+" = "+term.Truncate(term.Safe(strings.TrimSpace(text.String())), 60))
 		}
 	}
-	return " (" + strings.Join(all, ", ") + ")"
+	return " (" + prefix + strings.Join(all, ", ") + ")"
 }
 
 // attr spells an attribute as the file does, or gives its name alone if the trace lacks it.

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/why"
+)
+
+// mostAnswered is how many matching nodes get an answer each. More are listed.
+const mostAnswered = 8
+
+func whyCommand() *cobra.Command {
+	var tick int
+	cmd := &cobra.Command{
+		Use:   "why TRACE NODE",
+		Short: "Say why a node was ticked, not ticked, halted or failed",
+		Long: `Say why a node did what it did: the ancestor that decided, the rule that it applied,
+and the sibling or guard behind it, followed down to the leaf that is the cause.
+
+TRACE is a recording or the output of bt run --format json; - is standard input.
+NODE is a path, a name, a type or a UID. Without --tick, like answers are grouped
+over the whole run.`,
+		Example: `  bt why run.jsonl Flee --tick 2
+  bt why run.jsonl Flee
+  bt run patrol.xml --format json | bt why - Dock`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case len(args) != 2:
+				return usageError(cmd, errors.New("give a trace and a node"))
+			case cmd.Flags().Changed("tick") && tick < 1:
+				return usageError(cmd, errors.New("--tick must be 1 or more"))
+			}
+			trace, done, err := openRecording(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			answers, err := askWhy(trace, args[1], tick)
+			done()
+			if err != nil {
+				return err
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), wrapAnswer(strings.Join(answers, "\n\n"), cmd.OutOrStdout()))
+			return err
+		},
+	}
+	cmd.Flags().IntVar(&tick, "tick", 0, "explain tick `N` alone")
+	return cmd
+}
+
+// askWhy answers for each node that key matches, about one tick or, if that is 0, all.
+func askWhy(trace record.Source, key string, tick int) ([]string, error) {
+	h := trace.Header()
+	uids, err := why.Find(h, key)
+	if err != nil {
+		return nil, err
+	}
+	if len(uids) > mostAnswered {
+		var list strings.Builder
+		for _, uid := range uids {
+			fmt.Fprintf(&list, "\n  %4d  %s", uid, term.Safe(h.Nodes[uid-1].Path))
+		}
+		return nil, fmt.Errorf("%q matches %d nodes; give the UID or path of one:%s", key, len(uids), &list)
+	}
+	if tick == 0 {
+		return whyOverRun(trace, uids)
+	}
+	return whyAtTick(trace, uids, tick)
+}
+
+var errNothingToExplain = errors.New("the trace has no ticks")
+
+func whyAtTick(trace record.Source, uids []int, number int) (answers []string, err error) {
+	x := why.New(trace.Header())
+	for last := 0; last != number; {
+		t, err := trace.Next()
+		switch {
+		case errors.Is(err, io.EOF) && last == 0:
+			return nil, errNothingToExplain
+		case errors.Is(err, io.EOF):
+			return nil, fmt.Errorf("there is no tick %d: the trace ends at tick %d", number, last)
+		case err != nil:
+			return nil, err
+		case t.Number > number:
+			return nil, fmt.Errorf("tick %d was not recorded: it falls in a gap, and the trace goes on at tick %d", number, t.Number)
+		}
+		x.Add(t)
+		last = t.Number
+	}
+	for _, uid := range uids {
+		answers = append(answers, x.Explain(uid).Text)
+	}
+	return answers, nil
+}
+
+func whyOverRun(trace record.Source, uids []int) (answers []string, err error) {
+	x := why.New(trace.Header())
+	var summaries []*why.Summary
+	for _, uid := range uids {
+		summaries = append(summaries, x.Summarize(uid))
+	}
+	for ticks := 0; ; ticks++ {
+		t, err := trace.Next()
+		if errors.Is(err, io.EOF) {
+			if ticks == 0 {
+				return nil, errNothingToExplain
+			}
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		x.Add(t)
+		for _, s := range summaries {
+			s.Note()
+		}
+	}
+	for _, s := range summaries {
+		answers = append(answers, s.Text())
+	}
+	return answers, nil
+}
+
+// wrapAnswer breaks long lines for a terminal, and keeps their indentation. Elsewhere they stay whole, for grep.
+func wrapAnswer(text string, w io.Writer) string {
+	if !term.IsTerminal(w) {
+		return text + "\n"
+	}
+	var out strings.Builder
+	columns := term.Columns(w)
+	for line := range strings.SplitSeq(text, "\n") {
+		if term.Width(line) <= columns {
+			out.WriteString(line + "\n")
+			continue
+		}
+		words := strings.TrimLeft(line, " ")
+		indent := line[:len(line)-len(words)]
+		for _, part := range term.Wrap(words, columns-len(indent)) {
+			out.WriteString(indent + part + "\n")
+		}
+	}
+	return out.String()
+}
