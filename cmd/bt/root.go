@@ -24,8 +24,10 @@ did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a ti
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(runCommand())
+	root.AddCommand(testCommand())
 	root.AddCommand(drawCommand())
 	root.AddCommand(fmtCommand())
+	root.AddCommand(checkCommand())
 	root.AddCommand(whyCommand())
 	return root
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
-	"github.com/ticktree/ticktree/internal/source"
 	"github.com/ticktree/ticktree/internal/timeline"
 )
 
@@ -85,13 +83,13 @@ func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, opt
 		}
 	}
 	if len(paths) == 0 {
-		if sc.TreePath() == "" {
+		if len(sc.Trees) == 0 {
 			return nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
 		}
-		if _, err := os.Stat(sc.TreePath()); err != nil {
-			return nil, source.Errorf(sc.Tree.Pos, "cannot read the tree %s: %w", sc.TreePath(), errors.Unwrap(err))
+		var err error
+		if paths, err = sc.TreePaths(); err != nil {
+			return nil, err
 		}
-		paths = []string{sc.TreePath()}
 	}
 	p, err := loadProject(cmd, paths)
 	if err != nil {

@@ -21,12 +21,7 @@ const (
 
 // Load reads a scenario file.
 func Load(path string) (*Scenario, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +31,19 @@ func Load(path string) (*Scenario, error) {
 	return Parse(path, data)
 }
 
+// readFile stops one byte past the limit.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, maxBytes+1))
+}
+
 // Parse reads a scenario in UTF-8, or in UTF-16 with a BOM. It reports all mistakes at once.
 func Parse(name string, data []byte) (*Scenario, error) {
-	r := &reader{file: name, places: map[*yaml.Node]source.Pos{}}
+	r := newReader(name)
 	s := &Scenario{File: name}
 	if root := r.document(data); root != nil && r.bounded(root, 2*len(data)+maxAliasBytes) {
 		r.scenario(root, s)

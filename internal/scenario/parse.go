@@ -15,7 +15,8 @@ import (
 
 func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 	r.fields(n, "{leaves: {Move: RUNNING}}", fields{
-		"tree":       func(n *yaml.Node) { s.Tree = r.text(n, "the path of a tree file") },
+		"tree":       func(n *yaml.Node) { s.Trees = r.trees(n) },
+		"main":       func(n *yaml.Node) { s.Main = r.text(n, "the ID of a tree") },
 		"period":     func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
 		"ticks":      func(n *yaml.Node) { s.Ticks = r.integer(n, 1, "a number of ticks, 1 or more") },
 		"blackboard": func(n *yaml.Node) { s.Blackboard = r.entries(n) },
@@ -25,6 +26,17 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
 		"expect":     func(n *yaml.Node) { s.Expect = r.expectations(n) },
 	})
+}
+
+func (r *reader) trees(n *yaml.Node) (trees []Text) {
+	const wanted = "the path of a tree file"
+	if len(items(n)) == 0 {
+		r.want(n, wanted)
+	}
+	for _, item := range items(n) {
+		trees = append(trees, r.text(item, wanted))
+	}
+	return trees
 }
 
 func (r *reader) entries(n *yaml.Node) (entries []Entry) {

@@ -22,6 +22,8 @@ type reader struct {
 	places map[*yaml.Node]source.Pos // one Pos per node, so that its aliases do not repeat its mistakes
 }
 
+func newReader(file string) *reader { return &reader{file: file, places: map[*yaml.Node]source.Pos{}} }
+
 func (r *reader) pos(n *yaml.Node) source.Pos {
 	pos, ok := r.places[n]
 	if !ok {

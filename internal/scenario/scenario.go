@@ -15,7 +15,8 @@ import (
 // Its lists are in the order in which they were written.
 type Scenario struct {
 	File       string        // where it was read from
-	Tree       Text          // as written; see TreePath
+	Trees      []Text        // files and folders, as written; see Path
+	Main       Text          // the main tree's ID, if the files leave it open
 	Period     time.Duration // 0 for the default
 	Ticks      int           // 0 to run until the root finishes
 	Blackboard []Entry
@@ -84,10 +85,10 @@ type Expectation struct {
 	Blackboard []Entry
 }
 
-// TreePath returns the path of the scenario's tree, or "" if it names none.
-func (s *Scenario) TreePath() string {
-	path := filepath.FromSlash(s.Tree.Text)
-	if path == "" || filepath.IsAbs(path) {
+// Path returns where one of the scenario's Trees is.
+func (s *Scenario) Path(tree Text) string {
+	path := filepath.FromSlash(tree.Text)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(filepath.Dir(s.File), path)

@@ -101,7 +101,7 @@ func TestTreeIsRelativeToTheScenario(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := s.TreePath(); got != filepath.Join("testdata", "trees", "순찰.xml") {
+	if got := s.Path(s.Trees[0]); got != filepath.Join("testdata", "trees", "순찰.xml") {
 		t.Errorf("got %s", got)
 	}
 }

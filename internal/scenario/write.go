@@ -17,7 +17,12 @@ import (
 // Write writes s as YAML that Parse reads back. Comments are not kept.
 func (s *Scenario) Write(w io.Writer) error {
 	root := block()
-	root.add("tree", optional(s.Tree.Text != "", text(s.Tree.Text)))
+	if len(s.Trees) == 1 {
+		root.add("tree", text(s.Trees[0].Text))
+	} else if len(s.Trees) > 1 {
+		root.add("tree", list(s.Trees, func(t Text) *yaml.Node { return text(t.Text) }))
+	}
+	root.add("main", optional(s.Main.Text != "", text(s.Main.Text)))
 	root.add("period", optional(s.Period > 0, text(s.Period.String())))
 	root.add("ticks", optional(s.Ticks > 0, scalar(s.Ticks)))
 	root.add("blackboard", entriesNode(s.Blackboard))

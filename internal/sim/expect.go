@@ -41,18 +41,22 @@ type Mismatch struct {
 	Actual   string // completes "but it"
 }
 
-func (m Mismatch) Error() string {
-	subject := m.Key
+// Subject is what the expectation was about, in words.
+func (m Mismatch) Subject() string {
 	switch m.Field {
 	case Status:
-		subject = "the tree"
+		return "the tree"
 	case Reached:
-		subject = "the run"
+		return "the run"
 	case Blackboard:
-		subject = "entry " + m.Key
+		return "entry " + m.Key
 	default:
+		return m.Key
 	}
-	return source.Errorf(m.Pos, "tick %d: expected %s to %s, but it %s", m.Tick, subject, m.Expected, m.Actual).Error()
+}
+
+func (m Mismatch) Error() string {
+	return source.Errorf(m.Pos, "tick %d: expected %s to %s, but it %s", m.Tick, m.Subject(), m.Expected, m.Actual).Error()
 }
 
 // An activity is what one node did in one tick.
@@ -112,7 +116,7 @@ func (s *Simulation) checkNodes(e scenario.Expectation, did map[int]activity) (m
 			}
 			m := Mismatch{Pos: key.Pos, Tick: s.last.Number, Field: rule.field, Key: key.Text, Expected: rule.expected, Actual: "is not in this tree"}
 			if culprit < 0 {
-				culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid] != activity{} })
+				culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid].last.UID != 0 })
 			}
 			if len(uids) > 0 {
 				m.UID = uids[max(culprit, 0)]

@@ -56,7 +56,10 @@ type Simulation struct {
 // New prepares a run of a project's main tree. It changes neither the project nor the scenario, so
 // simulations may share them.
 func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, error) {
-	main, err := p.Main(o.Main)
+	main, err := p.Main(cmp.Or(o.Main, sc.Main.Text))
+	if err != nil && o.Main == "" && sc.Main.Text != "" {
+		return nil, source.Errorf(sc.Main.Pos, "%w", err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +78,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	}
 	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
 	s.header, s.mocks = b.header(s.outline), b.mocks(s.outline)
+	s.header.Enums = inside.Enums(tree)
 	s.names = newNames(s.header.Nodes, p)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(sc, &mistakes)

@@ -1,0 +1,91 @@
+// Package bttest runs scenario files, the ones that "bt test" runs, as Go subtests, with real node
+// types in place of mocks. Leaves of any other type stay mocks, which the scenario scripts.
+//
+// Each scenario runs in a [testing/synctest] bubble whose clock keeps step with the ticks. So an Async
+// node that sleeps for a minute ends at the same tick on every run, and the test does not wait.
+// The bubble's rules apply: a node that stays blocked on a socket, or on a channel made outside the
+// bubble, stops the clock. Give it a fake, made in the function that [RunWith] calls.
+package bttest
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/suite"
+	"github.com/ticktree/ticktree/internal/timeline"
+)
+
+// A Setup is what one scenario runs with. Name its fields when you write one, as more may be added.
+type Setup struct {
+	Types []bt.Node // take the place of mocks, and of Nav2's types
+	Agent any       // as in [bt.WithAgent]
+
+	_ struct{}
+}
+
+// Run runs a scenario file, or every scenario in a folder, each as a subtest named after its file.
+// It fails if there is none.
+func Run(t *testing.T, path string, types ...bt.Node) {
+	t.Helper()
+	RunWith(t, path, func(*testing.T) Setup { return Setup{Types: types} })
+}
+
+// RunWith is [Run] with a fresh Setup for each scenario. It calls setup in the scenario's subtest and bubble.
+// Cleanup functions that setup registers run after the tree has been halted and its Async nodes have returned.
+func RunWith(t *testing.T, path string, setup func(*testing.T) Setup) {
+	t.Helper()
+	files, err := suite.Find([]string{path})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range files {
+		t.Run(subtestName(path, file), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { runScenario(t, file, setup(t)) })
+		})
+	}
+}
+
+func subtestName(root, file string) string {
+	name, err := filepath.Rel(root, file)
+	if err != nil || name == "." {
+		name = filepath.Base(file)
+	}
+	return filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name)))
+}
+
+func runScenario(t *testing.T, file string, setup Setup) {
+	result := suite.Run(file, suite.Options{
+		Types:    setup.Types,
+		Instance: []bt.Option{bt.WithAgent(setup.Agent)},
+		Begin:    func(in *bt.Instance) { t.Cleanup(func() { stop(t, in) }) },
+		Pause: func(period time.Duration) {
+			time.Sleep(period)
+			synctest.Wait()
+		},
+	})
+	if len(result.Notices) > 0 {
+		t.Log(strings.TrimSpace(result.NoticeText()))
+	}
+	if result.Outcome() != suite.Passed {
+		t.Error("\n" + result.FailureText(timeline.Options{}))
+	}
+}
+
+func stop(t *testing.T, in *bt.Instance) {
+	const patience = time.Hour // on the bubble's clock
+
+	synctest.Wait() // or what the last tick launched would race with the halt
+	if err := in.Halt(); err != nil {
+		t.Errorf("halting the tree after the last tick: %v", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if in.Wait(ctx) != nil {
+		t.Errorf("an Async node was still running %v after its halt; it must return once its context is done", patience)
+	}
+}

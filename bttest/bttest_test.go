@@ -1,0 +1,61 @@
+package bttest_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/bttest"
+)
+
+func TestExample(t *testing.T) { testDoor(t) }
+
+type door struct{ starts, stops int }
+
+func TestEachScenarioGetsItsOwnAgentAndEndsStopped(t *testing.T) {
+	var names []string
+	open := bt.AsyncFunc("OpenDoor", func(ctx context.Context, c *bt.Context) error {
+		d := c.Agent().(*door)
+		d.starts++
+		select {
+		case <-time.After(time.Minute):
+		case <-ctx.Done():
+			time.Sleep(time.Second) // braking
+		}
+		d.stops++
+		return nil
+	})
+	bttest.RunWith(t, "testdata", func(t *testing.T) bttest.Setup {
+		names = append(names, t.Name()[strings.Index(t.Name(), "/")+1:])
+		d := new(door)
+		t.Cleanup(func() {
+			if *d != (door{1, 1}) {
+				t.Errorf("the door ended as %+v", *d)
+			}
+		})
+		return bttest.Setup{Types: []bt.Node{open}, Agent: d}
+	})
+	if want := []string{"blocked", "opens", "unfinished"}; !slices.Equal(names, want) {
+		t.Errorf("ran %v, want %v", names, want)
+	}
+}
+
+func TestAWrongNodeFailsTheTest(t *testing.T) {
+	if os.Getenv("BTTEST_FAIL") != "" {
+		bttest.Run(t, "testdata/opens.yaml", bt.InstantFunc("OpenDoor", func(*bt.Context) bt.Status { return bt.Failure }))
+		return
+	}
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "BTTEST_FAIL=1")
+	out, err := cmd.CombinedOutput()
+	for _, want := range []string{"--- FAIL: " + t.Name() + "/opens", "opens.yaml:4:3: tick 60 never came", "OpenDoor"} {
+		if err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("want a failure with %q, got %v:\n%s", want, err, out)
+		}
+	}
+}

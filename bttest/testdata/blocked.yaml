@@ -1,0 +1,5 @@
+tree: door.xml
+at:
+  3: {leaves: {IsClear: FAILURE}}
+expect:
+  3: {status: FAILURE, halted: [OpenDoor]}

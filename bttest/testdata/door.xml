@@ -1,0 +1,8 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Enter">
+    <ReactiveSequence>
+      <IsClear/>
+      <OpenDoor/>
+    </ReactiveSequence>
+  </BehaviorTree>
+</root>

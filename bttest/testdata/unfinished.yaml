@@ -1,0 +1,4 @@
+tree: door.xml
+ticks: 1
+expect:
+  end: {running: [OpenDoor]}

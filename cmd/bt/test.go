@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/suite"
+	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/timeline"
+)
+
+func testCommand() *cobra.Command {
+	var (
+		cover     bool
+		junitFile string
+	)
+	cmd := &cobra.Command{
+		Use:   "test [PATHS...]",
+		Short: "Run scenario files as tests",
+		Long: `Run scenario files, and the scenarios in folders, as tests. The default is the current folder.
+
+Each scenario names its tree and says what it expects; see "bt run --help". A failure is shown
+as expected against actual, with the reason and the ticks around it.
+
+It exits 1 if an expectation does not hold, 2 if a scenario cannot be loaded or none is found,
+and 3 on a fault. If several apply, the highest wins.`,
+		Example: `  bt test low-battery.yaml
+  bt test tests/ --cover
+  bt test tests/ --junit report.xml`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if ext := strings.ToLower(filepath.Ext(junitFile)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
+				return usageError(cmd, fmt.Errorf("--junit would overwrite %s; give it the name of the report, such as report.xml", junitFile))
+			}
+			if len(paths) == 0 {
+				paths = []string{"."}
+			}
+			files, err := suite.Find(paths)
+			if err != nil {
+				return err
+			}
+			results, err := runScenarios(cmd.OutOrStdout(), files, cover)
+			if junitFile != "" {
+				err = errors.Join(err, writeJUnit(junitFile, results))
+			}
+			if code := testExitCode(results); err == nil && code != 0 {
+				os.Exit(code) // an error would be printed, and the totals must be the last line
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&cover, "cover", false, "show which nodes never ran, succeeded, failed or were halted")
+	cmd.Flags().StringVar(&junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
+	return cmd
+}
+
+// runScenarios prints each result as it comes, and then the coverage and the totals.
+func runScenarios(w io.Writer, files []string, cover bool) (results []*suite.Result, err error) {
+	const indent = "    "
+	var options suite.Options
+	if cover {
+		options.Coverage = new(suite.Coverage)
+	}
+	out, look, failed := bufio.NewWriter(w), timeline.OptionsFor(w), 0 // out keeps an error for the last Flush
+	look.Width -= len(indent)
+	painter := term.Painter(look.Color)
+	for _, file := range files {
+		result := suite.Run(file, options)
+		verdict, details := painter.Paint(term.Green, "ok  "), result.NoticeText()
+		if result.Outcome() != suite.Passed {
+			verdict, details = painter.Paint(term.Red, "FAIL"), details+result.FailureText(look)+"\n"
+			failed++
+		}
+		_, _ = fmt.Fprintln(out, verdict, term.Safe(file))
+		for line := range strings.Lines(details) {
+			_, _ = fmt.Fprintln(out, strings.TrimRight(indent+line, " \n"))
+		}
+		_ = out.Flush()
+		results = append(results, result)
+	}
+	if cover {
+		_, _ = fmt.Fprint(out, "\n", options.Coverage.Text())
+	}
+	_, _ = fmt.Fprintf(out, "%d passed, %d failed\n", len(files)-failed, failed)
+	return results, out.Flush()
+}
+
+func writeJUnit(path string, results []*suite.Result) error {
+	data, err := suite.JUnit(results)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+// testExitCode is that of the worst result.
+func testExitCode(results []*suite.Result) int {
+	worst := suite.Passed
+	for _, r := range results {
+		worst = max(worst, r.Outcome())
+	}
+	return [...]int{suite.NotHeld: exitNotHeld, suite.NotLoaded: exitBadInput, suite.Faulted: exitFault}[worst]
+}

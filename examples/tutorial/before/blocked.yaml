@@ -1,0 +1,5 @@
+tree: deliver.xml
+leaves:
+  Drive: FAILURE
+expect:
+  3: {started: [GoHome]}

@@ -1,0 +1,14 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Deliver">
+    <Fallback>
+      <ReactiveSequence name="deliver">
+        <BatteryOk/>
+        <Sleep name="settle" msec="200"/>
+        <ForceSuccess>
+          <Drive/>
+        </ForceSuccess>
+      </ReactiveSequence>
+      <GoHome/>
+    </Fallback>
+  </BehaviorTree>
+</root>
