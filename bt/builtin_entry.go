@@ -54,7 +54,7 @@ func (s *setBlackboard) tick(c *Context, _ *node) Status {
 	slot, v := s.Key.b.slot, s.Value.b.read(c)
 	switch e := c.entry(slot); {
 	case v.Kind() == value.Unset:
-		c.raise(s.Value.b.unset())
+		return c.Fail(s.Value.b.unset())
 	case slot.Type == nil && v.Kind() != value.Text && (!v.IsNumber() || !e.Value().IsNumber()):
 		e.Set(v.Clone()) // unlike a script's assignment, a copy may replace text
 	default:

@@ -21,20 +21,21 @@ const (
 )
 
 // Near reports whether scripts take two numbers to be equal.
-func Near(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 || x == y }
+func Near(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
 
+// holds tests for the opposite order, as BehaviorTree.CPP does, so NaN is in every order.
 func (op comparison) holds(x, y float64) bool {
 	switch op {
 	case equal, unequal:
 		return Near(x, y) == (op == equal)
 	case less:
-		return x < y
+		return !(x >= y)
 	case atMost:
-		return x <= y
+		return !(x > y)
 	case greater:
-		return x > y
+		return !(x <= y)
 	}
-	return x >= y
+	return !(x < y)
 }
 
 func (c compiler) test(e *expr) testFunc {

@@ -63,11 +63,16 @@ func (p *Printer) newColumn(t record.Tick, changes []change) *column {
 // has guards against a damaged trace.
 func (p *Printer) has(i int) bool { return 0 <= i && i < len(p.nodes) }
 
+// sameEvent compares what a timeline shows.
+func sameEvent(a, b record.Event) bool {
+	return a.UID == b.UID && a.Kind == b.Kind && a.Status == b.Status && a.Guard == b.Guard && a.Reason == b.Reason
+}
+
 // fold takes t into c, if it is a repeat.
 func (c *column) fold(t record.Tick, changes []change) bool {
 	sameKey := func(a, b change) bool { return a.key == b.key }
 	if t.Number != c.last+1 || t.Status != c.status || c.faulted || len(t.Faults) > 0 ||
-		!slices.Equal(t.Events, c.events) || !slices.EqualFunc(changes, c.changes, sameKey) {
+		!slices.EqualFunc(t.Events, c.events, sameEvent) || !slices.EqualFunc(changes, c.changes, sameKey) {
 		return false
 	}
 	c.last, c.endTime = t.Number, t.Time
