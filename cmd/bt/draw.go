@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -54,7 +55,12 @@ func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.He
 	for _, t := range nav2.Types() {
 		nav2Types[inside.Def(t).Type] = inside.Def(t).Impl
 	}
-	p.Bind(func(n *def.Node) *def.Type { return nav2Types[n.Type] })
+	p.Bind(func(n *def.Node) *def.Type {
+		if p.IsUsersOwn(n) {
+			return cmp.Or(p.Models[n.Type], &def.Type{ID: n.Type})
+		}
+		return nav2Types[n.Type]
+	})
 	tree, err := p.Main(treeID)
 	if err != nil {
 		return record.Header{}, err

@@ -32,6 +32,9 @@ type reader struct {
 	chain  []*file          // the files whose includes are being read, outermost first
 	files  []*file          // those that are tree files, each before its includes
 
+	listOnly bool // files are only named in listed, and not read
+	listed   []string
+
 	errors    source.List
 	ownErrors source.List // those among errors that are about the paths given, and not their includes
 }
@@ -41,6 +44,11 @@ func read(paths []string, fsys fs.FS) *reader {
 	if fsys != nil {
 		r.store = fsStore{fsys}
 	}
+	r.readAll(paths)
+	return r
+}
+
+func (r *reader) readAll(paths []string) {
 	if len(paths) == 0 {
 		r.fail(errors.New("no tree file was given"))
 	}
@@ -56,7 +64,6 @@ func read(paths []string, fsys fs.FS) *reader {
 			r.failAt(name, errors.New("the folder has no tree files: none ends in .xml or .btproj and has a <root>"))
 		}
 	}
-	return r
 }
 
 func (r *reader) fail(err error) {
@@ -131,6 +138,10 @@ func (r *reader) file(name string, info fs.FileInfo) *file {
 	}
 	f := &file{name: name}
 	r.seen[identity] = f
+	if r.listOnly {
+		r.listed = append(r.listed, name)
+		return f
+	}
 	if r.budget.Exceeded() {
 		return f
 	}

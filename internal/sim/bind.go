@@ -110,7 +110,7 @@ func (b *binder) bind(written *def.Node) *def.Node {
 		n.Attrs = slices.DeleteFunc(slices.Clone(n.Attrs), func(a def.Attr) bool { return a.IsPort() && standIn.Port(a.Name) == nil })
 	case b.real[n.Type] != nil:
 		n.Impl = b.real[n.Type]
-	case inside.Builtins()[n.Type] != nil && !isUsersOwn(n, b.project.Models[n.Type]):
+	case inside.Builtins()[n.Type] != nil && !b.project.IsUsersOwn(n):
 	case len(n.Children) == 0:
 		n.Impl, b.written[n] = b.mockType(n), written
 	case len(n.Children) == 1:
@@ -152,25 +152,6 @@ type unknownControl struct{ Ports bt.Ports }
 func (*unknownControl) Tick(*bt.Context, []bt.Child) bt.Status { return bt.Failure }
 
 func (*unknownControl) OnHalted(*bt.Context) {}
-
-// isUsersOwn reports whether a node only shares its name with one of the built-ins that
-// BehaviorTree.CPP lacks, and whose names its users are therefore free to take.
-func isUsersOwn(n *def.Node, model *def.Type) bool {
-	children := 1
-	switch n.Type {
-	case "Hysteresis":
-		children = 0
-	case "Debounce", "Hold", "Cooldown":
-	default:
-		return false
-	}
-	builtin := inside.Builtins()[n.Type]
-	if model != nil && !slices.Equal(slices.Sorted(model.PortNames()), slices.Sorted(builtin.PortNames())) {
-		return true
-	}
-	hasPort := slices.ContainsFunc(n.Attrs, func(a def.Attr) bool { return builtin.Port(a.Name) != nil })
-	return !hasPort && len(n.Children) != children
-}
 
 // header describes the tree as it was written, and not the types that ran in its place.
 func (b *binder) header(o *outline.Outline) record.Header {

@@ -1,0 +1,28 @@
+package lint
+
+import (
+	"slices"
+)
+
+var parallelStuck = &rule{
+	name: "parallel-stuck",
+	help: "A skipped child counts towards neither threshold of a Parallel whose success_count is positive. If too few are left to reach either, it stays RUNNING with nothing to do. A negative success_count does count skipped children.",
+	bad:  "<Parallel success_count=\"2\">\n  <Drive/>\n  <Beep _skipIf=\"quiet\"/>\n</Parallel>",
+	good: "<Parallel success_count=\"-1\">\n  <Drive/>\n  <Beep _skipIf=\"quiet\"/>\n</Parallel>",
+	check: func(p *pass, n *node) {
+		if n.kind != "Parallel" {
+			return
+		}
+		need, fatal, known := n.thresholds()
+		total := len(n.children)
+		if written, _ := n.number("success_count"); !known || written <= 0 || need > total || fatal <= 0 {
+			return
+		}
+		skippers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.likely.has(skipped) })
+		failers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.can.has(failure) })
+		skips := min(len(skippers), total-1) // if all skip, so does the Parallel
+		if skips > 0 && total-skips-min(fatal-1, total-need, len(failers)) < need {
+			p.report(n, n.Pos, Warning, "this Parallel can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write success_count=\"%d\", which counts it", skippers[0], need-total-1)
+		}
+	},
+}

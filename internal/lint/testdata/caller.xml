@@ -1,0 +1,8 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Main">
+    <Sequence>
+      <SubTree ID="Library" given="1"/>
+      <SubTree ID="Library" given="{outer}"/>
+    </Sequence>
+  </BehaviorTree>
+</root>
