@@ -107,7 +107,7 @@ func (n *node) rounds() (port string, counted results) {
 func (n *node) decorator(child results, starting bool) results {
 	switch n.kind {
 	case def.SubTreeType:
-		return child
+		return child | when(n.children[0].isPlaceholder(), ended)
 	case "Inverter":
 		return child&^ended | when(child.has(success), failure) | when(child.has(failure), success)
 	case "ForceSuccess":
@@ -231,4 +231,12 @@ func (n *node) thresholds() (successes, failures int, known bool) {
 	successes, knowsSuccesses := count("success_count")
 	failures, knowsFailures := count("failure_count")
 	return successes, failures, knowsSuccesses && knowsFailures
+}
+
+// isPlaceholder reports whether n only stands for a tree that is yet to be written, and may then do anything.
+func (n *node) isPlaceholder() bool {
+	if len(n.children) == 1 && n.category() == def.Control {
+		return n.children[0].isPlaceholder()
+	}
+	return n.kind == "AlwaysSuccess" || n.kind == "AlwaysFailure"
 }

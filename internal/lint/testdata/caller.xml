@@ -3,6 +3,8 @@
     <Sequence>
       <SubTree ID="Library" given="1"/>
       <SubTree ID="Library" given="{outer}"/>
+      <Fallback><SubTree ID="Placeholder"/><Complain/></Fallback>
     </Sequence>
   </BehaviorTree>
+  <BehaviorTree ID="Placeholder"><AlwaysSuccess/></BehaviorTree>
 </root>
