@@ -2,41 +2,42 @@ package record
 
 import (
 	"errors"
+	"maps"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/internal/value"
 )
 
-// A Collector turns an instance's events into Ticks. It belongs to the instance's goroutine.
+// A Collector turns an instance's events into Ticks. It belongs to the instance's goroutine, and stops
+// by itself if the instance swaps to another tree, since UIDs then mean other nodes.
 type Collector struct {
-	instance *bt.Instance
-	emit     func(Tick)
-	stop     func()
+	tree  *bt.Tree
+	emit  func(Tick)
+	stop  func()
+	board board
 
 	ticks   int
 	origin  time.Duration // the time of tick 1
 	pending Tick          // what happened since the last line
-	seen    []sighting    // by slot
-}
-
-// A sighting is an entry as the last line left it. The value is there because a Reset winds the count back.
-type sighting struct {
-	writes uint32
-	value  value.Value
+	inTick  bool
 }
 
 // Collect observes an instance, and calls emit at the end of each tick. A Tick shares no memory
 // with the instance or with other Ticks, so emit may keep it or hand it to another goroutine.
 func Collect(instance *bt.Instance, emit func(Tick)) *Collector {
-	c := &Collector{instance: instance, emit: emit}
+	c := &Collector{tree: instance.Tree(), emit: emit, board: newBoard(instance)}
 	c.stop = instance.Observe(c.observe)
 	return c
 }
 
 // Stop ends the observation.
 func (c *Collector) Stop() { c.stop() }
+
+// Everything returns every entry that is set or ever was, for the Set of a tick that follows a gap.
+// It is for emit to call.
+func (c *Collector) Everything() map[string]any { return c.board.changes(true) }
 
 func (c *Collector) observe(e bt.Event) {
 	switch e.Kind {
@@ -47,27 +48,81 @@ func (c *Collector) observe(e bt.Event) {
 	case bt.EventGuard:
 		c.add(Guard, e)
 	case bt.EventHalt:
-		c.pending.Events = append(c.pending.Events, Event{UID: e.Node.UID(), Kind: Halt})
+		c.addHalt(e.Node.UID())
 	case bt.EventFault:
 		cause := e.Err
 		if fault, ok := errors.AsType[*bt.Fault](cause); ok {
 			cause = fault.Err // the header already has the node's name and place
 		}
 		c.pending.Faults = append(c.pending.Faults, Fault{UID: e.Node.UID(), Message: cause.Error()})
+	case bt.EventTickBegin:
+		c.addGiven()
+		c.inTick = true
 	case bt.EventTickEnd:
 		c.endTick(e)
 	case bt.EventReplace:
-		c.seen = nil
+		if c.board.instance.Tree() != c.tree {
+			c.stop()
+		}
+		c.pending.Reset = true
+		c.board.forget()
 	default:
 	}
 }
 
 func (c *Collector) add(kind string, e bt.Event) {
-	event := Event{UID: e.Node.UID(), Kind: kind, Status: e.Status, Guard: e.Guard}
+	event := Event{UID: e.Node.UID(), Kind: kind, Status: e.Status, Guard: e.Guard, Took: seconds(e.Took)}
 	if e.Err != nil {
 		event.Reason = e.Err.Error()
 	}
+	uses := &c.board.uses[event.UID-1]
+	if kind == Guard {
+		event.Values = c.board.values(uses.guards[e.Guard], false)
+	} else {
+		event.Values = c.board.values(uses.reads, c.tickedChild(event.UID))
+		if uses.custom || uses.writes {
+			event.Wrote = c.board.claim(uses)
+		}
+	}
+	c.board.expect(uses.after[e.Status])
 	c.pending.Events = append(c.pending.Events, event)
+}
+
+// tickedChild reports whether the last events are those of a descendant that ran, and may have written.
+func (c *Collector) tickedChild(uid int) bool {
+	for _, e := range slices.Backward(c.pending.Events) {
+		if e.UID <= uid || e.UID > int(c.board.outline.Nodes[uid-1].End) {
+			break
+		}
+		if e.Kind != Halt {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Collector) addHalt(uid int) {
+	event, uses := Event{UID: uid, Kind: Halt}, &c.board.uses[uid-1]
+	if !c.inTick {
+		c.addGiven()
+		c.pending.Before++
+	} else if uses.custom {
+		event.Wrote = c.board.claim(uses)
+	}
+	c.board.expect(uses.after[bt.Idle])
+	c.pending.Events = append(c.pending.Events, event)
+}
+
+func (c *Collector) addGiven() {
+	t, given := &c.pending, c.board.given()
+	if len(given) > 0 && (t.Before > 0 || t.Reset) {
+		t.Late = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(t.Late, maps.Keys(given)))))
+	}
+	if t.Given == nil {
+		t.Given = given
+	} else {
+		maps.Copy(t.Given, given)
+	}
 }
 
 func (c *Collector) endTick(e bt.Event) {
@@ -76,28 +131,16 @@ func (c *Collector) endTick(e bt.Event) {
 	}
 	c.ticks++
 	tick := c.pending
-	c.pending = Tick{}
-	// Duration.Seconds rounds twice, and would give 1.1400000000000001.
-	tick.Number, tick.Time = c.ticks, float64(e.Now-c.origin)/float64(time.Second)
-	tick.Status, tick.Set = e.Status, c.written()
+	c.pending, c.inTick = Tick{}, false
+	tick.Number, tick.Time, tick.Took = c.ticks, seconds(e.Now-c.origin), seconds(e.Took)
+	tick.Status, tick.Set = e.Status, c.board.changes(false)
 	c.emit(tick)
 }
 
-// written returns the entries that were written or unset since it was last called.
-func (c *Collector) written() map[string]any {
-	slots, entries := inside.Entries(c.instance)
-	c.seen = append(c.seen, make([]sighting, max(len(slots)-len(c.seen), 0))...)
-	var set map[string]any
-	for i, slot := range slots {
-		now := sighting{entries[i].Writes, entries[i].Value()}
-		if slot == nil || now == c.seen[i] {
-			continue
-		}
-		c.seen[i] = now
-		if set == nil {
-			set = map[string]any{}
-		}
-		set[inside.Outline(c.instance.Tree()).Qualify(slot.Scope, slot.Key)] = Plain(now.value.Any())
-	}
-	return set
+// seconds rounds once. Duration.Seconds rounds twice, and would give 1.1400000000000001.
+func seconds(d time.Duration) float64 { return float64(d) / float64(time.Second) }
+
+// Duration converts the seconds of a trace.
+func Duration(seconds float64) time.Duration {
+	return time.Duration(math.Round(seconds * float64(time.Second)))
 }

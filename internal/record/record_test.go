@@ -80,7 +80,7 @@ func TestCollector(t *testing.T) {
 	}
 	succeeded := []record.Event{{UID: 1, Kind: record.Start, Status: bt.Success}}
 	want := []record.Tick{
-		{Number: 1, Status: bt.Success, Events: succeeded, Set: map[string]any{"n": 1, "path": []any{"a"}}},
+		{Number: 1, Status: bt.Success, Events: succeeded, Set: map[string]any{"n": 1, "path": []any{"a"}}, Given: map[string]any{"n": 1, "path": []any{"a"}}},
 		{Number: 2, Time: 1.14, Status: bt.Success, Events: succeeded, Set: map[string]any{"n": 1}},
 	}
 	if diff := cmp.Diff(want, ticks[:2]); diff != "" {

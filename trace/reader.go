@@ -1,0 +1,87 @@
+package trace
+
+import (
+	"io"
+	"slices"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// A Reader reads a trace one tick at a time. It belongs to one goroutine.
+type Reader struct {
+	source *record.Reader
+	nodes  []*Node
+}
+
+// A Node is one node of the recorded tree. Later versions may add fields to it, to Tick and to Event.
+type Node struct {
+	UID              int
+	Parent           *Node // nil for the root
+	Type, Name, Path string
+	File             string // "" if it is not known
+	Line             int
+}
+
+// A Tick is one pass from the root.
+type Tick struct {
+	Number  int           // counted from 1
+	Time    time.Duration // since tick 1
+	Status  bt.Status
+	Events  []Event        // in the order in which they ended, and then the faults
+	Set     map[string]any // the entries written since the last Tick, as JSON holds them; nil was unset
+	Lost    int            // how many ticks are missing just before this one
+	Took    time.Duration  // if it was timed, or overran
+	Overran bool
+}
+
+// An Event is something that a node did.
+type Event struct {
+	Kind   bt.EventKind // EventStart, EventRunning, EventHalt, EventGuard or EventFault
+	Node   *Node        // nil for a fault that is no node's
+	Status bt.Status
+	Guard  string         // the attribute that gave the result
+	Reason string         // for a FAILURE or a fault
+	Values map[string]any // the entries that decided it
+	Took   time.Duration  // without its children, if it was timed
+}
+
+// NewReader reads the header of a trace. Errors begin with name and a line number.
+func NewReader(r io.Reader, name string) (*Reader, error) {
+	source, err := record.NewReader(r, name)
+	if err != nil {
+		return nil, err
+	}
+	nodes := []*Node{nil} // by UID
+	for _, n := range source.Header().Nodes {
+		nodes = append(nodes, &Node{n.UID, nodes[n.Parent], n.Type, n.Name, n.Path, n.File, n.Line})
+	}
+	return &Reader{source, nodes}, nil
+}
+
+// Nodes returns the tree's nodes in UID order.
+func (r *Reader) Nodes() []*Node { return slices.Clone(r.nodes[1:]) }
+
+// Notes says in words what is missing from the part read so far: gaps, or an end that came early.
+func (r *Reader) Notes() []string { return r.source.Notes() }
+
+var kinds = map[string]bt.EventKind{
+	record.Start: bt.EventStart, record.Running: bt.EventRunning, record.Halt: bt.EventHalt, record.Guard: bt.EventGuard,
+}
+
+// Next returns the next tick, or [io.EOF] after the last whole one.
+func (r *Reader) Next() (Tick, error) {
+	t, err := r.source.Next()
+	if err != nil {
+		return Tick{}, err
+	}
+	events := make([]Event, 0, len(t.Events)+len(t.Faults))
+	for _, e := range t.Events {
+		events = append(events, Event{kinds[e.Kind], r.nodes[e.UID], e.Status, e.Guard, e.Reason, e.Values, record.Duration(e.Took)})
+	}
+	for _, f := range t.Faults {
+		events = append(events, Event{Kind: bt.EventFault, Node: r.nodes[f.UID], Reason: f.Message})
+	}
+	return Tick{t.Number, record.Duration(t.Time), t.Status, events, t.Set, t.Lost, record.Duration(t.Took), t.Overran > 0}, nil
+}
