@@ -107,7 +107,12 @@ func (t *Type) Parse(text string, enums Enums) (Value, error) {
 
 func (t *Type) unmarshal(text string, enums Enums) (Value, error) {
 	p := reflect.New(t.Go)
-	err := p.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+	target := p
+	if t.Go.Kind() == reflect.Pointer {
+		target = reflect.New(t.Go.Elem())
+		p.Elem().Set(target)
+	}
+	err := target.Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
 	if err == nil {
 		return ofType(p.Elem(), t), nil
 	}
@@ -136,10 +141,12 @@ func (t *Type) parseNumber(text string, enums Enums) (Value, error) {
 	if !ok {
 		return Value{}, t.mismatch(OfText(text))
 	}
-	if number.kind == Real {
-		if n, err := strconv.ParseUint(text, 10, 64); err == nil {
-			number = Of(n)
+	if number.kind == Real && !strings.ContainsAny(text, ".eE") { // too long for an int64, so it was rounded
+		n, err := strconv.ParseUint(text, 10, t.Go.Bits())
+		if err != nil || !t.unsigned {
+			return Value{}, t.outOfRange(OfText(text))
 		}
+		number = Of(n)
 	}
 	return t.Convert(number, enums)
 }

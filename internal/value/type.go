@@ -35,7 +35,7 @@ func TypeOf(goType reflect.Type) *Type {
 		return known.(*Type)
 	}
 	t := &Type{Go: goType, Kind: Boxed, word: noWord}
-	t.unmarshals = reflect.PointerTo(goType).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+	t.unmarshals = receiver(goType).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 	switch kind := goType.Kind(); {
 	case goType == durationType: // boxed, so that it is never mistaken for a count in another unit
 	case kind == reflect.Bool:
@@ -59,6 +59,14 @@ func TypeOf(goType reflect.Type) *Type {
 	return known.(*Type)
 }
 
+// receiver returns the pointer type that has all of a type's methods.
+func receiver(goType reflect.Type) reflect.Type {
+	if goType.Kind() == reflect.Pointer {
+		return goType
+	}
+	return reflect.PointerTo(goType)
+}
+
 func (t *Type) String() string { return t.Go.String() }
 
 // IsNumber reports whether t is an integer, a real or a boolean type.
@@ -67,15 +75,17 @@ func (t *Type) IsNumber() bool { return t.Kind >= Int && t.Kind <= Bool }
 // Accepts reports whether some values of the other type convert to t.
 func (t *Type) Accepts(other *Type) bool {
 	switch {
-	case t == other, t.Kind == Unset, other.Kind == Unset, other.Go.AssignableTo(t.Go):
+	case t == other, t.Kind == Unset, other.Kind == Unset:
 		return true
+	case other.Go.AssignableTo(t.Go):
+		return other.Kind == Boxed // an entry forgets the Go type of a number or a text, and so its methods
 	case other.Go.Kind() == reflect.Interface:
 		return t.Go.Implements(other.Go)
 	case other.Kind == Text:
 		return t.parses()
 	case t.Kind == Text:
 		_, spelled := ofReflected(reflect.Zero(other.Go)).Spelled()
-		return spelled
+		return spelled || receiver(other.Go).Implements(reflect.TypeFor[encoding.TextMarshaler]())
 	case t.Go.Kind() == reflect.Slice && other.Go.Kind() == reflect.Slice:
 		return t.Go.Elem().Kind() != reflect.Slice && TypeOf(t.Go.Elem()).Accepts(TypeOf(other.Go.Elem()))
 	}
@@ -107,13 +117,23 @@ func (t *Type) mismatch(v Value) error {
 	return fmt.Errorf("%v is not %s", v, t.noun())
 }
 
+// outOfRange is the mismatch of a whole number with an integer type.
+func (t *Type) outOfRange(v Value) error {
+	return fmt.Errorf("%v is not %s", v, t.integers())
+}
+
+func (t *Type) integers() string {
+	if t.unsigned {
+		return fmt.Sprintf("a whole number from 0 to %d", uint64(math.MaxUint64)>>(64-t.Go.Bits()))
+	}
+	return fmt.Sprintf("a whole number from %d to %d", t.least, t.most)
+}
+
 func (t *Type) noun() string {
 	switch {
 	case t.Kind == Int && t.unmarshals:
-	case t.Kind == Int && t.unsigned:
-		return fmt.Sprintf("a whole number from 0 to %d", uint64(math.MaxUint64)>>(64-t.Go.Bits()))
-	case t.Kind == Int && t.Go.Size() < 4:
-		return fmt.Sprintf("a whole number from %d to %d", t.least, t.most)
+	case t.Kind == Int && (t.unsigned || t.Go.Size() < 4):
+		return t.integers()
 	case t.Kind == Int:
 		return "a whole number"
 	case t.Kind == Real:
@@ -131,14 +151,17 @@ func (t *Type) convertNumber(v Value) (Value, error) {
 		if whole && n >= t.least && n <= t.most {
 			return OfInt(n), nil
 		}
+		if v.Real() == math.Trunc(v.Real()) {
+			return v, t.outOfRange(v)
+		}
 	case Bool:
 		if whole && (n == 0 || n == 1) {
 			return OfBool(n == 1), nil
 		}
 	default:
 		converted := OfReal(v.Real())
-		back, _ := converted.Whole()
-		if v.kind != Real && back != n || t.Go.Size() == 4 && !fitsFloat32(converted.Real()) {
+		back, fits := converted.Whole()
+		if v.kind != Real && (!fits || back != n) || t.Go.Size() == 4 && !fitsFloat32(converted.Real()) {
 			return v, fmt.Errorf("%v has more digits than a %v holds", v, t)
 		}
 		return converted, nil
@@ -158,7 +181,7 @@ func fitsFloat32(x float64) bool {
 
 func (t *Type) convertBox(v Value, enums Enums) (Value, error) {
 	content := v.content()
-	if content.Type() == t.Go {
+	if content.Type() == t.Go || content.Kind() == reflect.Uint64 && t.unsigned && t.Go.Size() == 8 {
 		return v, nil
 	}
 	if content.Kind() == reflect.Interface && !content.IsNil() {
@@ -194,8 +217,8 @@ func (t *Type) list(n int, item func(int) Value, enums Enums) (Value, error) {
 		if err != nil {
 			return v, fmt.Errorf("item %d: %w", i+1, err)
 		}
-		if v.kind != Unset {
-			list.Index(i).Set(reflect.ValueOf(v.Any()).Convert(element.Go))
+		if held := v.Any(); held != nil {
+			list.Index(i).Set(reflect.ValueOf(held).Convert(element.Go))
 		}
 	}
 	return box(list), nil

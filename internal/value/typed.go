@@ -59,6 +59,9 @@ func Load[T any](v Value, t *Type, enums Enums) (out T, err error) {
 	return out, nil
 }
 
+// hugeType stores the unsigned numbers that no Int holds.
+var hugeType = &Type{Kind: Boxed}
+
 // Store writes v to e.
 func Store[T any](e *Entry, t *Type, v T) {
 	p := unsafe.Pointer(&v)
@@ -80,6 +83,8 @@ func Store[T any](e *Entry, t *Type, v T) {
 		e.Set(OfReal(float64(*(*float32)(p))))
 	case t.Kind == Real:
 		e.Set(OfReal(*(*float64)(p)))
+	case t.unsigned && size == 8 && *(*uint64)(p) > math.MaxInt64:
+		Store(e, hugeType, *(*uint64)(p))
 	default:
 		e.Set(integerAt(p, size, t.unsigned))
 	}
@@ -100,9 +105,6 @@ func integerAt(p unsafe.Pointer, size uintptr, unsigned bool) Value {
 	if !unsigned {
 		spare := 64 - 8*size
 		return OfInt(int64(n<<spare) >> spare)
-	}
-	if n > math.MaxInt64 {
-		return Of(n)
 	}
 	return OfInt(int64(n))
 }

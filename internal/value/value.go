@@ -164,11 +164,14 @@ func (v Value) Spelled() (string, bool) {
 	case Text:
 		return v.Text(), true
 	}
-	if marshaler, ok := v.ref.(encoding.TextMarshaler); ok {
+	content, pointer := v.content(), v.ref
+	if content.Kind() == reflect.Pointer && !content.IsNil() {
+		pointer = content.Interface()
+	}
+	if marshaler, ok := pointer.(encoding.TextMarshaler); ok {
 		text, err := marshaler.MarshalText()
 		return string(text), err == nil
 	}
-	content := v.content()
 	switch {
 	case content.Type() == durationType || content.CanUint():
 		return fmt.Sprint(content.Interface()), true
