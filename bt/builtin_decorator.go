@@ -96,9 +96,20 @@ func (b *blackboardCheck) prepare(c *compiler, _ *node) error {
 func (b *blackboardCheck) tick(c *Context, n *node) Status {
 	x, xErr := b.typ.Convert(b.A.b.read(c), c.program.enums)
 	y, yErr := b.typ.Convert(b.B.b.read(c), c.program.enums)
-	if xErr == nil && yErr == nil && (x.IsNumber() && script.Near(x.Real(), y.Real()) || !x.IsNumber() && x.Text() == y.Text()) {
+	if xErr == nil && yErr == nil && sameValue(x, y) {
 		return c.tickChild(n, 0)
 	}
 	c.reset(n.kids[0])
 	return c.resultFrom(b.Mismatch)
+}
+
+// sameValue compares two numbers or texts of one kind.
+func sameValue(x, y value.Value) bool {
+	switch x.Kind() {
+	case value.Real:
+		return script.Near(x.Real(), y.Real())
+	case value.Text:
+		return x.Text() == y.Text()
+	}
+	return x.Int() == y.Int()
 }

@@ -10,7 +10,7 @@ import (
 type scriptPort struct{ b *binding }
 
 // A testPort is a scriptPort whose last value counts.
-type testPort struct{ b *binding }
+type testPort scriptPort
 
 func (scriptPort) describe() (def.Direction, reflect.Type, portRole) {
 	return def.Input, reflect.TypeFor[string](), scriptRole

@@ -43,6 +43,8 @@ func (n Node) With(port string, v any) Node {
 	}
 	edited.Attrs = slices.Clone(edited.Attrs)
 	switch old := edited.Attr(port); {
+	case v == nil && port == "name":
+		edited.Name = ""
 	case v == nil:
 		edited.Attrs = slices.DeleteFunc(edited.Attrs, func(a def.Attr) bool { return a.Name == port })
 	case port == "name":

@@ -37,7 +37,7 @@ func Condition[T any, P interface {
 	*T
 	Check(*Context) bool
 }](id string, prototype T) Node {
-	return define(id, def.Condition, &prototype, shape{wire: wireCondition, ticking: []string{"Check"}})
+	return define(id, def.Condition, &prototype, shape{wire: wireCondition, starting: "Check"})
 }
 
 // ConditionFunc returns a [Condition] that has no ports and no state.
@@ -52,7 +52,7 @@ func Instant[T any, P interface {
 	*T
 	Do(*Context) Status
 }](id string, prototype T) Node {
-	return define(id, def.Action, &prototype, shape{wire: wireInstant, ticking: []string{"Do"}})
+	return define(id, def.Action, &prototype, shape{wire: wireInstant, starting: "Do"})
 }
 
 // InstantFunc returns an [Instant] that has no ports and no state.
@@ -79,7 +79,7 @@ func Action[T any, P interface {
 	OnHalted(*Context)
 }](id string, prototype T) Node {
 	return define(id, def.Action, &prototype, shape{
-		wire: wireAction, ticking: []string{"OnStart", "OnRunning"}, preempts: true,
+		wire: wireAction, starting: "OnStart", preempts: true,
 	})
 }
 
@@ -115,7 +115,7 @@ func Control[T any, P interface {
 	Tick(*Context, []Child) Status
 	OnHalted(*Context)
 }](id string, prototype T) Node {
-	s := shape{wire: wireControl, ticking: []string{"Tick"}, least: 1, most: unlimited, working: touchedBytes}
+	s := shape{wire: wireControl, starting: "Tick", least: 1, most: unlimited, working: touchedBytes}
 	if counter, ok := any(&prototype).(interface{ ChildCount() (int, int) }); ok {
 		if s.least, s.most = counter.ChildCount(); s.most < 0 {
 			s.most = unlimited
@@ -131,7 +131,7 @@ func Decorator[T any, P interface {
 	OnHalted(*Context)
 }](id string, prototype T) Node {
 	return define(id, def.Decorator, &prototype, shape{
-		wire: wireDecorator, ticking: []string{"Tick"}, least: 1, most: 1, working: touchedBytes,
+		wire: wireDecorator, starting: "Tick", least: 1, most: 1, working: touchedBytes,
 	})
 }
 

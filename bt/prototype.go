@@ -19,7 +19,7 @@ type shape struct {
 	wire          func(*node) // fills in the node's functions
 	least, most   int         // children
 	working, kept int         // bytes of memory; working bytes come first, and are cleared when the node ends
-	ticking       []string    // the methods that would change its state
+	starting      string      // the method that starts it, which must be able to change its state
 	isFunc        bool
 	async         bool
 	preempts      bool // _haltFirst applies before it starts
@@ -133,16 +133,13 @@ func (t *nodeType) vet() {
 	case t.isFunc && prototype.IsNil():
 		t.problemf("its function is nil")
 	}
-	byValue := len(t.ticking) > 0 && !slices.ContainsFunc(t.ticking, func(method string) bool {
-		_, found := prototype.Type().MethodByName(method)
-		return !found
-	})
+	_, byValue := prototype.Type().MethodByName(t.starting)
 	for _, field := range t.others {
 		v := field.in(prototype)
 		t.vetCopy(field.name, v, field.shared)
 		if byValue && !field.shared && !isDependency(v) {
 			t.problemf("%s has a value receiver, so changes to %s would be lost: use a pointer receiver, "+
-				"or tag the field `bt:\"shared\"` if it never changes", t.ticking[0], field.name)
+				"or tag the field `bt:\"shared\"` if it never changes", t.starting, field.name)
 		}
 	}
 }
