@@ -1,0 +1,136 @@
+package transition
+
+import (
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// A Deriver turns ticks into the changes that BehaviorTree.CPP would report for them.
+//
+// An event comes when a node's tick ends, so a parent's entry is reported when the first event below it
+// shows it. Halts wait for the next result: a parent resets its finished and RUNNING children in one sweep.
+type Deriver struct {
+	nodes  []node
+	ticked []*node // by UID: the child that was ticked last
+	halted []*node
+	isHalt []bool // by UID: it is in halted
+
+	now     time.Duration
+	changes []Change
+}
+
+// NewDeriver returns a Deriver for the ticks that follow h.
+func NewDeriver(h record.Header) *Deriver {
+	nodes := newNodes(h)
+	return &Deriver{nodes: nodes, ticked: make([]*node, len(nodes)), isHalt: make([]bool, len(nodes))}
+}
+
+// Add returns the changes of the next tick, all at the tick's time.
+func (d *Deriver) Add(t record.Tick) []Change {
+	d.now, d.changes = record.Duration(t.Time), nil
+	root := &d.nodes[1]
+	d.follow(t.Events[:t.Before])
+	if t.Reset {
+		d.reset(root)
+	}
+	d.follow(t.Events[t.Before:])
+	if isFinished(t.Status) {
+		d.reset(root)
+	}
+	return d.changes
+}
+
+func (d *Deriver) follow(events []record.Event) {
+	for _, e := range events {
+		n := &d.nodes[e.UID]
+		if e.Kind == record.Halt {
+			d.halted, d.isHalt[e.UID] = append(d.halted, n), true
+		} else {
+			d.tick(n, e)
+		}
+	}
+	d.reportHalts(nil)
+}
+
+func (d *Deriver) tick(n *node, e record.Event) {
+	sweeps := e.Status != bt.Running || n.has(reactive)
+	if sweeps {
+		d.reportHalts(n)
+	} else {
+		d.reportHalts(nil)
+	}
+	d.enter(n)
+	if e.Kind != record.Guard && !n.has(silent|quietIfIdle) {
+		d.set(n, bt.Running)
+	}
+	if sweeps && !n.has(resetsLate) {
+		for _, child := range n.children {
+			if e.Status != bt.Running || child != d.ticked[n.UID] {
+				d.reset(child)
+			}
+		}
+	}
+	switch {
+	case e.Status != bt.Skipped:
+		d.set(n, e.Status)
+	case len(n.children) == 0 && n.status == bt.Running:
+		d.set(n, bt.Idle)
+	}
+	if sweeps && n.has(resetsLate) {
+		d.reset(n.children[0])
+	}
+	if p := n.parent; p != nil && isFinished(e.Status) && len(p.children) == 1 && !p.has(resetsLate|inTurn|repeats) {
+		d.reset(n)
+	}
+}
+
+// enter reports what the ancestors of n did on the way to it.
+func (d *Deriver) enter(n *node) {
+	p := n.parent
+	if p == nil {
+		return
+	}
+	d.enter(p)
+	if !p.has(silent) {
+		d.set(p, bt.Running)
+	}
+	if d.ticked[p.UID] != n && (p.rules == "RecoveryNode" || p.rules == "TryCatch" && n.position == len(p.children)) {
+		for _, sibling := range p.children {
+			if sibling != n {
+				d.reset(sibling)
+			}
+		}
+	}
+	d.ticked[p.UID] = n
+}
+
+// reportHalts leaves the children of sweeper, which may be nil, to it.
+func (d *Deriver) reportHalts(sweeper *node) {
+	for _, n := range d.halted {
+		if n.parent == nil || !d.isHalt[n.Parent] && n.parent != sweeper {
+			d.reset(n)
+		}
+	}
+	for _, n := range d.halted {
+		d.isHalt[n.UID] = false
+	}
+	d.halted = d.halted[:0]
+}
+
+func (d *Deriver) reset(n *node) {
+	if n.status == bt.Running || d.ticked[n.UID] != nil {
+		for _, child := range n.children {
+			d.reset(child)
+		}
+	}
+	d.ticked[n.UID] = nil
+	d.set(n, bt.Idle)
+}
+
+func (d *Deriver) set(n *node, s bt.Status) {
+	if n.status != s {
+		n.status, d.changes = s, append(d.changes, Change{d.now, n.UID, s})
+	}
+}
