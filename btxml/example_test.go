@@ -1,6 +1,7 @@
 package btxml_test
 
 import (
+	"embed"
 	"fmt"
 	"log"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/btxml"
+	"github.com/ticktree/ticktree/nav2"
 )
 
 type Say struct {
@@ -54,6 +56,29 @@ func ExampleLoader() {
 	// warning: greet.xml:4:23: the attribute _skipif is ignored; did you mean "_skipIf"?
 	// greet.xml:2:3: cannot include "more.xml": file does not exist
 	// greet.xml:4:5: unknown node type "Sya"; did you mean "Say"?
+}
+
+//go:embed testdata/greet.xml
+var files embed.FS
+
+func ExampleLoader_Load() {
+	tree, err := btxml.Loader{
+		FS:      files,
+		Main:    "Greet",
+		Types:   append(nav2.Types(), say.With("times", 2)),
+		Options: []bt.CompileOption{bt.WithEnums(map[string]int{"DOCKED": 1})},
+		Warn:    func(warning error) { log.Print(warning) },
+	}.Load("testdata/greet.xml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(tree.New().Tick())
+	// Output:
+	// hello
+	// hello
+	// goodbye
+	// goodbye
+	// SUCCESS <nil>
 }
 
 // A tree built in Go calls one from a file.
