@@ -57,3 +57,9 @@ func (engine) WillRun(context any) {
 	c := context.(*Context)
 	c.haltLaterBranches(&c.program.nodes[c.node])
 }
+
+func (engine) Intercept(instance, with any) {
+	c := &instance.(*Instance).c
+	c.needHost().watch.interceptor, _ = with.(interceptor)
+	c.hosted = true
+}

@@ -14,6 +14,7 @@ const (
 	exitNotHeld  = 1 // an expectation, a check or a property did not hold
 	exitBadInput = 2 // wrong usage, or an input that cannot be loaded
 	exitFault    = 3 // a fault during a tick
+	exitUnknown  = 4 // a proof ran out of budget
 )
 
 func main() {
@@ -21,17 +22,24 @@ func main() {
 	if err == nil {
 		return
 	}
-	fmt.Fprintln(os.Stderr, term.SafeLines(err.Error()))
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, term.SafeLines(err.Error()))
+	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		os.Exit(exit.code)
 	}
 	os.Exit(exitBadInput)
 }
 
+// errReported is for a command whose output has said it all.
+var errReported = errors.New("already reported")
+
 type exitError struct {
 	error
 	code int
 }
+
+func (e *exitError) Unwrap() error { return e.error }
 
 // exitWith gives an error its exit code. Any other error exits with exitBadInput.
 func exitWith(code int, err error) error { return &exitError{err, code} }

@@ -29,6 +29,9 @@ did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a ti
 	root.AddCommand(fmtCommand())
 	root.AddCommand(checkCommand())
 	root.AddCommand(whyCommand())
+	root.AddCommand(verifyCommand())
+	root.AddCommand(statsCommand())
+	root.AddCommand(replayCommand())
 	return root
 }
 

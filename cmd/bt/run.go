@@ -68,28 +68,36 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
 	return cmd
 }
 
-// loadSimulation loads a scenario, if there is one, and the trees in paths or else the one that it names.
-func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, options sim.Options) (*sim.Simulation, error) {
+// loadScenario loads a scenario, if there is one, and returns it with the trees in paths or else those that it names.
+func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*scenario.Scenario, []string, error) {
 	for _, path := range paths {
 		if ext := strings.ToLower(filepath.Ext(path)); ext == ".yaml" || ext == ".yml" {
-			return nil, usageError(cmd, fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", path))
+			return nil, nil, usageError(cmd, fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", path))
 		}
 	}
 	sc := new(scenario.Scenario)
 	if scenarioFile != "" {
 		var err error
 		if sc, err = scenario.Load(scenarioFile); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	if len(paths) == 0 {
 		if len(sc.Trees) == 0 {
-			return nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
+			return nil, nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
 		}
 		var err error
 		if paths, err = sc.TreePaths(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+	}
+	return sc, paths, nil
+}
+
+func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, options sim.Options) (*sim.Simulation, error) {
+	sc, paths, err := loadScenario(cmd, paths, scenarioFile)
+	if err != nil {
+		return nil, err
 	}
 	p, err := loadProject(cmd, paths)
 	if err != nil {

@@ -51,7 +51,7 @@ and 3 on a fault. If several apply, the highest wins.`,
 				err = errors.Join(err, writeJUnit(junitFile, results))
 			}
 			if code := testExitCode(results); err == nil && code != 0 {
-				os.Exit(code) // an error would be printed, and the totals must be the last line
+				return exitWith(code, errReported) // the totals must be the last line
 			}
 			return err
 		},
@@ -109,5 +109,5 @@ func testExitCode(results []*suite.Result) int {
 	for _, r := range results {
 		worst = max(worst, r.Outcome())
 	}
-	return [...]int{suite.NotHeld: exitNotHeld, suite.NotLoaded: exitBadInput, suite.Faulted: exitFault}[worst]
+	return [...]int{suite.Undecided: exitUnknown, suite.NotHeld: exitNotHeld, suite.NotLoaded: exitBadInput, suite.Faulted: exitFault}[worst]
 }

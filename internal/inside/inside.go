@@ -68,3 +68,19 @@ func Mock(id string, prototype Action) bt.Node { return hook.Engine.Mock(id, pro
 
 // WillRun says that a mock is about to return RUNNING from OnStart.
 func WillRun(c *bt.Context) { hook.Engine.WillRun(c) }
+
+// An Interceptor is called, on the goroutine that ticks, around each node. It may block. Returning
+// Success or Failure imposes that result, which observers see as a guard called "forced", and halts the
+// node if it is RUNNING. Any other status leaves the node alone.
+type Interceptor interface {
+	// Before is called once the node's guards have let it run.
+	Before(node int32) bt.Status
+	// After is called with any result, before observers hear of it.
+	After(node int32, result bt.Status) bt.Status
+}
+
+// Intercept gives an instance its one interceptor, or none, between ticks.
+func Intercept(in *bt.Instance, i Interceptor) { hook.Engine.Intercept(in, i) }
+
+// Explore opens an instance to a search.
+func Explore(in *bt.Instance) hook.Explorer { return hook.Engine.Explore(in) }

@@ -24,6 +24,8 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
 		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
 		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
+		"values":     func(n *yaml.Node) { s.Values = r.choices(n) },
+		"properties": func(n *yaml.Node) { s.Properties = r.properties(n) },
 		"expect":     func(n *yaml.Node) { s.Expect = r.expectations(n) },
 	})
 }

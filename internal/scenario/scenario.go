@@ -25,6 +25,8 @@ type Scenario struct {
 	Leaves     []Leaf
 	At         []Change
 	Expect     []Expectation
+	Values     []Choice // for proofs, as are Properties; a single run has no use for them
+	Properties []Property
 }
 
 // A Text is a key, a name or a script, with its place in the file.

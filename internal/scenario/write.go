@@ -41,6 +41,8 @@ func (s *Scenario) Write(w io.Writer) error {
 	root.add("leaves", leavesNode(block(), s.Leaves))
 	root.add("at", changesNode(s.At))
 	root.add("expect", expectationsNode(s.Expect))
+	root.add("values", choicesNode(s.Values))
+	root.add("properties", optional(len(s.Properties) > 0, list(s.Properties, propertyNode)))
 
 	data, err := yaml.Dump(root.Node, yaml.WithLineWidth(-1))
 	if err == nil {

@@ -52,6 +52,25 @@ type mockState struct {
 // IsMock reports whether the node with this UID is a mock.
 func (s *Simulation) IsMock(uid int) bool { return s.mocks[uid-1] != nil }
 
+// A Cue is how far a mock is in the results that a scenario gives it.
+type Cue struct {
+	Left    int           // results, counting the last, which stays
+	Started time.Duration // when the mock last started
+}
+
+// Results returns those that a mock has yet to give. A mock that no key matches has none.
+func (s *Simulation) Results(uid int) []scenario.Result { return s.mocks[uid-1].results }
+
+// Cue returns how far a mock is.
+func (s *Simulation) Cue(uid int) Cue {
+	return Cue{len(s.mocks[uid-1].results), s.mocks[uid-1].started}
+}
+
+// SetCue puts a mock back at a place in results, which is what Results returned before.
+func (s *Simulation) SetCue(uid int, results []scenario.Result, cue Cue) {
+	*s.mocks[uid-1] = mockState{results[len(results)-cue.Left:], cue.Started}
+}
+
 // IsScripted reports whether some key of the scenario's leaves has matched the mock.
 func (c Call) IsScripted() bool { return len(c.state.results) > 0 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"maps"
+	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/def"
@@ -19,6 +20,7 @@ const (
 	byType
 	byName
 	byPath
+	byUID
 )
 
 type match struct {
@@ -49,6 +51,9 @@ func (s *Simulation) Find(key string) (uids []int) {
 
 // find returns the matches in the running tree, in UID order.
 func (x *names) find(key string) []match {
+	if i, ok := x.numbered(key); ok {
+		return []match{{i, byUID}}
+	}
 	if !strings.Contains(key, "*") {
 		return x.index()[key]
 	}
@@ -67,6 +72,28 @@ func (x *names) find(key string) []match {
 	x.wild[key] = matches
 	return matches
 }
+
+// numbered reads path::uid, which tells apart nodes that have one path.
+func (x *names) numbered(key string) (int32, bool) {
+	at := strings.LastIndex(key, "::")
+	if at < 0 {
+		return 0, false
+	}
+	uid, err := strconv.Atoi(key[at+len("::"):])
+	return int32(uid - 1), err == nil && uid >= 1 && uid <= len(x.nodes) && x.nodes[uid-1].Path == key[:at]
+}
+
+// Key returns a key that matches one node alone: its path, with its UID if that is needed.
+func (s *Simulation) Key(uid int) string {
+	path := s.header.Nodes[uid-1].Path
+	if len(s.names.find(path)) == 1 {
+		return path
+	}
+	return path + "::" + strconv.Itoa(uid)
+}
+
+// Suggest returns a hint for a key that matches no node, or "".
+func (s *Simulation) Suggest(key string) string { return s.names.suggest(key) }
 
 func (x *names) index() map[string][]match {
 	if x.exact == nil {

@@ -22,6 +22,9 @@ func hasExpectations(sc *scenario.Scenario) bool {
 
 // simulate runs the scenario, and holds it to its expectations.
 func (s *subject) simulate() error {
+	if hasProperties(s.scenario) && !hasExpectations(s.scenario) {
+		return nil // it describes a world, which may leave open what a single run needs
+	}
 	run, err := s.newSimulation()
 	if err != nil {
 		return err

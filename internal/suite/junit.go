@@ -48,7 +48,7 @@ func JUnit(results []*Result) ([]byte, error) {
 		}
 		switch r.Outcome() {
 		case Passed:
-		case NotHeld:
+		case NotHeld, Undecided:
 			c.Failure, suite.Failures = problem(r), suite.Failures+1
 		case NotLoaded, Faulted:
 			c.Error, suite.Errors = problem(r), suite.Errors+1

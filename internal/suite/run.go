@@ -18,7 +18,8 @@ type Outcome int
 
 // The outcomes.
 const (
-	Passed Outcome = iota
+	Passed    Outcome = iota
+	Undecided         // a proof ran out of budget
 	NotHeld
 	NotLoaded
 	Faulted
@@ -75,6 +76,7 @@ type check struct {
 
 var checks = []check{
 	{hasExpectations, (*subject).simulate},
+	{hasProperties, (*subject).prove},
 }
 
 // Run loads a scenario and makes every check. Whatever goes wrong is in the Result.

@@ -21,4 +21,6 @@ var Engine interface {
 	RunScript(context any, code string)
 	Mock(id string, prototype any) (node any)
 	WillRun(context any)
+	Intercept(instance, interceptor any)
+	Explore(instance any) Explorer
 }

@@ -1,0 +1,8 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Main">
+    <Sequence>
+      <IsSafe/>
+      <Move/>
+    </Sequence>
+  </BehaviorTree>
+</root>

@@ -1,0 +1,8 @@
+<root BTCPP_format="4">
+  <BehaviorTree ID="Main">
+    <ReactiveSequence>
+      <IsSafe/>
+      <Move/>
+    </ReactiveSequence>
+  </BehaviorTree>
+</root>

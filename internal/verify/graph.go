@@ -1,0 +1,58 @@
+package verify
+
+// A vertex is a state or a point, by its number in its table.
+type vertex int32
+
+func stateVertex(number int32) vertex { return vertex(2 * number) }
+func pointVertex(number int32) vertex { return vertex(2*number + 1) }
+
+// A graph holds the ways between states and points, to find the states from which the root can never finish.
+// A nil graph holds nothing.
+type graph struct {
+	edges     []edge
+	finishers []vertex // from which the tick can end the root's run
+}
+
+type edge struct{ from, to vertex }
+
+func (g *graph) link(from, to vertex) {
+	if g != nil {
+		g.edges = append(g.edges, edge{from, to})
+	}
+}
+
+func (g *graph) finish(from vertex) {
+	if g != nil {
+		g.finishers = append(g.finishers, from)
+	}
+}
+
+// bytes includes the index that canFinish builds.
+func (g *graph) bytes() int64 {
+	if g == nil {
+		return 0
+	}
+	return 12*int64(cap(g.edges)) + 4*int64(cap(g.finishers))
+}
+
+// canFinish marks the vertices, of so many, from which some way leads to a finisher.
+func (g *graph) canFinish(vertices int) []bool {
+	first, next := make([]int32, vertices), make([]int32, len(g.edges)) // lists of edges by target, counted from 1
+	for i, e := range g.edges {
+		next[i], first[e.to] = first[e.to], int32(i+1)
+	}
+	marked := make([]bool, vertices)
+	for todo := g.finishers; len(todo) > 0; {
+		v := todo[len(todo)-1]
+		if todo = todo[:len(todo)-1]; marked[v] {
+			continue
+		}
+		marked[v] = true
+		for i := first[v]; i != 0; i = next[i-1] {
+			if from := g.edges[i-1].from; !marked[from] {
+				todo = append(todo, from)
+			}
+		}
+	}
+	return marked
+}
