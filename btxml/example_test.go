@@ -59,11 +59,11 @@ func ExampleLoader() {
 }
 
 //go:embed testdata/greet.xml
-var files embed.FS
+var embedded embed.FS
 
 func ExampleLoader_Load() {
 	tree, err := btxml.Loader{
-		FS:      files,
+		FS:      embedded,
 		Main:    "Greet",
 		Types:   append(nav2.Types(), say.With("times", 2)),
 		Options: []bt.CompileOption{bt.WithEnums(map[string]int{"DOCKED": 1})},
