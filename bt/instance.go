@@ -95,6 +95,9 @@ func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error)
 		if mode == atGivenTime {
 			c.setTime(now)
 		} else {
+			if c.clock == clockGiven {
+				c.wallTime() // the wall clock goes on from here, whether or not a node reads it
+			}
 			c.clock = clockUnread
 		}
 		if c.hosted || c.attention || in.inbox.Load() != nil {
