@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/def"
@@ -58,4 +59,12 @@ func attrs(n *def.Node) map[string]string {
 		}
 	}
 	return all
+}
+
+// Label names a node in a message, with its place if that is known.
+func (n Node) Label() string {
+	if n.File == "" {
+		return n.Path
+	}
+	return fmt.Sprintf("%s (%s:%d)", n.Name, n.File, n.Line)
 }

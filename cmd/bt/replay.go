@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/replay"
+)
+
+func replayCommand() *cobra.Command {
+	var main string
+	cmd := &cobra.Command{
+		Use:   "replay TRACE TREE.xml...",
+		Short: "Feed a recorded run to an edited tree, and show where it acts differently",
+		Long: `Run a tree on the leaf results, writes, times and halts of a trace, and show the first
+tick in which it acts differently: it starts, ticks or halts other actions, asks a
+leaf for a result that was never recorded, returns another status, or leaves another
+value in a root entry.
+
+It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot be used.`,
+		Example: `  bt replay run.jsonl patrol.xml`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return usageError(cmd, errors.New("name a trace, and then the tree's files"))
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions([]string{"jsonl", "xml", "btproj"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			outcome, err := replayFiles(cmd, args[0], args[1:], main)
+			if err != nil {
+				return err
+			}
+			printNotes(cmd, "notice", outcome.Notices)
+			if _, err = fmt.Fprint(cmd.OutOrStdout(), outcome.Text()); err != nil || outcome.Difference == nil {
+				return err
+			}
+			return exitWith(exitNotHeld, fmt.Errorf("the tree does not match the trace from tick %d", outcome.Difference.Tick))
+		},
+	}
+	treeFlag(cmd, &main)
+	return cmd
+}
+
+func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) (replay.Outcome, error) {
+	source, done, err := openRecording(cmd, trace)
+	if err != nil {
+		return replay.Outcome{}, err
+	}
+	defer done()
+	p, err := loadProject(cmd, trees)
+	if err != nil {
+		return replay.Outcome{}, err
+	}
+	return replay.Run(source, p, main)
+}

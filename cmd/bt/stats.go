@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/stats"
+	"github.com/ticktree/ticktree/internal/term"
+)
+
+func statsCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "stats TRACE",
+		Short: "Sum up a trace, and find actions that flap",
+		Long: `Sum up a trace: each node's ticks, results, halts and time, the nodes visited in a tick,
+and overruns. An action that is halted again and again without finishing is reported
+as flapping, with the condition to blame and a cure.
+
+TRACE comes from a recording or from 'bt run --format json'; - is standard input.`,
+		Example: `  bt stats run.jsonl
+  bt run --scenario low-battery.yaml --format json | bt stats -`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usageError(cmd, errors.New("name one trace"))
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.FixedCompletions([]string{"jsonl"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              func(cmd *cobra.Command, args []string) error { return printStats(cmd, args[0], format) },
+	}
+	choiceFlag(cmd, &format, "format", "a report to read, or JSON", "text", "json")
+	return cmd
+}
+
+func printStats(cmd *cobra.Command, path, format string) error {
+	source, done, err := openRecording(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer done()
+	counter := stats.New(source.Header())
+	for {
+		tick, err := source.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		counter.Add(tick)
+	}
+	out := cmd.OutOrStdout()
+	if format == "text" {
+		_, err = io.WriteString(out, counter.Report().Text(source.Header(), term.Columns(out)))
+		return err
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(counter.Report())
+}
