@@ -2,6 +2,7 @@ package bt
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/value"
@@ -14,6 +15,7 @@ type asyncRuns struct {
 	pool    *asyncPool
 	byNode  map[int32]*asyncRun
 	started []*asyncRun // in this tick, and so not yet launched
+	starts  uint        // ever, for Run's pacer
 }
 
 func wireAsync(n *node) { n.own, n.halt = tickAsync, haltAsync }
@@ -61,6 +63,14 @@ func (runs *asyncRuns) start(c *Context, n *node) {
 	}
 	run.ctx, run.cancel = context.WithCancel(values)
 	runs.byNode[n.id], runs.started = run, append(runs.started, run)
+	runs.starts++
+}
+
+func (runs *asyncRuns) startCount() uint {
+	if runs == nil {
+		return 0
+	}
+	return runs.starts
 }
 
 // launch follows a tick.
@@ -84,7 +94,7 @@ func (runs *asyncRuns) collect(c *Context) {
 		run.inNews = false
 		if run.fault != nil && !run.faultTaken {
 			run.faultTaken = true
-			c.record(run.fault)
+			c.record(run.fault.within(c.program.Tree))
 		}
 		if run.halted {
 			continue
@@ -99,6 +109,14 @@ func (runs *asyncRuns) collect(c *Context) {
 	}
 	pool.news = nil
 	pool.hasNews.Store(false)
+}
+
+// within keeps a run that a Swap halted from passing for the node that now has its UID.
+func (f *Fault) within(t *Tree) *Fault {
+	if f.Node.tree == t {
+		return f
+	}
+	return &Fault{Err: fmt.Errorf("in the tree before Swap: %w", f), Stack: f.Stack}
 }
 
 // A portCopy is a run's own view of a port. A box in it is never changed, only replaced.

@@ -98,12 +98,14 @@ func (run *asyncRun) work() {
 	returned = true
 }
 
-// report keeps a run's first fault: a later one is the panic that carries it.
+// report keeps a run's first fault: a later one is the panic that carries it. A run that recovers is
+// stopped as far as it can be, since it may go on with zero values.
 func (p *asyncPool) report(run *asyncRun, fault *Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if run.fault == nil {
 		run.fault = fault
+		run.cancel()
 		p.announce(run)
 		p.wake()
 	}
@@ -149,8 +151,11 @@ func (run *asyncRun) read(b *binding) value.Value {
 func (run *asyncRun) write(b *binding, v value.Value) {
 	run.pool.mu.Lock()
 	defer run.pool.mu.Unlock()
+	if run.returned || run.fault != nil {
+		return
+	}
 	run.ports[b.ordinal] = portCopy{v, true}
-	if !run.halted && !run.returned {
+	if !run.halted {
 		run.pool.announce(run)
 	}
 }

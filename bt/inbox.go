@@ -3,6 +3,7 @@ package bt
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,9 +38,9 @@ func (in *Instance) Inbox() *Inbox {
 }
 
 // Set writes a root entry, as [Instance.Set] does. Of several writes to one key only the newest is kept,
-// so a fast sensor cannot fill the inbox.
+// so a fast sensor cannot fill the inbox. A slice, a map or a pointer is handed over, not copied.
 func (box *Inbox) Set(key string, v any) {
-	held := value.Of(v)
+	key, held := strings.TrimPrefix(key, "@"), value.Of(v)
 	box.mu.Lock()
 	defer box.mu.Unlock()
 	if i, queued := box.newest[key]; queued {
@@ -104,9 +105,12 @@ func (in *Instance) deliver() error {
 		}
 	}
 	// A function may have restored another time, which the wall clock goes on from but a given time overrules.
-	if c.clock = clock; clock == clockGiven {
+	if clock == clockGiven {
 		c.now = now
+	} else if c.clock == clockGiven {
+		c.wallTime()
 	}
+	c.clock = clock
 	for _, fault := range faults {
 		c.record(fault)
 	}

@@ -42,9 +42,9 @@ func (o *Overrun) Error() string {
 // Run ticks once per period until the root ends, and returns its result.
 //
 // It also ticks at once for an inbox write, a finished Async node, a built-in's deadline and a yield, though
-// a tree that never stops yielding gets only a share of the time. Periods that a slow tick used up are left
-// out, not made up for. After a [Fault] it returns as [Instance.Tick] does. If ctx ends first, it halts the
-// tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
+// a tree that never stops yielding, or restarting Async nodes that end at once, gets only a share of the time.
+// Periods that a slow tick used up are left out, not made up for. After a [Fault] it returns as [Instance.Tick]
+// does. If ctx ends first, it halts the tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
 func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOption) (Status, error) {
 	c, box := &in.c, in.Inbox()
 	switch {
@@ -67,7 +67,7 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 		default:
 		}
 		c.yielded, h.wakeAt = false, never
-		began := time.Now()
+		began, starts := time.Now(), h.async.startCount()
 		s, err := in.Tick()
 		took := time.Since(began)
 		if took > period {
@@ -78,23 +78,38 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 		if s != Running {
 			return s, err
 		}
-		wait := pace.after(began, c.yielded)
+		wait, rest := pace.after(began, c.yielded, h.async.startCount() != starts)
 		if h.wakeAt != never {
 			wait = min(wait, h.wakeAt-c.wallTime())
 		}
-		if wait > 0 {
-			timer.Reset(wait)
-			select {
-			case <-timer.C:
-			case <-box.pool.alarm:
-			case <-ctx.Done():
-			}
+		if rest > 0 {
+			wait = min(wait, rest)
 		}
+		box.sleep(ctx, timer, wait, rest > 0)
 	}
 	if err := in.Halt(); err != nil {
 		return Idle, errors.Join(ctx.Err(), err)
 	}
 	return Idle, ctx.Err()
+}
+
+// sleep waits for d, the end of ctx, a letter, or, unless it is for letters only, an Async node.
+func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, lettersOnly bool) {
+	if d <= 0 {
+		return
+	}
+	timer.Reset(d)
+	for {
+		select {
+		case <-box.pool.alarm:
+			if lettersOnly && !box.waiting.Load() {
+				continue
+			}
+		case <-timer.C:
+		case <-ctx.Done():
+		}
+		return
+	}
 }
 
 func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) error {
@@ -115,45 +130,4 @@ func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) er
 		}
 	}
 	return err
-}
-
-// Within one window, yields get at most so many ticks and such a share of the time.
-const (
-	yieldWindow = 100 * time.Millisecond
-	yieldTicks  = 1000
-	yieldShare  = 4 // one in four
-)
-
-// A pacer says how long to wait for the next tick.
-type pacer struct {
-	period time.Duration
-	next   time.Time // of the regular ticks
-
-	windowEnd time.Time
-	yields    int
-	spent     time.Duration
-}
-
-func (p *pacer) after(began time.Time, yielded bool) time.Duration {
-	now := time.Now()
-	if !began.Before(p.next) {
-		p.next = p.next.Add(p.period)
-	}
-	if late := now.Sub(p.next); late > 0 {
-		p.next = p.next.Add((late/p.period + 1) * p.period)
-	}
-	wait := p.next.Sub(now)
-	if !yielded {
-		return wait
-	}
-	window := min(p.period, yieldWindow)
-	if !began.Before(p.windowEnd) {
-		p.windowEnd, p.yields, p.spent = began.Add(window), 0, 0
-	}
-	p.yields++
-	p.spent += now.Sub(began)
-	if p.yields < yieldTicks && p.spent < window/yieldShare {
-		return 0
-	}
-	return min(wait, max(p.windowEnd.Sub(now), p.spent*(yieldShare-1)))
 }

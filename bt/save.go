@@ -8,7 +8,9 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unsafe"
 
+	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/outline"
 	"github.com/ticktree/ticktree/internal/saved"
 	"github.com/ticktree/ticktree/internal/value"
@@ -20,6 +22,7 @@ import (
 // [encoding.BinaryUnmarshaler]. Ports, fields tagged `bt:"shared"`, and pointers, functions and the like
 // that are as the prototype set them, are not state. An entry that holds a Go value of your own must have
 // that type on some port of the tree, and be marshalable: as binary, as text, or as JSON with no field left out.
+// A pointer in an entry comes back as a pointer to a copy.
 // Otherwise Save fails and names the node or the entry.
 func (in *Instance) Save() ([]byte, error) {
 	c := &in.c
@@ -27,6 +30,9 @@ func (in *Instance) Save() ([]byte, error) {
 		return nil, errBusy
 	}
 	state := saved.State{Fingerprint: c.program.fingerprint(), Now: int64(c.now)}
+	if h := c.host(); h != nil && c.clock != clockGiven && !h.origin.IsZero() {
+		state.Now = int64(c.wallTime()) // c.now is only its last reading
+	}
 	var errs []error
 	for i := range c.program.nodes {
 		n := &c.program.nodes[i]
@@ -94,17 +100,10 @@ func (t *nodeType) stateIn(user any) string {
 	return ""
 }
 
+// sameReference goes by a field's bytes, as reflection cannot tell two closures of one function apart.
 func sameReference(a, b reflect.Value) bool {
-	if a.Kind() == reflect.Interface {
-		a, b = a.Elem(), b.Elem()
-		if !b.IsValid() || a.Type() != b.Type() {
-			return false
-		}
-	}
-	if a.Kind() == reflect.Func || a.Kind() == reflect.Map {
-		return a.UnsafePointer() == b.UnsafePointer()
-	}
-	return a.Comparable() && a.Equal(b)
+	raw := func(v reflect.Value) []byte { return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size()) }
+	return bytes.Equal(raw(a), raw(b))
 }
 
 // Restore halts the instance and gives it a state that [Instance.Save] returned for the same tree.
@@ -161,14 +160,33 @@ func (c *Context) load(state *saved.State) error {
 		*c.entry(c.slotFor(outline.Entry{Scope: record.Scope, Key: record.Key})) = e
 	}
 	for _, r := range state.Reasons {
+		if !c.program.has(r.Node) {
+			return saved.ErrDamaged
+		}
 		c.node = r.Node
 		c.addReason(errors.New(r.Text))
 	}
 	return nil
 }
 
+func (p *program) has(id int32) bool { return id >= 0 && int(id) < len(p.nodes) }
+
+// isPossible checks what a halt relies on, since an edited save may have a valid checksum.
+func (c *Context) isPossible(n *node) bool {
+	switch parent := c.program.parent(n); {
+	case parent != nil && c.isRunning(n) && !c.isRunning(parent):
+		return false
+	case !n.typ.Builtin && len(n.kids) > 0:
+		from, to := c.touchedRange(n)
+		return from <= to && uint64(to) <= uint64(len(n.kids))
+	case n.typ.Category == def.Control && n.typ.working+n.typ.kept == placeBytes:
+		return c.place(n).position() < len(n.kids)
+	}
+	return true
+}
+
 func (c *Context) loadNode(record saved.Node) error {
-	if record.ID < 0 || int(record.ID) >= len(c.program.nodes) || Status(record.Status) > Failure {
+	if !c.program.has(record.ID) || Status(record.Status) > Failure {
 		return saved.ErrDamaged
 	}
 	n := &c.program.nodes[record.ID]
@@ -177,6 +195,9 @@ func (c *Context) loadNode(record saved.Node) error {
 	}
 	c.state[n.id] = record.Status
 	copy(c.memory(n), record.Memory)
+	if !c.isPossible(n) {
+		return saved.ErrDamaged
+	}
 	if !record.HasStruct {
 		return nil
 	}

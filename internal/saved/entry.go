@@ -65,7 +65,9 @@ func EncodeEntry(e *value.Entry, portTypes map[string]*value.Type) (Entry, error
 			return record, fmt.Errorf("it holds a %s, and no port has that type to restore it by", record.typeName)
 		}
 		how, data, err := marshal(box)
-		record.bits, record.data = how, string(data)
+		if record.bits, record.data = how, string(data); err == nil {
+			err = record.checkRoundTrip(box)
+		}
 		return record, err
 	}
 	return record, nil
@@ -89,6 +91,15 @@ type textForm interface {
 	encoding.TextUnmarshaler
 }
 
+type jsonForm interface {
+	json.Marshaler
+	json.Unmarshaler
+}
+
+func has[Form any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[Form]())
+}
+
 func marshal(box reflect.Value) (how int64, data []byte, err error) {
 	if content := box.Elem(); (content.Kind() == reflect.Pointer || content.Kind() == reflect.Interface) && content.IsNil() {
 		return asNil, nil, nil
@@ -110,9 +121,7 @@ func marshal(box reflect.Value) (how int64, data []byte, err error) {
 
 // lostInJSON names a part of t that would not come back from JSON, or is "".
 func lostInJSON(t reflect.Type, seen map[reflect.Type]bool) string {
-	p := reflect.PointerTo(t)
-	if seen[t] || p.Implements(reflect.TypeFor[textForm]()) ||
-		p.Implements(reflect.TypeFor[json.Marshaler]()) && p.Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	if seen[t] || has[textForm](t) || has[jsonForm](t) {
 		return ""
 	}
 	seen[t] = true

@@ -1,0 +1,292 @@
+package bt_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+// The helpers that begin with rt serve all the tests of the runtime.
+
+func rtOK(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func rtError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Fatalf("error %v, want one with %q", err, want)
+	}
+}
+
+func rtNew(t *testing.T, root bt.Node, opts ...bt.Option) *bt.Instance {
+	t.Helper()
+	tree, err := bt.Compile(root)
+	rtOK(t, err)
+	return tree.New(opts...)
+}
+
+// rtTick ticks, and lets the goroutines of its bubble come to rest.
+func rtTick(t *testing.T, in *bt.Instance, want bt.Status) {
+	t.Helper()
+	if s, err := in.Tick(); s != want || err != nil {
+		t.Fatalf("Tick() = %v, %v; want %v", s, err, want)
+	}
+	synctest.Wait()
+}
+
+func rtFault(t *testing.T, in *bt.Instance, want string) *bt.Fault {
+	t.Helper()
+	s, err := in.Tick()
+	rtError(t, err, want)
+	fault, ok := errors.AsType[*bt.Fault](err)
+	if s != bt.Failure || !ok {
+		t.Fatalf("Tick() = %v, %#v; want a fault", s, err)
+	}
+	return fault
+}
+
+func rtEntry(t *testing.T, in *bt.Instance, key string, want any) {
+	t.Helper()
+	if got, _ := in.Get(key); got != want {
+		t.Fatalf("%s = %v, want %v", key, got, want)
+	}
+}
+
+func rtSame[T comparable](t *testing.T, got []T, want ...T) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+}
+
+func rtBubble(t *testing.T, name string, test func(*testing.T)) {
+	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
+}
+
+// An rtJob is an Async node whose body the test gives.
+type rtJob struct {
+	In   bt.In[int]  `port:"in"`
+	Out  bt.Out[int] `port:"out"`
+	runs int
+	body func(context.Context, *bt.Context, *rtJob) error
+}
+
+func (j *rtJob) Run(ctx context.Context, c *bt.Context) error { return j.body(ctx, c, j) }
+
+func rtAsync(body func(context.Context, *bt.Context, *rtJob) error) bt.Node {
+	return bt.Async("Job", rtJob{body: body}).With("in", "{in}").With("out", "{out}")
+}
+
+func TestAsyncStartsFromAFreshCopyWithCapturedInputs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+			time.Sleep(time.Second)
+			j.runs++
+			j.Out.Set(c, 10*j.In.Get(c)+j.runs)
+			return nil
+		}))
+		for _, n := range []int{1, 2} {
+			in.Set("in", n)
+			rtTick(t, in, bt.Running)
+			in.Set("in", 9)
+			rtTick(t, in, bt.Running)
+			rtOK(t, in.Wait(t.Context()))
+			rtTick(t, in, bt.Success)
+			rtEntry(t, in, "out", 10*n+1)
+		}
+	})
+}
+
+func TestAsyncOutputsApplyBetweenTicksAndBeforeTheResult(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		step := make(chan struct{})
+		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+			j.Out.Set(c, 1)
+			<-step
+			j.Out.Set(c, 2)
+			return nil
+		}).With("_onSuccess", "seen := out"))
+		rtTick(t, in, bt.Running)
+		rtEntry(t, in, "out", nil)
+		rtTick(t, in, bt.Running)
+		rtEntry(t, in, "out", 1)
+		in.Set("out", 7)
+		rtTick(t, in, bt.Running)
+		rtEntry(t, in, "out", 7)
+		close(step)
+		synctest.Wait()
+		rtTick(t, in, bt.Success)
+		rtEntry(t, in, "seen", 2)
+	})
+}
+
+func TestAsyncErrorIsTheReason(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stuck := errors.New("stuck")
+		in := rtNew(t, bt.Sequence(bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return stuck })))
+		rtTick(t, in, bt.Running)
+		rtTick(t, in, bt.Failure)
+		if !errors.Is(in.Reason(), stuck) {
+			t.Errorf("Reason() = %v", in.Reason())
+		}
+	})
+}
+
+func TestAsyncHaltCancelsDropsOutputsAndDoesNotWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtAsync(func(ctx context.Context, c *bt.Context, j *rtJob) error {
+			j.Out.Set(c, 1)
+			<-ctx.Done()
+			time.Sleep(time.Minute)
+			j.Out.Set(c, 2)
+			return nil
+		}).With("_skipIf", "off"))
+		in.Set("off", false)
+		rtTick(t, in, bt.Running)
+		began := time.Now()
+		rtOK(t, in.Halt())
+		soon, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if err := in.Wait(soon); !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != time.Second {
+			t.Errorf("Wait() = %v after %v", err, time.Since(began))
+		}
+		rtOK(t, in.Wait(t.Context()))
+		rtSame(t, []time.Duration{time.Since(began)}, time.Minute)
+		in.Set("off", true)
+		rtTick(t, in, bt.Skipped)
+		rtEntry(t, in, "out", nil)
+	})
+}
+
+func TestAsyncFaultsTheNextTick(t *testing.T) {
+	for want, body := range map[string]func(context.Context, *bt.Context, *rtJob) error{
+		"panic: boom":      func(context.Context, *bt.Context, *rtJob) error { panic("boom") },
+		"goroutine exited": func(context.Context, *bt.Context, *rtJob) error { runtime.Goexit(); return nil },
+		"which is not set": func(_ context.Context, c *bt.Context, j *rtJob) error { j.In.Get(c); return nil },
+		`reads entry "in"`: func(ctx context.Context, c *bt.Context, j *rtJob) error {
+			func() {
+				defer func() { _ = recover() }()
+				j.In.Get(c)
+			}()
+			j.Out.Set(c, 0)
+			<-ctx.Done() // a run that recovers is cancelled at once
+			return nil
+		},
+	} {
+		rtBubble(t, want, func(t *testing.T) {
+			in := rtNew(t, bt.Parallel(bt.Sleep(time.Hour).With("_onHalted", "halted := 1"), rtAsync(body)))
+			for range 2 {
+				in.Set("halted", nil)
+				rtTick(t, in, bt.Running)
+				rtOK(t, in.Wait(t.Context()))
+				rtSame(t, []string{rtFault(t, in, want).Node.Type()}, "Job")
+				rtEntry(t, in, "halted", 1)
+				rtEntry(t, in, "out", nil)
+			}
+		})
+	}
+}
+
+func TestAsyncPanicWhileStoppingIsNotBlamedOnTheNextTree(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, bt.Sequence(bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
+			<-ctx.Done()
+			panic("brake")
+		})))
+		rtTick(t, in, bt.Running)
+		rtOK(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess())))
+		synctest.Wait()
+		rtSame(t, []int{rtFault(t, in, "Job::2: panic: brake").Node.UID()}, 0)
+		rtTick(t, in, bt.Success)
+	})
+}
+
+func TestAsyncLaunchesAfterTheTick(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		launches, result := 0, bt.Failure
+		job := bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { launches++; return nil })
+		in := rtNew(t, bt.Parallel(job, bt.InstantFunc("Look", func(*bt.Context) bt.Status {
+			synctest.Wait()
+			rtSame(t, []int{launches}, 0)
+			return result
+		})))
+		rtTick(t, in, bt.Failure) // started and halted within one tick, it never runs
+		result = bt.Success
+		rtTick(t, in, bt.Running)
+		rtSame(t, []int{launches}, 1)
+	})
+}
+
+func TestAsyncWaitsForSlowStopsOfItsTypeAlone(t *testing.T) {
+	for name, interrupt := range map[string]func(*bt.Instance) error{
+		"preempted": func(in *bt.Instance) error { in.Set("calm", false); return nil },
+		"Halt":      (*bt.Instance).Halt,
+		"Reset":     (*bt.Instance).Reset,
+		"Swap":      func(in *bt.Instance) error { return in.Swap(in.Tree()) },
+		"Restore": func(in *bt.Instance) error {
+			data, err := in.Save()
+			return errors.Join(err, in.Restore(data))
+		},
+	} {
+		rtBubble(t, name, func(t *testing.T) {
+			var mu sync.Mutex
+			began, launches := time.Now(), map[string][]time.Duration{}
+			slow := func(id string, stop time.Duration) bt.Node {
+				return bt.AsyncFunc(id, func(ctx context.Context, _ *bt.Context) error {
+					mu.Lock()
+					launches[id] = append(launches[id], time.Since(began))
+					mu.Unlock()
+					<-ctx.Done()
+					time.Sleep(stop)
+					return nil
+				})
+			}
+			both := bt.Parallel(slow("Drive", time.Minute), slow("Blink", time.Second))
+			in := rtNew(t, bt.ReactiveFallback(both.With("_failureIf", "calm"), both))
+			in.Set("calm", true)
+			rtTick(t, in, bt.Running)
+			rtOK(t, interrupt(in))
+			rtTick(t, in, bt.Running)
+			time.Sleep(time.Hour)
+			rtOK(t, in.Halt())
+			rtOK(t, in.Wait(t.Context()))
+			rtSame(t, launches["Drive"], 0, time.Minute)
+			rtSame(t, launches["Blink"], 0, time.Second)
+		})
+	}
+}
+
+func TestAsyncContextServesManyGoroutines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+			var group sync.WaitGroup
+			for range 4 {
+				group.Go(func() {
+					j.Out.Set(c, j.In.Get(c))
+					if c.Agent() != "r2" || c.Now() != time.Hour || c.Status() != bt.Running || c.Path() != "Job::1" {
+						t.Error(c.Agent(), c.Now(), c.Status(), c.Path())
+					}
+				})
+			}
+			group.Wait()
+			return nil
+		}), bt.WithAgent("r2"))
+		in.Set("in", 5)
+		_, err := in.TickAt(time.Hour)
+		rtOK(t, errors.Join(err, in.Wait(t.Context())))
+		rtTick(t, in, bt.Success)
+		rtEntry(t, in, "out", 5)
+	})
+}

@@ -1,0 +1,62 @@
+package bt
+
+import "time"
+
+// Within one window, a tree that asks for tick after tick gets at most so many, and such a share of the time.
+const (
+	busyWindow = 100 * time.Millisecond
+	busyTicks  = 1000
+	busyShare  = 4 // one in four
+
+	// freeStarts keeps one slow tick from delaying the result of the Async node that it started.
+	freeStarts = 10
+)
+
+// A pacer says how long Run waits for the next tick.
+type pacer struct {
+	period         time.Duration
+	next           time.Time // of the regular ticks
+	yields, starts budget
+}
+
+// after returns the wait after a tick. If the tree is restarting Async nodes too fast, it also returns for
+// how long their results must wait.
+func (p *pacer) after(began time.Time, yielded, startedAsync bool) (wait, rest time.Duration) {
+	now := time.Now()
+	if !began.Before(p.next) {
+		p.next = p.next.Add(p.period)
+	}
+	if late := now.Sub(p.next); late > 0 {
+		p.next = p.next.Add((late/p.period + 1) * p.period)
+	}
+	wait = p.next.Sub(now)
+	if yielded {
+		wait = min(wait, p.yields.spend(began, now, min(p.period, busyWindow)))
+	}
+	if startedAsync {
+		if owed := p.starts.spend(began, now, busyWindow); p.starts.ticks > freeStarts {
+			rest = owed
+		}
+	}
+	return wait, rest
+}
+
+// A budget is what ticks of one kind have used of the current window.
+type budget struct {
+	end   time.Time
+	ticks int
+	spent time.Duration
+}
+
+// spend counts a tick, and returns the pause that is owed for it.
+func (b *budget) spend(began, now time.Time, window time.Duration) time.Duration {
+	if !began.Before(b.end) {
+		*b = budget{end: began.Add(window)}
+	}
+	b.ticks++
+	b.spent += now.Sub(began)
+	if b.ticks < busyTicks && b.spent < window/busyShare {
+		return 0
+	}
+	return max(b.end.Sub(now), b.spent*(busyShare-1))
+}

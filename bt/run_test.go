@@ -1,0 +1,169 @@
+package bt_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+// rtRunFor runs until the root ends or the limit has passed, and returns when the ticks began, in milliseconds.
+func rtRunFor(t *testing.T, in *bt.Instance, limit, period time.Duration, opts ...bt.RunOption) (ticks []int64) {
+	t.Helper()
+	began := time.Now()
+	defer in.Observe(func(e bt.Event) {
+		if e.Kind == bt.EventTickBegin {
+			ticks = append(ticks, time.Since(began).Milliseconds())
+		}
+	})()
+	ctx, cancel := context.WithTimeout(t.Context(), limit)
+	defer cancel()
+	if _, err := in.Run(ctx, period, opts...); !errors.Is(err, context.DeadlineExceeded) {
+		rtOK(t, err)
+	}
+	rtOK(t, in.Wait(t.Context()))
+	return ticks
+}
+
+var rtForever = bt.Builtin("KeepRunningUntilFailure").Children(bt.AlwaysSuccess())
+
+// rtBusy blocks its tick for each length in turn, and then not at all.
+func rtBusy(id string, lengths ...time.Duration) bt.Node {
+	return bt.ConditionFunc(id, func(*bt.Context) bool {
+		if len(lengths) > 0 {
+			time.Sleep(lengths[0])
+			lengths = lengths[1:]
+		}
+		return true
+	})
+}
+
+func TestRunTicksEachPeriodAndWakesEarlyWhenThereIsCause(t *testing.T) {
+	const pause = 130 * time.Millisecond
+	timed := func(id string, child bt.Node) bt.Node { return bt.Builtin(id).With("msec", 130).Children(child) }
+	// It succeeds once and then fails, so that the decorator around it has a change to sit out.
+	once := bt.ScriptCondition("first").With("_post", "first := false")
+	steady := func(id string) bt.Node { return bt.ReactiveSequence(timed(id, once), rtForever) }
+	for name, c := range map[string]struct {
+		root bt.Node
+		want []int64
+	}{
+		"period":   {rtForever, []int64{0, 100, 200}},
+		"Sleep":    {bt.Sleep(pause), []int64{0, 100, 130}},
+		"Timeout":  {bt.Timeout(pause, rtForever), []int64{0, 100, 130}},
+		"Delay":    {bt.Builtin("Delay").With("delay_msec", 130).Children(bt.AlwaysSuccess()), []int64{0, 100, 130}},
+		"nearest":  {bt.Parallel(bt.Sleep(pause), bt.Sleep(20*time.Millisecond)), []int64{0, 20, 100, 130}},
+		"Debounce": {steady("Debounce"), []int64{0, 100, 200, 230}},
+		"Hold":     {steady("Hold"), []int64{0, 100, 130}},
+		"Cooldown": {bt.ReactiveSequence(bt.ForceSuccess(timed("Cooldown", once)), rtForever), []int64{0, 100, 130, 200}},
+		"yield":    {bt.Repeat(3, bt.AlwaysSuccess()), []int64{0, 0, 0}},
+		"Async": {
+			bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { time.Sleep(pause); return nil }),
+			[]int64{0, 100, 130},
+		},
+		"Async after a slow tick": {
+			bt.Sequence(rtBusy("Think", 40*time.Millisecond), bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return nil })),
+			[]int64{0, 40},
+		},
+		"Async that yields": {bt.AsyncFunc("Job", func(ctx context.Context, c *bt.Context) error {
+			time.Sleep(pause)
+			c.Yield()
+			<-ctx.Done()
+			return nil
+		}), []int64{0, 100, 130, 200}},
+	} {
+		rtBubble(t, name, func(t *testing.T) {
+			in := rtNew(t, c.root)
+			in.Set("first", true)
+			rtSame(t, rtRunFor(t, in, 250*time.Millisecond, 100*time.Millisecond), c.want...)
+		})
+	}
+}
+
+func TestRunWakesForTheInbox(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtForever)
+		time.AfterFunc(30*time.Millisecond, func() { in.Inbox().Set("x", 1) })
+		time.AfterFunc(150*time.Millisecond, func() {
+			in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Swap(bt.MustCompile(bt.Sleep(5*time.Millisecond)))) })
+		})
+		rtSame(t, rtRunFor(t, in, time.Hour, 100*time.Millisecond), 0, 30, 100, 150, 155)
+	})
+}
+
+func TestRunEndsWithTheRootAFaultOrItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := rtNew(t, rtForever).Run(t.Context(), 0)
+		rtError(t, err, "period above zero")
+		failed, err := rtNew(t, bt.Timeout(time.Minute, rtForever)).Run(t.Context(), time.Second)
+		rtOK(t, err)
+		faulted, err := rtNew(t, bt.Script("x := unset")).Run(t.Context(), time.Second)
+		rtError(t, err, "unset")
+
+		type key struct{}
+		ctx, cancel := context.WithCancel(context.WithValue(t.Context(), key{}, "trace"))
+		var seen any
+		in := rtNew(t, bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
+			seen = ctx.Value(key{})
+			cancel()
+			<-ctx.Done()
+			return nil
+		}).With("_onHalted", "halted := 1"))
+		cancelled, err := in.Run(ctx, time.Hour)
+		rtError(t, err, "context canceled")
+		rtOK(t, in.Wait(t.Context()))
+		rtEntry(t, in, "halted", 1)
+		rtSame(t, []any{failed, faulted, cancelled, seen}, any(bt.Failure), any(bt.Failure), any(bt.Idle), "trace")
+	})
+}
+
+// In a bubble, time passes only while Run sleeps, so these would never end if it spun.
+func TestEndlessTreeGetsAShareOfTheTime(t *testing.T) {
+	refused := bt.AsyncFunc("Connect", func(context.Context, *bt.Context) error { return errors.New("refused") })
+	slow := bt.ConditionFunc("Slow", func(*bt.Context) bool { time.Sleep(time.Millisecond); return false })
+	for name, c := range map[string]struct {
+		child bt.Node
+		ticks int
+	}{
+		"quick yields": {bt.AlwaysFailure(), 3000},
+		"slow yields":  {slow, 75},
+		"quick starts": {refused, 3000},
+		"slow starts":  {bt.Fallback(slow, refused), 75},
+	} {
+		rtBubble(t, name, func(t *testing.T) {
+			in := rtNew(t, bt.RetryUntilSuccessful(-1, c.child))
+			rtSame(t, []int{len(rtRunFor(t, in, 290*time.Millisecond, time.Second))}, c.ticks)
+
+			time.AfterFunc(50*time.Millisecond, func() {
+				in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess()))) })
+			})
+			ticks := rtRunFor(t, in, time.Second, time.Second)
+			rtSame(t, ticks[len(ticks)-1:], 50) // the inbox does not wait for the pause to end
+		})
+	}
+}
+
+func TestOverrunIsReportedAndNotMadeUpFor(t *testing.T) {
+	const text = "a tick took 350ms, longer than the period of 100ms"
+	for want, options := range map[string][]bt.Option{
+		text: nil,
+		text + "; Plan::3 took 300ms; Look::2 took 50ms": {bt.WithTiming()},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			look, plan := rtBusy("Look", 0, 50*time.Millisecond), rtBusy("Plan", 100*time.Millisecond, 300*time.Millisecond)
+			in := rtNew(t, bt.ReactiveSequence(look, plan, rtForever), options...)
+			var heard []string
+			in.Observe(func(e bt.Event) {
+				if e.Kind == bt.EventOverrun && e.Took == 350*time.Millisecond {
+					heard = append(heard, e.Err.Error())
+				}
+			})
+			report := bt.OnOverrun(func(o *bt.Overrun) { heard = append(heard, o.Error()) })
+			rtSame(t, rtRunFor(t, in, 750*time.Millisecond, 100*time.Millisecond, report), 0, 100, 500, 600, 700)
+			rtSame(t, heard, want, want)
+		})
+	}
+}

@@ -1,0 +1,326 @@
+package bt_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"hash/crc32"
+	"net/netip"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"testing/synctest"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/btxml"
+	"github.com/ticktree/ticktree/nav2"
+)
+
+func rtSave(t *testing.T, in *bt.Instance) []byte {
+	t.Helper()
+	data, err := in.Save()
+	rtOK(t, err)
+	return data
+}
+
+// rtRestored returns a fresh instance in the state of another.
+func rtRestored(t *testing.T, in *bt.Instance) *bt.Instance {
+	t.Helper()
+	fresh := in.Tree().New()
+	rtOK(t, fresh.Restore(rtSave(t, in)))
+	return fresh
+}
+
+// A saveWalk takes three steps, and logs its calls.
+type saveWalk struct {
+	steps int
+	log   *[]string
+}
+
+func (w *saveWalk) OnStart(*bt.Context) bt.Status {
+	w.steps, *w.log = 0, append(*w.log, "start")
+	return bt.Running
+}
+
+func (w *saveWalk) OnRunning(*bt.Context) bt.Status {
+	w.steps++
+	if *w.log = append(*w.log, strconv.Itoa(w.steps)); w.steps < 3 {
+		return bt.Running
+	}
+	return bt.Success
+}
+
+func (w *saveWalk) OnHalted(*bt.Context)           { *w.log = append(*w.log, "halt") }
+func (w *saveWalk) MarshalBinary() ([]byte, error) { return []byte(strconv.Itoa(w.steps)), nil }
+
+func (w *saveWalk) UnmarshalBinary(data []byte) (err error) {
+	w.steps, err = strconv.Atoi(string(data))
+	return err
+}
+
+func TestRestoreResumesActionsAndRestartsAsyncNodes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log []string
+		launches := 0
+		job := bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error { launches++; <-ctx.Done(); return nil })
+		in := rtNew(t, bt.Parallel(bt.Action("Walk", saveWalk{log: &log}), job).With("success_count", 1))
+		rtTick(t, in, bt.Running)
+		rtTick(t, in, bt.Running)
+		data := rtSave(t, in)
+		in.Set("later", 1)
+		rtTick(t, in, bt.Running)
+		rtOK(t, in.Restore(data))
+		rtTick(t, in, bt.Running)
+		rtTick(t, in, bt.Success)
+		rtSame(t, log, "start", "1", "2", "halt", "2", "3")
+		rtSame(t, []int{launches}, 2)
+		rtEntry(t, in, "later", nil)
+	})
+}
+
+var rtCooldown = bt.Builtin("Cooldown").With("msec", 10_000).With("_skipIf", "away").Children(bt.AlwaysSuccess())
+
+// rtCoolingSave saves an rtCooldown that has six seconds left, and is skipped.
+func rtCoolingSave(t *testing.T, in *bt.Instance) []byte {
+	t.Helper()
+	in.Set("away", false)
+	rtTick(t, in, bt.Success)
+	in.Set("away", true)
+	time.Sleep(4 * time.Second)
+	return rtSave(t, in)
+}
+
+func TestClockGoesOnFromTheMomentOfSaving(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtCooldown)
+		data := rtCoolingSave(t, in)
+		time.Sleep(time.Hour)
+		in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Restore(data)) })
+		rtTick(t, in, bt.Skipped)
+		in.Set("away", false)
+		time.Sleep(6*time.Second - 1)
+		rtTick(t, in, bt.Failure)
+		time.Sleep(1)
+		rtTick(t, in, bt.Success)
+
+		in = rtNew(t, bt.Sleep(time.Minute))
+		for _, now := range []time.Duration{time.Hour, time.Hour + 59*time.Second} {
+			_, err := in.TickAt(now)
+			rtOK(t, err)
+		}
+		time.Sleep(time.Hour)
+		rtSame(t, rtRunFor(t, rtRestored(t, in), time.Hour, time.Hour), 0, 1000)
+	})
+}
+
+type saveHolder[T any] struct {
+	field  T
+	change func(*T)
+}
+
+func (h *saveHolder[T]) Check(*bt.Context) bool { h.change(&h.field); return true }
+
+func saveHolding[T any](initial T, change func(*T)) bt.Node {
+	return bt.Condition("Hold", saveHolder[T]{initial, change})
+}
+
+//go:noinline
+func saveClosure(n int) func() int { return func() int { return n } }
+
+func TestSaveNamesANodeWhoseStateItWouldDrop(t *testing.T) {
+	for name, c := range map[string]struct {
+		node  bt.Node
+		saves bool
+	}{
+		"counter":             {saveHolding(0, func(n *int) { *n++ }), false},
+		"new pointer":         {saveHolding(nil, func(p **int) { *p = new(int) }), false},
+		"replaced pointer":    {saveHolding(new(int), func(p **int) { *p = new(int) }), false},
+		"replaced closure":    {saveHolding(saveClosure(1), func(f *func() int) { *f = saveClosure(2) }), false},
+		"dependency":          {saveHolding(new(int), func(p **int) { **p++ }), true},
+		"incomparable driver": {saveHolding[any]([]int{1}, func(*any) {}), true},
+	} {
+		rtBubble(t, name, func(t *testing.T) {
+			in := rtNew(t, c.node.Named("mine"))
+			rtSave(t, in) // it has not started
+			rtTick(t, in, bt.Success)
+			if _, err := in.Save(); c.saves {
+				rtOK(t, err)
+			} else {
+				rtError(t, err, "cannot save mine")
+			}
+		})
+	}
+}
+
+type savePort[T any] struct {
+	V bt.In[T] `port:"v"`
+}
+
+func (*savePort[T]) Check(*bt.Context) bool { return true }
+
+func saveEntry[T any](t *testing.T, v T, refusal string) {
+	t.Helper()
+	in := rtNew(t, bt.Condition("Port", savePort[T]{}).With("v", "{v}"))
+	in.Set("v", v)
+	if _, err := in.Save(); refusal != "" {
+		rtError(t, err, `entry "v": `+refusal)
+		return
+	}
+	want, _ := in.Get("v")
+	if got, _ := rtRestored(t, in).Get("v"); !reflect.DeepEqual(got, want) {
+		t.Errorf("%#v came back as %#v", want, got)
+	}
+}
+
+type savePose struct{ X, Y float64 }
+
+func TestEntriesComeBackOrAreRefused(t *testing.T) {
+	type hidden struct{ x int }
+	type shadowing struct {
+		savePose
+		X float64
+	}
+	type stamped struct {
+		time.Time
+		X float64
+	}
+	noon := time.Date(2020, 1, 1, 12, 0, 0, 0, time.UTC)
+	saveEntry(t, "not UTF-8: \xff", "")
+	saveEntry(t, uint64(1<<63), "")
+	saveEntry(t, time.Minute, "")
+	saveEntry(t, netip.MustParseAddr("192.0.2.1"), "")
+	saveEntry(t, &savePose{1, 2}, "")
+	saveEntry(t, (*savePose)(nil), "")
+	saveEntry(t, map[string][]savePose{"a": {{1, 2}}}, "")
+	saveEntry(t, struct{ At time.Time }{noon}, "")
+	saveEntry(t, hidden{1}, "field x would be lost")
+	saveEntry(t, []any{1}, "the type behind")
+	saveEntry[any](t, savePose{}, "it holds a bt_test.savePose, and no port")
+	saveEntry(t, shadowing{savePose{1, 2}, 3}, "it would come back changed")
+	saveEntry(t, stamped{noon, 3}, "it would come back changed")
+	saveEntry(t, []string{"\xff"}, "it would come back changed")
+}
+
+func TestSaveFitsOnlyItsOwnTree(t *testing.T) {
+	const file = `<root BTCPP_format="4" main_tree_to_execute="M">
+		<BehaviorTree ID="M"><Timeout msec="5" _skipIf="off"><SubTree ID="S"/></Timeout></BehaviorTree>
+		<BehaviorTree ID="S"><Script code="to := step + from"/></BehaviorTree>
+		<TreeNodesModel><SubTree ID="S">
+			<input_port name="step" default="1"/><input_port name="from" default="{a}"/><output_port name="to" default="{b}"/>
+		</SubTree></TreeNodesModel></root>`
+	edited := func(edits ...string) *bt.Tree {
+		text := strings.NewReplacer(edits...).Replace(file)
+		tree, err := btxml.Loader{FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}}.Load("t.xml")
+		rtOK(t, err)
+		return tree
+	}
+	goal := func(v savePose) *bt.Tree {
+		return bt.MustCompile(bt.Condition("At", savePort[savePose]{}).With("v", v))
+	}
+	enum := func(n int) *bt.Tree { return bt.MustCompile(bt.Script("x := E"), bt.WithEnums(map[string]int{"E": n})) }
+	for name, c := range map[string]struct {
+		from, to *bt.Tree
+		fits     bool
+	}{
+		"tidied":          {edited(), edited(`msec="5" _skipIf="off"`, "name='n'\n_skipIf='off' _post='' msec='5'"), true},
+		"same Go literal": {goal(savePose{1, 2}), goal(savePose{1, 2}), true},
+		"Go literal":      {goal(savePose{1, 2}), goal(savePose{1, 3}), false},
+		"port":            {edited(), edited(`"5"`, `"6"`), false},
+		"guard":           {edited(), edited(`"off"`, `"on"`), false},
+		"type":            {edited(), edited("Timeout", "Cooldown"), false},
+		"default":         {edited(), edited(`"1"`, `"2"`), false},
+		"default remap":   {edited(), edited("{a}", "{b}", "{b}", "{a}"), false},
+		"enum":            {enum(1), enum(2), false},
+		"kind": {
+			bt.MustCompile(bt.AsyncFunc("Walk", func(context.Context, *bt.Context) error { return nil })),
+			bt.MustCompile(bt.Action("Walk", saveWalk{})), false,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if err := c.to.New().Restore(rtSave(t, c.from.New())); c.fits {
+				rtOK(t, err)
+			} else {
+				rtError(t, err, "different tree")
+			}
+		})
+	}
+}
+
+// saveSample is RUNNING at one second, with some of each thing that a save holds.
+func saveSample(t *testing.T, log *[]string) *bt.Instance {
+	t.Helper()
+	locked := bt.InstantFunc("Open", func(c *bt.Context) bt.Status { return c.Fail(errors.New("locked")) })
+	in := rtNew(t, bt.Fallback(locked, nav2.PipelineSequence(
+		bt.Script("n := 1; x := 0.5; s := 'text'"), bt.Timeout(time.Minute, bt.Action("Walk", saveWalk{log: log})),
+	)))
+	in.Set("list", []int{1, 2})
+	for _, now := range []time.Duration{0, time.Second} {
+		_, err := in.TickAt(now)
+		rtOK(t, err)
+	}
+	return in
+}
+
+func TestDamagedSaveLeavesTheInstanceAsItWas(t *testing.T) {
+	var log []string
+	in := saveSample(t, &log)
+	good := rtSave(t, in)
+	refused := func(data []byte) {
+		t.Helper()
+		rtError(t, in.Restore(data), "cannot restore")
+		if !bytes.Equal(rtSave(t, in), good) || len(log) != 2 {
+			t.Fatalf("%q changed the instance; calls: %v", data, log)
+		}
+	}
+	refused(append(slices.Clone(good), 0))
+	for i := range good {
+		refused(good[:i])
+		for bit := range 8 {
+			data := slices.Clone(good)
+			data[i] ^= 1 << bit
+			refused(data)
+		}
+	}
+}
+
+func TestEditedSaveIsRefusedOrSafeToRun(t *testing.T) {
+	good := rtSave(t, saveSample(t, new([]string)))
+	body := good[:len(good)-crc32.Size]
+	for i := range body {
+		for _, b := range []byte{0, 1, 2, 4, 9, 0x7e, 0xff} {
+			data := slices.Clone(body)
+			data[i] = b
+			var log []string
+			in := saveSample(t, &log)
+			if err := in.Restore(binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))); err == nil {
+				rtOK(t, in.Halt())
+				_, _ = in.TickAt(time.Second) // a user's struct may now hold anything
+			} else if !bytes.Equal(rtSave(t, in), good) || len(log) != 2 {
+				t.Fatalf("byte %d = %d: %v, but the instance changed", i, b, err)
+			}
+		}
+	}
+}
+
+// Programs keep their saves, so this one must be read for good.
+func TestSaveOfFormat1IsRead(t *testing.T) {
+	data, err := hex.DecodeString("" +
+		"7469636b74726565022030026dc04494ebdd2babbf4078dbecd580a8d6b9070a0002080300000000040210000000000200000002" +
+		"10010000000000000006040000080210005847f80d000000000a02000202310800026e0402020000000278040480808080808080" +
+		"e07f000000027304080000087465787400086c697374020a000a5b5d696e740a5b312c325d02020c6c6f636b65645776f179")
+	rtOK(t, err)
+	var log []string
+	in := saveSample(t, &log).Tree().New()
+	rtOK(t, in.Restore(data))
+	rtEntry(t, in, "s", "text")
+	before, _ := in.TickAt(time.Minute - 1)
+	after, _ := in.TickAt(time.Minute)
+	rtSame(t, []bt.Status{before, after}, bt.Running, bt.Failure)
+	rtSame(t, log[2:], "2", "halt")
+}
