@@ -60,6 +60,7 @@ func (t *Tap) follow(h *record.Header) {
 	t.tree = t.instance.Tree()
 	outline := inside.Outline(t.tree)
 	header := record.NewHeader(outline, nil)
+	header.Enums = inside.Enums(t.tree)
 	if h != nil {
 		header = *h
 	}
