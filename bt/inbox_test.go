@@ -65,7 +65,7 @@ func TestInboxFunctionCannotTickAndItsPanicLosesNoLetter(t *testing.T) {
 			panic("boom")
 		})
 		in.Inbox().Set("later", 1)
-		rtFault(t, in, "in an inbox function: panic: boom")
+		rtSame(t, []int{rtFault(t, in, "in an inbox function: panic: boom").Node.UID()}, 0)
 		rtEntry(t, in, "later", 1)
 		rtEntry(t, in, "halted", 1)
 		rtTick(t, in, bt.Running)

@@ -104,9 +104,9 @@ func TestClockGoesOnFromTheMomentOfSaving(t *testing.T) {
 		in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Restore(data)) })
 		rtTick(t, in, bt.Skipped)
 		in.Set("away", false)
-		time.Sleep(6*time.Second - 1)
+		time.Sleep(6*time.Second - time.Nanosecond)
 		rtTick(t, in, bt.Failure)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		rtTick(t, in, bt.Success)
 
 		in = rtNew(t, bt.Sleep(time.Minute))
@@ -323,4 +323,17 @@ func TestSaveOfFormat1IsRead(t *testing.T) {
 	after, _ := in.TickAt(time.Minute)
 	rtSame(t, []bt.Status{before, after}, bt.Running, bt.Failure)
 	rtSame(t, log[2:], "2", "halt")
+}
+
+func TestRestoredClockRunsWhileNoNodeReadsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := rtNew(t, rtCooldown)
+		data := rtCoolingSave(t, in)
+		in = in.Tree().New()
+		rtOK(t, in.Restore(data))
+		rtTick(t, in, bt.Skipped)
+		time.Sleep(time.Minute)
+		in.Set("away", false)
+		rtTick(t, in, bt.Success)
+	})
 }
