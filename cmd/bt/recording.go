@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -9,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/btlog"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
 )
 
-// openRecording streams a trace; "-" is standard input. Calling done closes it and prints its notes.
+// openRecording streams a trace, a .btlog or a .db3; "-" is standard input. Calling done closes it and prints its notes.
 func openRecording(cmd *cobra.Command, path string) (source record.Source, done func(), err error) {
 	meter := &progress{in: cmd.InOrStdin(), due: time.Now().Add(progressEvery)}
 	name, closeFile := "standard input", func() {}
@@ -30,7 +32,7 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	if term.IsTerminal(cmd.ErrOrStderr()) {
 		meter.out = cmd.ErrOrStderr()
 	}
-	reader, err := record.NewReader(meter, name)
+	reader, err := newSource(meter, name, path != "-")
 	if err != nil {
 		meter.erase()
 		closeFile()
@@ -39,10 +41,30 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	return reader, func() {
 		meter.erase()
 		closeFile()
+		if log, ok := reader.(*btlog.Log); ok {
+			_ = log.Close() // it was only read
+		}
 		for _, note := range reader.Notes() {
 			cmd.PrintErrln(term.Safe(name + ": notice: " + note))
 		}
 	}, nil
+}
+
+// newSource goes by how a recording begins, not by its name.
+func newSource(from io.Reader, name string, isFile bool) (record.Source, error) {
+	in := bufio.NewReader(from)
+	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
+	switch btlog.KindOf(head) {
+	case btlog.File:
+		return btlog.Read(in, name)
+	case btlog.Database:
+		if !isFile {
+			return nil, errors.New("a database cannot be read from standard input; give the name of its file")
+		}
+		return btlog.OpenDatabase(name)
+	default:
+		return record.NewReader(in, name)
+	}
 }
 
 const progressEvery = 250 * time.Millisecond
