@@ -1,0 +1,73 @@
+// The server's HTTP interface. URLs are relative, since it may be mounted under a prefix.
+
+/** @import {Details, Layout, Moment, Status, Tree} from "./types.js" */
+
+const tokenKey = `ticktree token ${location.pathname}`;
+
+// The token leaves the address bar, so that it gets into no bookmark or screenshot.
+const address = new URL(location.href);
+if (address.searchParams.has("token")) {
+  sessionStorage.setItem(tokenKey, address.searchParams.get("token") ?? "");
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+
+/** A Refusal is an answer from the server, unlike a failure to reach it. */
+export class Refusal extends Error {}
+
+/** @param {string} path @param {object} [body] */
+async function request(path, body) {
+  const token = sessionStorage.getItem(tokenKey);
+  const response = await fetch(`api/${path}`, {
+    method: body ? "POST" : "GET",
+    body: body && JSON.stringify(body),
+    cache: "no-store",
+    headers: {
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body && { "Content-Type": "application/json" }),
+    },
+  });
+  if (!response.ok) throw new Refusal((await response.text()).trim() || response.statusText);
+  return response;
+}
+
+/**
+ * Parses JSON, keeping the digits of integers that a double would round, such as times in nanoseconds.
+ * @param {string} text
+ */
+export function parse(text) {
+  if (!/[^.\d]\d{16}|^\d{16}/.test(text)) return JSON.parse(text);
+  /** @type {(key: string, value: unknown, context?: {source: string}) => unknown} */
+  const keepDigits = (_, value, context) =>
+    context && Number.isInteger(value) && !Number.isSafeInteger(value) ? /** @type {any} */ (JSON).rawJSON(context.source) : value;
+  return JSON.parse(text, keepDigits);
+}
+
+/** @param {string} path @param {object} [body] */
+const json = async (path, body) => parse(await (await request(path, body)).text());
+
+/** @type {(after: number) => Promise<Status>} */
+export const status = (after) => json(after < 0 ? "state" : `state?after=${after}`);
+
+/** @type {() => Promise<Tree>} */
+export const tree = () => json("tree");
+
+/** @type {(folded: number[], direction: string) => Promise<Layout>} */
+export const layout = (folded, direction) => json("layout", { folded, direction });
+
+/** @type {(tick: number) => Promise<Moment>} */
+export const moment = (tick) => json(`tick?n=${tick}`);
+
+/** @type {(query: {from: number, to: number, buckets: number, uids: number[]}) => Promise<{lanes: number[][]}>} */
+export const lanes = (query) => json("lanes", query);
+
+/** @type {(from: number, step: number, what: string, uid: number) => Promise<{tick: number}>} */
+export const next = (from, step, what, uid) => json(`next?from=${from}&step=${step}&what=${what}${uid ? `&uid=${uid}` : ""}`);
+
+/** @type {(uid: number, tick: number) => Promise<Details>} */
+export const details = (uid, tick) => json(`node?uid=${uid}&n=${tick}`);
+
+/** @param {{action: string} & Record<string, unknown>} order */
+export const control = (order) => request("control", order);
+
+export const scenario = async () => (await request("scenario")).blob();

@@ -1,0 +1,42 @@
+// What the page says about its source: the title, problems, notes and a breakpoint that holds the tick.
+
+import { button, byId, element, fill, setText } from "./dom.js";
+import { nameOf, visible } from "./format.js";
+import { on, store } from "./store.js";
+import { resume } from "./transport.js";
+
+const sources = { simulation: "Simulation", recording: "Recording", connection: "Connected", instance: "Live instance" };
+
+on(["status"], () => {
+  const { status, outage, outline } = store;
+  const title = visible(status.title);
+  const offline = outage !== "" || (status.source === "connection" && !status.connected);
+  const readOnly = status.source !== "recording" && !Object.values(status.can).includes(true);
+  document.title = title ? `${title} · Ticktree` : "Ticktree";
+  setText(byId("title"), title);
+  setText(byId("source"), offline ? "Disconnected" : sources[status.source] + (readOnly ? ", read-only" : ""));
+  byId("source").dataset.state = offline ? "offline" : status.source;
+  byId("save").hidden = !status.can.save;
+
+  const problem = outage || status.problem;
+  setText(byId("problem"), problem);
+  byId("problem").hidden = !problem;
+  byId("empty").hidden = outline.size > 0 || problem !== "";
+
+  const notes = status.notes ?? [];
+  fill(byId("note-list"), notes, () => notes.map((note) => element("li", "", note)));
+  setText(byId("note-count"), String(notes.length));
+  byId("notes").hidden = !notes.length;
+
+  const node = outline.node(status.pausedAt);
+  byId("paused").hidden = !node;
+  fill(byId("paused"), [node?.path, status.can.hooks], () => {
+    if (!node) return [];
+    const choices = [
+      button("primary", () => resume(""), "Continue"),
+      button("plain", () => resume("SUCCESS"), "Succeed"),
+      button("plain", () => resume("FAILURE"), "Fail"),
+    ];
+    return [element("span", "", "Stopped at ", element("b", "", nameOf(node))), ...(status.can.hooks ? choices : [])];
+  });
+});

@@ -1,0 +1,93 @@
+// Which tick the page shows.
+
+import * as api from "./api.js";
+import { toast } from "./dom.js";
+import { clamp, nameOf } from "./format.js";
+import { marksOf } from "./marks.js";
+import { newest } from "./newest.js";
+import { announce, store } from "./store.js";
+
+export const isLive = () => store.status.source !== "recording";
+
+const loadMoment = newest(async () => {
+  const { cursor, status } = store;
+  const moment = cursor ? await api.moment(cursor) : null;
+  if (status.tree !== store.status.tree) return;
+  store.moment = moment;
+  store.marks = moment ? marksOf(moment) : new Map();
+  announce("moment");
+});
+
+/** @param {number} tick */
+function moveTo(tick) {
+  store.cursor = clamp(Math.round(tick), store.status.first, store.status.last);
+  announce("cursor");
+  return loadMoment();
+}
+
+/** Keeps the cursor among the ticks that the server holds. @param {boolean} newRun */
+export function catchUp(newRun) {
+  if (newRun) store.following = isLive();
+  const { first, last } = store.status;
+  const tick = store.following ? last : clamp(store.cursor, first, last);
+  if (newRun || tick !== store.moment?.tick.tick) moveTo(tick);
+}
+
+/** Shows a tick, and stays there. @param {number} tick */
+export function seek(tick) {
+  store.following = store.replaying = false;
+  return moveTo(tick);
+}
+
+/** Shows the last tick, and those that come after it. */
+export function follow() {
+  store.replaying = false;
+  store.following = isLive();
+  return moveTo(store.status.last);
+}
+
+/** Moves by one tick that is held, across any that were lost. @param {1|-1} step */
+export async function stepBy(step) {
+  const { tick, lost = 0 } = store.moment?.tick ?? {};
+  return seek(store.cursor + step - (step < 0 && tick === store.cursor ? lost : 0));
+}
+
+/**
+ * Goes to the next or previous halt or failure: of the selected node, if there is one.
+ * @param {"halt"|"failure"} what @param {1|-1} step
+ */
+export async function jump(what, step) {
+  const { cursor, selected, outline } = store;
+  if (!cursor) return;
+  const whose = selected ? ` of ${nameOf(outline.node(selected))}` : "";
+  try {
+    const { tick } = await api.next(cursor, step, what, selected);
+    if (tick) await seek(tick);
+    else toast(`No ${step > 0 ? "later" : "earlier"} ${what}${whose}.`);
+  } catch (error) {
+    toast(/** @type {Error} */ (error).message);
+  }
+}
+
+let replays = 0;
+
+/** Plays a recording at the pace of its times, leaving out ticks if they come faster than frames. */
+export async function replay() {
+  const shortest = 30; // ms between frames
+  const longest = 1000;
+  const mine = ++replays;
+  await seek(store.cursor < store.status.last ? store.cursor : store.status.first);
+  store.replaying = true;
+  announce("cursor");
+  const goesOn = () => store.replaying && mine === replays;
+  for (let period = 100; goesOn() && store.cursor < store.status.last; ) {
+    const from = store.moment?.tick;
+    const stride = Math.ceil(shortest / period);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(period * stride, longest)));
+    if (!goesOn()) return;
+    await moveTo(store.cursor + stride);
+    const to = store.moment?.tick;
+    if (from && to && to.time > from.time) period = (1000 * (to.time - from.time)) / (to.tick - from.tick);
+  }
+  if (goesOn()) seek(store.cursor);
+}

@@ -1,0 +1,10 @@
+// The viewer's page. Each view subscribes to the store when it is imported.
+
+import "./banners.js";
+import "./board.js";
+import "./commands.js";
+import "./node.js";
+import "./summary.js";
+import { watch } from "./session.js";
+
+watch();

@@ -1,0 +1,61 @@
+// The selected node: what it did and why, its ports and its line in the file.
+
+import * as api from "./api.js";
+import { byId, element, fill, setText } from "./dom.js";
+import { nameOf, shorten, valueText, visible } from "./format.js";
+import { badge, looks } from "./marks.js";
+import { newest } from "./newest.js";
+import { on, store } from "./store.js";
+
+/** @import {Details, Port} from "./types.js" */
+
+/** @type {Details} */
+const noDetails = { why: "", source: "" };
+let detailed = 0;
+
+const loadDetails = newest(async () => {
+  const { selected, moment, outline } = store;
+  if (!selected) return;
+  const details = await api.details(selected, moment?.tick.tick ?? 0);
+  if (selected === store.selected && outline === store.outline) showDetails(details);
+});
+
+/** @param {Details} details */
+function showDetails({ why, source, ports }) {
+  setText(byId("why"), why.trim());
+  byId("why-part").hidden = !why;
+  setText(byId("line"), source.trim());
+  byId("line").hidden = !source;
+  fill(byId("ports"), ports ?? [], () => (ports ?? []).map(portRow));
+  byId("ports-part").hidden = !ports?.length;
+}
+
+/** @param {Port} port */
+function portRow({ name, text, key, value }) {
+  const written = element("span", "", visible(text.trim().replace(/\s*\n\s*/g, " ")));
+  if (key) written.append(element("span", "faint", " = "), element("b", "", shorten(valueText(value), 400)));
+  return element("div", "row", element("span", "key", visible(name)), written);
+}
+
+on(["selection", "moment"], () => {
+  const { selected, outline, marks, moment } = store;
+  const node = outline.node(selected);
+  byId("node").hidden = !node;
+  if (!node) return;
+  if (detailed !== selected) showDetails(noDetails);
+  detailed = selected;
+
+  setText(byId("node-name"), nameOf(node));
+  const facts = [node.type !== node.name && node.type, node.subtree, node.category !== node.type && node.category];
+  facts.push(node.stand_in && `simulated as ${node.stand_in}`, node.path !== node.name && node.path);
+  setText(byId("node-facts"), visible(facts.filter(Boolean).join(" · ")));
+  setText(byId("place"), visible(`${node.file ?? ""}${node.line ? `:${node.line}` : ""}`));
+  byId("source-part").hidden = !node.file;
+
+  const did = marks.get(selected);
+  fill(byId("node-marks"), [did, !moment], () =>
+    did?.map((mark) => element("span", `chip ${looks[mark].tone}`, badge(mark), looks[mark].words)) ??
+    (moment ? [element("span", "chip", "not ticked")] : []),
+  );
+  loadDetails();
+});

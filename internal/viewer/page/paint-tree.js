@@ -1,0 +1,143 @@
+// Paints the tree. What is off the screen is left out, and nodes too small to read are plain blocks,
+// so that a frame's cost is bounded by the screen more than by the tree.
+
+import { clamp } from "./format.js";
+import { toneOf } from "./marks.js";
+import { paintNode } from "./paint-node.js";
+import { store } from "./store.js";
+import { theme } from "./theme.js";
+
+/** @import {Box, Rect} from "./types.js" */
+/** @import {Camera} from "./camera.js" */
+/** @import {Surface} from "./surface.js" */
+
+/** The zoom below which nodes are blocks. */
+const blockZoom = 0.16;
+
+/** Later ones are painted over earlier ones. */
+const tones = /** @type {const} */ (["skipped", "success", "failure", "halted", "running", "fault"]);
+
+/** @param {Surface} surface @param {Camera} camera */
+export function paintTree(surface, camera) {
+  const { pen, width, height } = surface;
+  const slack = 60; // for badges and tags
+  const inSight = (/** @type {Rect} */ r) => r.x < width + slack && r.y < height + slack && r.x + r.w > -slack && r.y + r.h > -slack;
+  const far = camera.zoom < blockZoom;
+  if (!far) paintFrames(pen, camera, inSight);
+  paintEdges(surface, camera, far);
+
+  const shown = store.layout.boxes.filter((box) => inSight(camera.toScreen(box)));
+  pen.fillStyle = theme.match;
+  for (const box of shown) {
+    if (!store.matches.has(box.uid)) continue;
+    const { x, y, w, h } = camera.toScreen(box);
+    const halo = far ? 2 : 5;
+    pen.fillRect(x - halo, y - halo, w + 2 * halo, h + 2 * halo);
+  }
+  ring(pen, camera, store.status.pausedAt, theme.failure, 8);
+  ring(pen, camera, store.selected, theme.ink, 4);
+  if (far) paintBlocks(pen, shown, (box) => camera.toScreen(box));
+  else for (const box of shown) paintNode(pen, box, camera.toScreen(box), camera.zoom);
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {(rect: Rect) => boolean} inSight */
+function paintFrames(pen, camera, inSight) {
+  pen.fillStyle = theme.edge;
+  pen.strokeStyle = theme.line;
+  for (const { frame } of store.layout.boxes) {
+    const rect = frame && camera.toScreen(frame);
+    if (!rect || !inSight(rect)) continue;
+    pen.beginPath();
+    pen.roundRect(rect.x, rect.y, rect.w, rect.h, 10 * camera.zoom);
+    pen.globalAlpha = 0.07;
+    pen.fill();
+    pen.globalAlpha = 1;
+    pen.stroke();
+  }
+}
+
+/**
+ * An edge is three upright bars, which are far cheaper to paint than a stroked path.
+ * @param {Surface} surface @param {Camera} camera @param {boolean} far
+ */
+function paintEdges({ pen, width, height }, camera, far) {
+  const down = store.layout.direction === "down";
+  let thickness = 1;
+
+  /** @param {number} x0 @param {number} y0 @param {number} x1 @param {number} y1 */
+  function bar(x0, y0, x1, y1) {
+    const left = Math.max(-4, Math.round(camera.x + Math.min(x0, x1) * camera.scaleX - thickness / 2));
+    const top = Math.max(-4, Math.round(camera.y + Math.min(y0, y1) * camera.scaleY - thickness / 2));
+    const right = Math.min(width, Math.round(camera.x + Math.max(x0, x1) * camera.scaleX - thickness / 2) + thickness);
+    const bottom = Math.min(height, Math.round(camera.y + Math.max(y0, y1) * camera.scaleY - thickness / 2) + thickness);
+    if (left < right && top < bottom) pen.fillRect(left, top, right - left, bottom - top);
+  }
+
+  /** @param {Box} to */
+  function edge(to) {
+    const from = store.boxes.get(to.parent);
+    if (!from) return;
+    const fork = from.fork ?? 0;
+    if (down) {
+      const [a, b] = [from.x + from.w / 2, to.x + to.w / 2];
+      bar(a, from.y + from.h, a, fork);
+      bar(a, fork, b, fork);
+      bar(b, fork, b, to.y);
+    } else {
+      const [a, b] = [from.y + from.h / 2, to.y + to.h / 2];
+      bar(from.x + from.w, a, fork, a);
+      bar(fork, a, fork, b);
+      bar(fork, b, to.x, b);
+    }
+  }
+
+  pen.fillStyle = far ? theme.line : theme.edge;
+  store.layout.boxes.forEach(edge);
+  const byTone = groupByTone(store.layout.boxes);
+  for (const tone of tones) {
+    pen.fillStyle = theme[tone];
+    thickness = Math.round(tone === "running" ? clamp(3.4 * camera.zoom, 2, 4) : clamp(2 * camera.zoom, 1, 2));
+    byTone.get(tone)?.forEach(edge);
+  }
+}
+
+/** Groups the boxes that have marks. @param {Box[]} boxes */
+function groupByTone(boxes) {
+  const groups = new Map(tones.map((tone) => [tone, /** @type {Box[]} */ ([])]));
+  for (const box of boxes) {
+    const marks = store.marks.get(box.uid);
+    if (marks) groups.get(toneOf(marks))?.push(box);
+  }
+  return groups;
+}
+
+/**
+ * Those with marks are never so thin as to vanish.
+ * @param {CanvasRenderingContext2D} pen @param {Box[]} boxes @param {(box: Box) => Rect} place
+ */
+export function paintBlocks(pen, boxes, place) {
+  /** @param {Box[]} group @param {string} colour @param {number} least */
+  function blocks(group, colour, least) {
+    pen.fillStyle = colour;
+    for (const box of group) {
+      const { x, y, w, h } = place(box);
+      const [wide, high] = [Math.max(w, least), Math.max(h, least)];
+      pen.fillRect(x + (w - wide) / 2, y + (h - high) / 2, wide, high);
+    }
+  }
+  blocks(boxes, theme.edge, 0.4);
+  for (const [tone, group] of groupByTone(boxes)) blocks(group, theme[tone], tone === "success" || tone === "skipped" ? 1.5 : 3);
+}
+
+/** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {number} uid @param {string} colour @param {number} gap */
+function ring(pen, camera, uid, colour, gap) {
+  const box = store.boxes.get(uid);
+  if (!box) return;
+  const { x, y, w, h } = camera.toScreen(box);
+  gap *= clamp(camera.zoom, 0.7, 1.3);
+  pen.beginPath();
+  pen.roundRect(x - gap, y - gap, w + 2 * gap, h + 2 * gap, gap + camera.zoom * (box.kind === "Condition" ? 32 : box.kind === "Action" ? 8 : 1));
+  pen.strokeStyle = colour;
+  pen.lineWidth = 2;
+  pen.stroke();
+}

@@ -1,0 +1,86 @@
+// Keeps the store in step with the server, and sends it the user's orders.
+
+import * as api from "./api.js";
+import { catchUp } from "./cursor.js";
+import { element, toast } from "./dom.js";
+import { arrange, select } from "./folding.js";
+import { Outline } from "./outline.js";
+import { announce, store } from "./store.js";
+
+/** @import {Status} from "./types.js" */
+
+const pollGap = 30; // ms; a tree that ticks faster than this is shown at this pace
+const retryGap = 1000;
+
+/** Polls for ever. The polls are also the heartbeat that keeps breakpoints in force. */
+export async function watch() {
+  for (;;) {
+    try {
+      await accept(await api.status(store.outage ? -1 : store.status.version));
+    } catch (error) {
+      store.outage = error instanceof api.Refusal ? error.message : "The viewer's server does not answer. Trying again…";
+      announce("status");
+    }
+    await new Promise((resolve) => setTimeout(resolve, store.outage ? retryGap : pollGap));
+  }
+}
+
+/** @param {Status} status */
+async function accept(status) {
+  const before = store.status;
+  const newRun = status.tree !== before.tree || store.outage !== "";
+  if (!newRun && status.version === before.version) return;
+  if (newRun) await loadTree();
+  store.status = status;
+  store.outage = "";
+  if (newRun) announce("run");
+  announce("status");
+  catchUp(newRun);
+  if (status.pausedAt && status.pausedAt !== before.pausedAt) select(status.pausedAt);
+}
+
+/** A reloaded tree keeps the folds and the selection of those nodes that it still has. */
+async function loadTree() {
+  const { header, mocks } = await api.tree();
+  const nodes = header?.nodes ?? [];
+  const old = store.outline;
+  store.mocks = new Set(mocks);
+  if (JSON.stringify(nodes) === JSON.stringify(old.nodes)) return arrange();
+
+  const byPath = new Map(nodes.map((node) => [node.path, node.uid]));
+  const renumber = (/** @type {number} */ uid) => byPath.get(old.node(uid)?.path) ?? 0;
+  const outline = new Outline(nodes);
+  Object.assign(store, {
+    outline,
+    folded: new Set([...store.folded].map(renumber).filter((uid) => uid && outline.descendants(uid))),
+    selected: renumber(store.selected),
+    layout: { ...store.layout, boxes: [] },
+    boxes: new Map(),
+    rows: [],
+    moment: null,
+    marks: new Map(),
+  });
+  announce("tree", "moment", "selection");
+  await arrange();
+}
+
+/** Resolves to whether the server took the order. @param {Parameters<typeof api.control>[0]} request */
+export function order(request) {
+  return api.control(request).then(
+    () => true,
+    (error) => (toast(error.message), false),
+  );
+}
+
+export async function saveScenario() {
+  if (!store.status.can.save) return;
+  try {
+    const link = element("a", "");
+    link.href = URL.createObjectURL(await api.scenario());
+    link.download = "scenario.yaml";
+    link.click();
+    URL.revokeObjectURL(link.href);
+  } catch (error) {
+    toast(/** @type {Error} */ (error).message);
+  }
+}

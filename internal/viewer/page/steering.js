@@ -1,0 +1,69 @@
+// The selected node's controls: a mock's result, breakpoints and forced results.
+
+import { follow } from "./cursor.js";
+import { button, byId, element, fill } from "./dom.js";
+import { order } from "./session.js";
+import { on, store } from "./store.js";
+
+/** @param {boolean} after */
+function hookOf(after) {
+  const hook = store.status.hooks?.find((h) => h.uid === store.selected && Boolean(h.after) === after);
+  return { stops: hook?.break ?? false, result: hook?.result === "SUCCESS" || hook?.result === "FAILURE" ? hook.result : "" };
+}
+
+/** @param {boolean} after @param {Partial<ReturnType<typeof hookOf>>} change */
+function changeHook(after, change) {
+  const { stops, result } = { ...hookOf(after), ...change };
+  const place = { uid: store.selected, after };
+  return order(stops || result ? { action: "hook", ...place, break: stops, ...(result && { result }) } : { action: "unhook", ...place });
+}
+
+const isMock = () => Boolean(store.status.can.mock) && store.mocks.has(store.selected);
+const canHook = () => Boolean(store.status.can.hooks) && store.selected > 0;
+
+export const toggleBreakpoint = (after = false) => canHook() && changeHook(after, { stops: !hookOf(after).stops });
+
+/** Sets a mock's result, or else forces the node's. @param {string} result "" undoes it */
+export function chooseResult(result) {
+  if (isMock()) order({ action: "mock", uid: store.selected, status: result });
+  else if (canHook() && result !== "RUNNING") changeHook(false, { result });
+  else return;
+  follow();
+}
+
+/** @param {string} id @param {string} title @param {[label: string, pressed: boolean, act: () => void][]} choices */
+function group(id, title, choices) {
+  const buttons = choices.map(([label, pressed, act]) => Object.assign(button("", act, label), { ariaPressed: String(pressed) }));
+  const row = Object.assign(element("div", "choices", ...buttons), { id, role: "group", ariaLabel: title });
+  return element("div", "part", element("h3", "", title), row);
+}
+
+/** @param {string} id @param {string} title @param {string} chosen @param {string} none the label of no choice @param {string[]} labels */
+function results(id, title, chosen, none, labels) {
+  return group(id, title, [none, ...labels].map((label) => {
+    const result = label === none ? "" : label.toUpperCase();
+    return [label, result === chosen, () => chooseResult(result)];
+  }));
+}
+
+on(["selection", "status"], () => {
+  const { selected, status, outline } = store;
+  const [before, after] = [hookOf(false), hookOf(true)];
+  const mocked = status.mocks?.[selected] ?? "";
+  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after], () => {
+    const groups = [];
+    if (isMock()) {
+      const mayRun = outline.node(selected)?.category !== "Condition";
+      groups.push(results("mock", "Mock result", mocked, "Scenario", ["Success", "Failure", ...(mayRun ? ["Running"] : [])]));
+    } else if (canHook()) {
+      groups.push(results("force", "Forced result", before.result, "None", ["Success", "Failure"]));
+    }
+    if (canHook()) {
+      groups.push(group("break", "Breakpoint", [
+        ["Before", before.stops, () => toggleBreakpoint(false)],
+        ["After", after.stops, () => toggleBreakpoint(true)],
+      ]));
+    }
+    return groups;
+  });
+});

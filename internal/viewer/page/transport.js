@@ -1,0 +1,61 @@
+// Play, pause and step, which mean the nearest thing for each source, and the bar that shows them.
+
+import { follow, isLive, replay, seek, stepBy } from "./cursor.js";
+import { byId, fill, setText } from "./dom.js";
+import { clock, count } from "./format.js";
+import { badge } from "./marks.js";
+import { order } from "./session.js";
+import { on, store } from "./store.js";
+
+function isMoving() {
+  if (store.status.can.play) return store.status.playing;
+  return isLive() ? store.following : store.replaying;
+}
+
+/** Only a simulation stops. A live program goes on, and the picture holds still. */
+export function playOrPause() {
+  const { can, playing, pausedAt } = store.status;
+  if (pausedAt && can.hooks) return resume("");
+  if (!can.play) return isMoving() ? seek(store.cursor) : isLive() ? follow() : replay();
+  if (!playing) follow();
+  return order({ action: playing ? "pause" : "play" });
+}
+
+/** At its last tick, a simulation makes another. */
+export function forward() {
+  if (!store.status.can.play || store.cursor < store.status.last) return stepBy(1);
+  follow();
+  return order({ action: "step" });
+}
+
+export const restart = () => store.status.can.play && order({ action: "restart" });
+
+/** Lets a tick go on from a breakpoint. @param {string} result for the node, or "" for its own */
+export function resume(result) {
+  follow();
+  return order({ action: "resume", ...(result && { result }) });
+}
+
+const slider = /** @type {HTMLInputElement} */ (byId("scrub"));
+slider.addEventListener("input", () => seek(slider.valueAsNumber));
+
+on(["status", "cursor"], () => {
+  const { first, last, can } = store.status;
+  const play = byId("play");
+  play.classList.toggle("moving", isMoving());
+  play.ariaLabel = isMoving() ? "Pause" : "Play";
+  byId("restart").hidden = !can.play;
+  byId("follow").hidden = !isLive();
+  byId("follow").ariaPressed = String(store.following);
+  Object.assign(slider, { min: first, max: last, value: store.cursor, disabled: !last });
+  setText(byId("last"), last ? `of ${count(last)}` : "");
+});
+
+on(["moment"], () => {
+  const tick = store.moment?.tick;
+  setText(byId("tick"), tick ? `Tick ${count(tick.tick)}` : "No ticks yet");
+  setText(byId("time"), tick ? clock(tick.time) : "");
+  const status = tick?.status ?? "";
+  const mark = /** @type {const} */ (["running", "success", "failure", "skipped"]).find((name) => name === status.toLowerCase());
+  fill(byId("result"), status, () => (mark ? [badge(mark), status] : []));
+});

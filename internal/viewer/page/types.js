@@ -1,0 +1,60 @@
+// What the server sends. This module has only types, and no browser loads it.
+
+/**
+ * @typedef {object} Status
+ * @property {number} version
+ * @property {number} tree changes when the tree does, or the run starts over
+ * @property {"simulation"|"recording"|"connection"|"instance"} source
+ * @property {string} title
+ * @property {number} first the oldest tick held, or 0
+ * @property {number} last
+ * @property {boolean} playing
+ * @property {boolean} connected
+ * @property {string} problem
+ * @property {string[]} [notes]
+ * @property {{play?: boolean, mock?: boolean, set?: boolean, hooks?: boolean, save?: boolean}} can
+ * @property {Hook[]} [hooks]
+ * @property {number} pausedAt the node whose breakpoint holds the tick, or 0
+ * @property {Record<number, string>} [mocks] the results that the user chose
+ */
+
+/** @typedef {{uid: number, after: boolean, break: boolean, result?: string}} Hook */
+
+/**
+ * @typedef {object} TreeNode
+ * @property {number} uid
+ * @property {number} parent
+ * @property {string} type
+ * @property {string} name
+ * @property {string} path
+ * @property {string} [category]
+ * @property {string} [subtree]
+ * @property {string} [stand_in]
+ * @property {Record<string, string>} [attrs]
+ * @property {string} [file]
+ * @property {number} [line]
+ */
+
+/** @typedef {{header: {tree?: string, nodes?: TreeNode[]}, mocks?: number[]}} Tree */
+
+/** @typedef {{x: number, y: number, w: number, h: number}} Rect */
+/** @typedef {{role: "name"|"type"|"guard"|"port"|"post", text: string}} Line */
+/** @typedef {Rect & {uid: number, parent: number, kind: string, lines: Line[], fork?: number, frame?: Rect}} Box */
+/** @typedef {{direction: string, width: number, height: number, boxes: Box[]}} Layout */
+
+/**
+ * @typedef {object} Tick
+ * @property {number} tick
+ * @property {number} time
+ * @property {string} status
+ * @property {{uid: number, event: string, status?: string, reason?: string}[]} [events]
+ * @property {Record<string, unknown>} [set]
+ * @property {{uid: number, message: string}[]} [faults]
+ * @property {number} [lost]
+ */
+
+/** @typedef {{tick: Tick, running?: number[], board?: Record<string, unknown>}} Moment */
+/** @typedef {{name: string, text: string, key: string, value?: unknown}} Port */
+/** @typedef {{why: string, source: string, ports?: Port[]}} Details */
+
+export {};
