@@ -29,9 +29,11 @@ did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a ti
 	root.AddCommand(fmtCommand())
 	root.AddCommand(checkCommand())
 	root.AddCommand(whyCommand())
+	root.AddCommand(exportCommand())
 	root.AddCommand(verifyCommand())
 	root.AddCommand(statsCommand())
 	root.AddCommand(replayCommand())
+	root.AddCommand(viewCommand())
 	return root
 }
 

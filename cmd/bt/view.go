@@ -1,0 +1,178 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/groot2"
+	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/viewer"
+)
+
+type viewFlags struct {
+	scenario, tree, connect, groot2, listen string
+	control, noBrowser                      bool
+}
+
+func viewCommand() *cobra.Command {
+	var f viewFlags
+	cmd := &cobra.Command{
+		Use:   "view [TREE.xml... | RECORDING | --connect HOST:PORT]",
+		Short: "Watch a simulation, a recording or a running program in the browser",
+		Long: `Serve a page that shows a tree run, with its timeline and its blackboard.
+
+Given tree files or a scenario, it simulates them in real time, with mocks that you can
+change, and reloads when a file is saved. Given a .jsonl, .btlog or .db3 file, it shows
+that recording. With --connect, it follows a program that publishes for Groot2.
+
+It prints the address of the page, and serves until Ctrl-C.`,
+		Example: `  bt view patrol.xml --scenario low-battery.yaml
+  bt view run.jsonl
+  bt view --connect localhost:1667 --control
+  bt view patrol.xml --groot2 127.0.0.1:1667 --no-browser`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"xml", "btproj", "jsonl", "btlog", "db3"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := f.check(paths); err != nil {
+				return usageError(cmd, err)
+			}
+			return f.view(cmd, paths)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.scenario, "scenario", "", "the YAML `FILE` that scripts the mocks")
+	completeFlag(cmd, "scenario", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
+	treeFlag(cmd, &f.tree)
+	flags.StringVar(&f.connect, "connect", "", "follow the program that publishes for Groot2 at `HOST:PORT`")
+	flags.BoolVar(&f.control, "control", false, "allow breakpoints and forced results on a connected program, or from Groot2 clients on other machines")
+	flags.StringVar(&f.groot2, "groot2", "", "also publish the simulation for Groot2 at `ADDR`")
+	flags.StringVar(&f.listen, "listen", "", "serve the page at `ADDR` (default: a free port on loopback)")
+	flags.BoolVar(&f.noBrowser, "no-browser", false, "only serve; do not open a browser")
+	for _, name := range []string{"connect", "groot2", "listen"} {
+		completeFlag(cmd, name, cobra.NoFileCompletions)
+	}
+	return cmd
+}
+
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func namesRecording(path string) bool {
+	return path == "-" || hasExtension(path, ".jsonl", ".json", ".btlog", ".db3")
+}
+
+func (f *viewFlags) check(paths []string) error {
+	recorded, forSimulation := slices.ContainsFunc(paths, namesRecording), f.scenario+f.tree+f.groot2 != ""
+	if i := slices.IndexFunc(paths, func(path string) bool { return hasExtension(path, ".yaml", ".yml") }); i >= 0 {
+		return fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", paths[i])
+	}
+	switch {
+	case f.connect != "" && len(paths) > 0:
+		return errors.New("--connect takes no files: the program sends its tree")
+	case recorded && len(paths) > 1:
+		return errors.New("give a recording alone: it describes its own tree")
+	case (recorded || f.connect != "") && forSimulation:
+		return errors.New("--scenario, --tree and --groot2 are for a simulation")
+	case f.control && f.connect+f.groot2 == "":
+		return errors.New("--control is for --connect or --groot2")
+	case f.connect != "":
+		_, port, _ := net.SplitHostPort(f.peer())
+		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
+			return fmt.Errorf("--connect takes HOST:PORT, such as localhost:1667, not %q", f.connect)
+		}
+	case len(paths) == 0 && f.scenario == "":
+		return errors.New("nothing to show: name a tree file or a recording, or give --scenario or --connect")
+	}
+	return nil
+}
+
+// tcpAddress also takes an address as ZeroMQ spells it.
+func tcpAddress(addr string) string { return viewer.OnLoopback(strings.TrimPrefix(addr, "tcp://")) }
+
+func (f *viewFlags) peer() string { return tcpAddress(f.connect) }
+
+func (f *viewFlags) view(cmd *cobra.Command, paths []string) error {
+	var publisher *groot2.Publisher
+	if f.groot2 != "" {
+		var err error
+		addr := tcpAddress(f.groot2)
+		if publisher, err = groot2.Publish(addr, f.control || viewer.IsLoopback(addr)); err != nil {
+			return fmt.Errorf("cannot publish for Groot2: %w", err)
+		}
+		defer func() { _ = publisher.Close() }()
+	}
+	v, err := f.open(cmd, paths, publisher)
+	if err != nil {
+		return err
+	}
+	defer v.Close()
+	server, err := v.Listen(f.listen)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = server.Close() }()
+
+	interrupted, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), server.URL); err != nil {
+		return err
+	}
+	if publisher != nil {
+		cmd.PrintErrln("Publishing for Groot2 at", publisher.Addr())
+	}
+	cmd.PrintErrln("Press Ctrl-C to stop.")
+	if !f.noBrowser {
+		go openBrowser(cmd, server.URL)
+	}
+	<-interrupted.Done()
+	return nil
+}
+
+// openBrowser may not return until the browser quits.
+func openBrowser(cmd *cobra.Command, url string) {
+	browser.Stdout, browser.Stderr = io.Discard, io.Discard
+	if browser.OpenURL(url) != nil {
+		cmd.PrintErrln("No browser could be opened; open the address above in one.")
+	}
+}
+
+func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.Publisher) (*viewer.Viewer, error) {
+	report := func(text string) { cmd.PrintErrln(term.SafeLines(text)) }
+	if f.connect != "" {
+		return viewer.Connection(f.peer(), f.control, groot2.Connect), nil
+	}
+	if slices.ContainsFunc(paths, namesRecording) {
+		source, done, err := openRecording(cmd, paths[0])
+		if err != nil {
+			return nil, err
+		}
+		v, damage := viewer.Recording(filepath.Base(paths[0]), source)
+		if done(); damage != nil {
+			report(damage.Error())
+		}
+		return v, nil
+	}
+	// A mistake in a file can be mended while the page shows it. One in the command cannot.
+	for _, path := range append(slices.Clip(paths), f.scenario) {
+		if _, err := os.Stat(path); err != nil && path != "" {
+			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		}
+	}
+	s := viewer.Simulation{Paths: paths, Scenario: f.scenario, Main: f.tree, Load: readProject, Report: report}
+	if publisher != nil {
+		s.Publish = publisher.Serve
+	}
+	return viewer.Simulate(s), nil
+}

@@ -1,0 +1,128 @@
+package viewer
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+const (
+	pollTime  = time.Second
+	lookEvery = 50 * time.Millisecond // at what a source does not announce
+)
+
+type state struct {
+	Version   int            `json:"version"`
+	Tree      int            `json:"tree"`
+	Source    string         `json:"source"`
+	Title     string         `json:"title"`
+	First     int            `json:"first"`
+	Last      int            `json:"last"`
+	Playing   bool           `json:"playing"`
+	Connected bool           `json:"connected"`
+	Problem   string         `json:"problem"`
+	Notes     []string       `json:"notes"`
+	Can       abilities      `json:"can"`
+	Hooks     []hookState    `json:"hooks"`
+	PausedAt  int            `json:"pausedAt"`
+	Mocks     map[int]string `json:"mocks"`
+}
+
+type hookState struct {
+	UID    int    `json:"uid"`
+	After  bool   `json:"after"`
+	Break  bool   `json:"break"`
+	Result string `json:"result"`
+}
+
+// getState waits for a version other than the client's. Only a client that could resume a tick
+// counts as a heartbeat, so that an onlooker cannot keep a tree at a breakpoint.
+func (v *Viewer) getState(r *http.Request) (any, error) {
+	after := -1
+	if err := readNumbers(r, map[string]*int{"after": &after}); err != nil {
+		return nil, err
+	}
+	trusted := v.hasToken(r)
+	if trusted && v.can.Hooks {
+		v.hooks.Heartbeat()
+	}
+	timeout := time.After(pollTime)
+	for waiting := true; waiting; {
+		version, changed := v.look()
+		if version != after {
+			break
+		}
+		select {
+		case <-changed:
+		case <-time.After(lookEvery):
+		case <-timeout:
+			waiting = false
+		case <-r.Context().Done():
+			waiting = false
+		case <-v.closed:
+			return nil, errClosed
+		}
+	}
+	return v.state(trusted), nil
+}
+
+// look brings the status up to date with the breakpoint and the connection.
+func (v *Viewer) look() (version int, changed <-chan struct{}) {
+	v.mu.RLock()
+	was, version, changed := v.status, v.version, v.changed
+	v.mu.RUnlock()
+	now := was
+	if v.can.Hooks {
+		if uid, paused := v.hooks.Paused(); paused {
+			now.pausedAt = uid
+		} else {
+			now.pausedAt = 0
+		}
+	}
+	if v.link != nil {
+		var err error
+		if now.connected, err = v.link(); err != nil {
+			now.problem = err.Error()
+		} else {
+			now.problem = ""
+		}
+	}
+	if now.pausedAt != was.pausedAt || now.connected != was.connected || now.problem != was.problem {
+		v.update(func() { v.status = now }) // nothing else changes the status of such a source
+	}
+	return version, changed
+}
+
+func (v *Viewer) state(trusted bool) state {
+	hooks := []hookState{}
+	if v.can.Hooks {
+		for _, h := range v.hooks.Hooks() {
+			hook := hookState{UID: h.UID, After: h.After, Break: h.Break}
+			if h.Result == bt.Success || h.Result == bt.Failure {
+				hook.Result = h.Result.String()
+			}
+			hooks = append(hooks, hook)
+		}
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	s := state{
+		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks,
+		Playing: v.status.playing, Connected: v.status.connected, Problem: v.status.problem,
+		Notes: append([]string{}, v.status.notes...), PausedAt: v.status.pausedAt, Mocks: v.status.overrides,
+	}
+	if s.Mocks == nil {
+		s.Mocks = map[int]string{}
+	}
+	s.First, s.Last = v.run.history.Range()
+	if v.run.history.Dropped() > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Older ticks were dropped: the viewer keeps %d at most, in about %d MB.", v.window.Ticks, v.window.Bytes>>20))
+	}
+	if !trusted && v.can != (abilities{}) {
+		s.Can = abilities{Save: v.can.Save}
+		s.Notes = append(s.Notes, "To take control, open the address that ends in ?token=…")
+	}
+	return s
+}
