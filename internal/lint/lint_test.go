@@ -39,6 +39,20 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestAdvice(t *testing.T) {
+	for subtree, want := range map[string]string{
+		`<Parallel success_count="2"><A/><B _skipIf="@x"/></Parallel>`:                   `write success_count="-1"`,
+		`<Parallel success_count="1" failure_count="2"><A/><B _skipIf="@x"/></Parallel>`: `write failure_count="1"`,
+		`<Script code="speed := 1; @v := sped"/>`:                                        `did you mean "speed"?`,
+		`<Move goal="{dock}"/>`: `note: nothing else in the subtree "S" uses "dock"`,
+	} {
+		got := Text(checkText(t, `<root BTCPP_format="4"><BehaviorTree ID="M"><SubTree ID="S"/></BehaviorTree><BehaviorTree ID="S">`+subtree+"</BehaviorTree></root>"))
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gives\n%s\nwant %s", subtree, got, want)
+		}
+	}
+}
+
 // Each warning in testdata is announced by a comment on its line.
 func TestWantComments(t *testing.T) {
 	files, err := project.List([]string{"testdata"})

@@ -2,13 +2,9 @@ package lint
 
 import (
 	"cmp"
-	"strings"
-	"unicode"
+	"fmt"
 
-	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/script"
-	"github.com/ticktree/ticktree/internal/source"
 )
 
 var neverWritten = &rule{
@@ -19,75 +15,27 @@ var neverWritten = &rule{
 	check: func(p *pass, n *node) {
 		for _, a := range n.accesses() {
 			entry := p.outline.Resolve(n.scope, a.key)
-			if !a.reads || p.written[entry] {
-				continue
+			_, given := p.entries.literals[entry]
+			switch {
+			case given:
+			case a.unsure && entry.Scope != 0 && p.entries.uses[entry] == 1:
+				p.report(n, a.pos, Note, "nothing else in the subtree %q uses %q, and a call does not pass it in; if this port is an input, add %s=\"{%[3]s}\" to the <SubTree>",
+					p.callee(entry), a.key, entry.Key)
+			case a.assigns && entry.Scope != 0 && !p.entries.created[entry]:
+				p.report(n, a.pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s=\"{%[3]s}\" to the <SubTree>",
+					a.key, p.callee(entry), entry.Key)
+			case !a.reads || p.entries.written[entry]:
+			case entry.Scope == 0:
+				p.report(n, a.pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))
+			default:
+				p.report(n, a.pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in%s",
+					a.key, p.callee(entry), cmp.Or(p.entries.suggest(entry), fmt.Sprintf(`; add %s="{%[1]s}" to the <SubTree>`, entry.Key)))
 			}
-			if entry.Scope == 0 {
-				p.report(n, a.pos, Note, "nothing in the tree writes %q; the program must set it before this is read", entry.Key)
-				continue
-			}
-			p.report(n, a.pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in; add %s=\"{%[3]s}\" to the <SubTree>",
-				a.key, p.outline.Nodes[p.outline.Scopes[entry.Scope].Caller].Callee, entry.Key)
 		}
 	},
 }
 
-type access struct {
-	key           string
-	pos           source.Pos
-	reads, writes bool
-}
-
-// mayBeEnum reports whether a name is spelled as programs spell their enums.
-func mayBeEnum(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
-
-// accesses lists the entries that n certainly reads or may write.
-func (n *node) accesses() (all []access) {
-	for _, a := range n.Attrs {
-		port := n.port(a.Name)
-		key, isKey := a.Key()
-		switch {
-		case a.IsScript() || port != nil && port.IsScript && !isKey:
-			if code, err := script.Parse(a.Text); err == nil {
-				for _, use := range code.Uses() {
-					all = append(all, access{use.Name, a.PosAt(use.Offset), use.Reads && !mayBeEnum(use.Name), use.Writes})
-				}
-			}
-		case !a.IsPort() || n.IsSubTree():
-		case port != nil && port.IsKey:
-			all = append(all, access{cmp.Or(key, strings.TrimSpace(a.Text)), a.Pos, a.Name == "entry", n.kind == "SetBlackboard"})
-		case isKey:
-			all = append(all, access{key, a.Pos, port != nil && port.Direction == def.Input, port == nil || port.Direction != def.Input})
-		case n.kind == "" && (port == nil || port.Direction != def.Input):
-			// Some nodes take the name of the entry that they write.
-			all = append(all, access{key: a.Text, writes: true})
-		}
-	}
-	if n.model == nil {
-		return all
-	}
-	for _, port := range n.model.Ports {
-		byDefault := def.Attr{Name: port.Name, Text: port.Default}
-		if key, ok := byDefault.Key(); ok && port.Direction != def.Input && !n.has(port.Name) {
-			all = append(all, access{key: key, writes: true})
-		}
-	}
-	return all
-}
-
-func (p *pass) writtenEntries() map[outline.Entry]bool {
-	written := map[outline.Entry]bool{}
-	for i := range p.nodes {
-		for _, a := range p.nodes[i].accesses() {
-			if a.writes {
-				written[p.outline.Resolve(p.nodes[i].scope, a.key)] = true
-			}
-		}
-	}
-	for i, s := range p.outline.Scopes {
-		for _, a := range s.Literals {
-			written[outline.Entry{Scope: int32(i), Key: a.Name}] = true
-		}
-	}
-	return written
+// callee is the ID of the subtree that owns an entry.
+func (p *pass) callee(e outline.Entry) string {
+	return p.outline.Nodes[p.outline.Scopes[e.Scope].Caller].Callee
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -21,8 +22,13 @@ var parallelStuck = &rule{
 		skippers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.likely.has(skipped) })
 		failers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.can.has(failure) })
 		skips := min(len(skippers), total-1) // if all skip, so does the Parallel
-		if skips > 0 && total-skips-min(fatal-1, total-need, len(failers)) < need {
-			p.report(n, n.Pos, Warning, "this Parallel can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write success_count=\"%d\", which counts it", skippers[0], need-total-1)
+		if skips == 0 || total-skips-min(fatal-1, total-need, len(failers)) >= need {
+			return
 		}
+		cure := fmt.Sprintf(`success_count="%d", which counts it as a success`, need-total-1)
+		if spare := total - skips - need; spare >= 0 {
+			cure = fmt.Sprintf(`failure_count="%d", which the others can reach`, spare+1)
+		}
+		p.report(n, n.Pos, Warning, "this Parallel can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write %s", skippers[0], cure)
 	},
 }

@@ -22,7 +22,7 @@ type node struct {
 
 	can    results // all that it may return
 	atOnce results // all that it may return on the tick that starts it afresh
-	likely results // as can, but supposing that unknown controls do not skip
+	likely results // as can, but supposing that nothing skips unless the file says so
 }
 
 // A pass runs the rules on one expanded tree.
@@ -32,7 +32,7 @@ type pass struct {
 	nodes   []node
 	found   findings
 	rule    *rule
-	written map[outline.Entry]bool
+	entries entries
 	typed   map[outline.Entry]typedPort
 }
 
@@ -49,7 +49,7 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 		}
 		n.analyse()
 	}
-	p.written = p.writtenEntries()
+	p.entries = p.surveyEntries()
 	return p
 }
 

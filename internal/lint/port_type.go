@@ -1,8 +1,10 @@
 package lint
 
 import (
+	"math"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/def"
@@ -24,12 +26,16 @@ var portType = &rule{
 			family := typeFamily(port.Type)
 			key, isKey := a.Key()
 			if !isKey {
-				if n.kind == "" && port.Direction != def.Output && family == numbers && !spellsNumber(a.Text) {
-					p.report(n, a.Pos, Warning, "%s takes a %s, which %q is not; correct it, or put it in braces if it names an entry", a.Name, port.Type, a.Text)
+				if n.kind == "" && misfits(a.Text, port) {
+					p.report(n, a.Pos, Warning, "%q is not a value of %s's type, %s; correct it, or put it in braces if it names an entry", a.Text, a.Name, port.Type)
 				}
 				continue
 			}
 			entry := p.outline.Resolve(n.scope, key)
+			if given, ok := p.entries.literals[entry]; ok && !p.entries.written[entry] && misfits(given.Text, port) {
+				p.report(n, given.Pos, Warning, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; correct it, or put it in braces if it names an entry",
+					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line())
+			}
 			switch first, seen := p.typed[entry]; {
 			case family == "":
 			case !seen:
@@ -60,7 +66,7 @@ var (
 
 // typeFamily is equal for types that convert, and "" for one that may convert to anything.
 func typeFamily(spelled string) string {
-	bare := strings.ToLower(typeNoise.ReplaceAllString(spelled, ""))
+	bare := bareType(spelled)
 	switch {
 	case looseType.MatchString(bare):
 		return ""
@@ -72,9 +78,23 @@ func typeFamily(spelled string) string {
 	return bare
 }
 
-func spellsNumber(text string) bool {
+func bareType(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) }
+
+// misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
+func misfits(text string, port *def.Port) bool {
 	text = strings.TrimSpace(text)
-	_, isNumber := value.ParseNumber(text)
-	_, isBool := value.ParseBool(text)
-	return isNumber || isBool || mayBeEnum(text) || strings.Contains(text, "$") // a template's placeholder
+	isPlaceholder := text == "" || strings.Contains(text, "$") // as in a template
+	if _, isBool := value.ParseBool(text); isBool || isPlaceholder || port.Direction == def.Output || typeFamily(port.Type) != numbers {
+		return false
+	}
+	bare := bareType(port.Type)
+	isWhole := bare != "bool" && bare != "double" && !strings.HasPrefix(bare, "float")
+	if strings.HasSuffix(bare, "char") {
+		return false // it may take a letter
+	}
+	if _, isNumber := value.ParseNumber(text); !isNumber {
+		return !mayBeEnum(text) || !isWhole && text != strings.ToUpper(text)
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return err == nil && isWhole && (x != math.Trunc(x) || x < 0 && bare[0] == 'u')
 }

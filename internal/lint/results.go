@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/value"
 )
 
 // results is a set of statuses. Each set errs on the large side, so what it lacks cannot happen.
@@ -69,6 +70,19 @@ func (n *node) analyse() {
 	n.can = view(func(c *node) results { return c.can }, false, anything)
 	n.atOnce = view(func(c *node) results { return c.atOnce }, true, anything)
 	n.likely = view(func(c *node) results { return c.likely }, false, ended|running)
+	if !n.showsSkip() && !guards.has(skipped) {
+		n.likely &^= skipped
+	}
+}
+
+// showsSkip reports whether the file gives a reason for n's own logic to skip, rather than just leaving it open.
+func (n *node) showsSkip() bool {
+	switch n.kind {
+	case "SkipUnlessUpdated", "RunOnce":
+		return true
+	}
+	return slices.ContainsFunc(n.Attrs, func(a def.Attr) bool { return statuses[n.text(a.Name)] == skipped }) ||
+		slices.ContainsFunc(n.children, func(c *node) bool { return c.likely.has(skipped) })
 }
 
 func (n *node) leaf(starting bool) results {
@@ -130,15 +144,17 @@ func (n *node) decorator(child results, starting bool) results {
 		}
 		return child | when(child.has(counted), running)
 	case "RunOnce":
-		return child | skipped | when(starting, ended)
+		skips, known := value.ParseBool(n.text("then_skip"))
+		return child | when(skips || !known, skipped) | when(starting && (!skips || !known), n.children[0].can&ended)
 	case "Timeout":
-		return child | when(child.has(running), failure)
+		return child | when(child.has(running) && !starting, failure)
 	case "Delay":
 		return n.after("delay_msec", child, starting)
 	case "Precondition":
 		return child | n.statusIn("else")
 	case "LoopInt", "LoopDouble", "LoopBool", "LoopString":
-		return child&^success | running | n.statusIn("if_empty")
+		hasItems := n.has("queue") && !strings.HasPrefix(n.text("queue"), "{")
+		return child&^success | running | when(!starting || !hasItems || child.has(skipped), n.statusIn("if_empty"))
 	case "SkipUnlessUpdated":
 		return child | skipped
 	case "WaitValueUpdate", "RateController":
@@ -179,8 +195,10 @@ func (n *node) control(children []results, starting bool) results {
 	switch n.kind {
 	case "Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "PipelineSequence":
 		return inOrder(children, n.goOn(), false, starting)
-	case "AsyncSequence", "AsyncFallback", "SequenceWithMemory":
+	case "AsyncSequence", "AsyncFallback":
 		return inOrder(children, n.goOn(), true, starting)
+	case "SequenceWithMemory":
+		return inOrder(children, success, true, starting) | when(starting, some&failure) // it starts again at a child that failed
 	case "PersistentSequence":
 		return some&^skipped | success
 	case "NonblockingSequence":
@@ -197,7 +215,9 @@ func (n *node) control(children []results, starting bool) results {
 			}
 		}
 		return when(winners >= need, success) | some&failure | when(some.has(running|skipped), running) | all&skipped
-	case "ParallelAll", "RoundRobin":
+	case "ParallelAll":
+		return when(!slices.Contains(children, running), ended) | some&running | all&skipped
+	case "RoundRobin":
 		return ended | some&running | all&skipped
 	case "IfThenElse", "WhileDoElse":
 		if last == 0 {

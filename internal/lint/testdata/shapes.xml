@@ -22,6 +22,17 @@
       <Repeat num_cycles="-1"><A/></Repeat>
       <Parallel success_count="1"><A/><B _skipIf="x"/></Parallel>
       <Parallel success_count="1" failure_count="2"><A/><B _skipIf="x"/></Parallel> <!-- want parallel-stuck -->
+      <Parallel success_count="2"><A/><RunOnce><B/></RunOnce></Parallel> <!-- want parallel-stuck -->
+      <Parallel success_count="2"><A/><Precondition if="x" else="SKIPPED"><B/></Precondition></Parallel> <!-- want parallel-stuck -->
+      <Parallel success_count="2"><A/><RunOnce then_skip="false"><B/></RunOnce></Parallel>
+      <Parallel success_count="2"><A/><Parallel success_count="{n}"><A/><B/></Parallel></Parallel>
+      <Parallel success_count="2"><A/><Precondition if="x" else="{e}"><B/></Precondition></Parallel>
+      <ReactiveSequence><ParallelAll><Sleep msec="5"/><A/></ParallelAll><B/></ReactiveSequence> <!-- want restarts-forever -->
+      <ReactiveSequence><LoopInt queue="1;2" value="{v}"><A/></LoopInt><B/></ReactiveSequence> <!-- want restarts-forever -->
+      <ReactiveSequence><LoopInt queue="{q}" value="{v}"><A/></LoopInt><B/></ReactiveSequence>
+      <ReactiveFallback><Timeout msec="5"><Sleep msec="9"/></Timeout><B/></ReactiveFallback> <!-- want restarts-forever -->
+      <ReactiveFallback><SequenceWithMemory><Sleep msec="5"/><A/></SequenceWithMemory><B/></ReactiveFallback>
+      <ReactiveSequence><RunOnce then_skip="false"><Sleep msec="5"/></RunOnce><B/></ReactiveSequence>
       <Sequnce><A/></Sequnce> <!-- want unknown-node -->
       <Hold/>
     </Parallel>
