@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
 )
@@ -43,14 +44,42 @@ func (p *Printer) notes(t record.Tick, c *column) []note {
 	}
 	if stopped := p.innermost(c, func(marks cell) bool { return slices.Contains(marks, halted) }); stopped != "" {
 		text := "halted " + stopped
-		if begun := p.innermost(c, func(marks cell) bool { return marks[len(marks)-1] == started }); begun == stopped {
+		begun := p.innermost(c, func(marks cell) bool { return marks[len(marks)-1] == started })
+		switch ending := p.ending(t); {
+		case begun == stopped:
 			text = "halted and restarted " + stopped
-		} else if begun != "" {
+		case ending != "" && begun != "":
+			text += " as " + ending + "; then started " + begun
+		case ending != "":
+			text += " as " + ending
+		case begun != "":
 			text += " → started " + begun
 		}
 		notes = append(notes, note{mark: halted, text: text})
 	}
 	return notes
+}
+
+// ending tells of the node that made all of a tick's halts by finishing. It is empty for a preemption,
+// in which a reactive node changed its mind.
+func (p *Printer) ending(t record.Tick) string {
+	isHalt := func(e record.Event) bool { return e.Kind == record.Halt }
+	first := slices.IndexFunc(t.Events, isHalt)
+	if first < max(t.Before, 0) {
+		return ""
+	}
+	rest := t.Events[first:]
+	next := slices.IndexFunc(rest, func(e record.Event) bool { return !isHalt(e) })
+	if next < 0 || slices.ContainsFunc(rest[next:], isHalt) {
+		return ""
+	}
+	e, child := rest[next], rest[0].UID-1
+	i, verb := e.UID-1, map[bt.Status]string{bt.Success: " succeeded", bt.Failure: " failed"}[e.Status]
+	if verb == "" || e.Kind == record.Guard || !p.has(i) || child <= i || child >= p.shape[i].End ||
+		strings.HasPrefix(cmp.Or(p.nodes[i].StandIn, p.nodes[i].Type), "Reactive") {
+		return ""
+	}
+	return p.name(i) + verb
 }
 
 // causes lists the guards that gave a result, and the reasons of failures.
