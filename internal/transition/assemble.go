@@ -100,7 +100,9 @@ func (a *Assembler) addStatus(n *node, s bt.Status) {
 		a.synced = a.synced || n.parent == nil
 	}
 	if s == bt.Running {
-		n.status = bt.Running
+		if n.status = bt.Running; n.has(silent) && len(n.children) > 0 {
+			a.leave(s) // without having ticked a child
+		}
 		return
 	}
 	if guard := settlingGuard(n, s); isNew && guard != "" {

@@ -13,7 +13,8 @@ import (
 // shows it. Halts wait for the next result: a parent resets its finished and RUNNING children in one sweep.
 type Deriver struct {
 	nodes  []node
-	ticked []*node // by UID: the child that was ticked last
+	ticked []*node // by UID: the child that was entered last, if only to be halted
+	gave   []*node // by UID: the child that returned last
 	halted []*node
 	isHalt []bool // by UID: it is in halted
 
@@ -24,7 +25,8 @@ type Deriver struct {
 // NewDeriver returns a Deriver for the ticks that follow h.
 func NewDeriver(h record.Header) *Deriver {
 	nodes := newNodes(h)
-	return &Deriver{nodes: nodes, ticked: make([]*node, len(nodes)), isHalt: make([]bool, len(nodes))}
+	size := len(nodes)
+	return &Deriver{nodes: nodes, ticked: make([]*node, size), gave: make([]*node, size), isHalt: make([]bool, size)}
 }
 
 // Add returns the changes of the next tick, all at the tick's time.
@@ -62,12 +64,13 @@ func (d *Deriver) tick(n *node, e record.Event) {
 		d.reportHalts(nil)
 	}
 	d.enter(n)
+	d.gave[n.Parent] = n
 	if e.Kind != record.Guard && !n.has(silent|quietIfIdle) {
 		d.set(n, bt.Running)
 	}
 	if sweeps && !n.has(resetsLate) {
 		for _, child := range n.children {
-			if e.Status != bt.Running || child != d.ticked[n.UID] {
+			if e.Status != bt.Running || child != d.gave[n.UID] {
 				d.reset(child)
 			}
 		}

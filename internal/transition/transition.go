@@ -50,6 +50,8 @@ var traitsByType = map[string]traits{
 	"RunOnce": prompt | quietIfIdle | maySkip, "Precondition": silent | maySkip,
 	"LoopInt": quietIfIdle, "LoopDouble": quietIfIdle, "LoopBool": quietIfIdle, "LoopString": quietIfIdle,
 	"SkipUnlessUpdated": silent | resetsLate | maySkip, "WaitValueUpdate": silent | resetsLate,
+	"Debounce": waits, "Hold": waits, "Cooldown": waits, "BlackboardCheckInt": waits,
+	"BlackboardCheckDouble": waits, "BlackboardCheckBool": waits, "BlackboardCheckString": waits,
 
 	"PipelineSequence": together | repeats | prompt, "NonblockingSequence": together | repeats | prompt,
 	"PersistentSequence": inTurn | prompt | remembers, "RecoveryNode": loops | prompt, "RoundRobin": loops | prompt,
