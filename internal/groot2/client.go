@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strconv"
 	"sync"
 	"time"
 
@@ -162,7 +161,7 @@ func (c *Client) listen(ctx context.Context, a address, hangUp func()) {
 			if err != nil {
 				return
 			}
-			if uid, err := strconv.Atoi(string(m[len(m)-1])); err == nil && len(m[0]) == headerSize && m[0][1] == hookFired {
+			if uid, ok := readNotice(m); ok {
 				c.mu.Lock()
 				c.hit, c.hitAt = uid, time.Now()
 				c.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/ticktree/ticktree/internal/zmtp"
 )
@@ -42,4 +43,10 @@ func (l *link) ask(kind byte, body ...[]byte) ([]byte, error) {
 func isRefusal(err error) bool {
 	_, is := errors.AsType[refusal](err)
 	return is
+}
+
+// readNotice returns the node at which a hook has fired.
+func readNotice(m zmtp.Message) (uid int, ok bool) {
+	uid, err := strconv.Atoi(string(m[len(m)-1]))
+	return uid, err == nil && len(m[0]) == headerSize && m[0][1] == hookFired
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"strconv"
 	"strings"
 	"time"
@@ -94,7 +95,10 @@ func parseAddress(text string) (address, error) {
 		}
 	}
 	number, err := strconv.ParseUint(port, 10, 16)
-	if err != nil || number == 65535 || strings.Count(host, ":") == 1 {
+	if err == nil && strings.Contains(host, ":") {
+		_, err = netip.ParseAddr(host)
+	}
+	if err != nil || number == 65535 {
 		return address{}, fmt.Errorf("%q is not HOST:PORT with a port below 65535, such as 127.0.0.1:%d", text, defaultPort)
 	}
 	if host == "" {

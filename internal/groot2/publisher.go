@@ -155,6 +155,10 @@ func (p *Publisher) update(from *live.Tap, u live.Update) {
 	if len(p.codes) > maxNodes+1 {
 		return
 	}
+	if u.Tick.Lost > 0 { // what was RUNNING may have ended unseen
+		p.deriver = transition.NewDeriver(p.header)
+		p.resetAll(u.At)
+	}
 	for _, c := range p.deriver.Add(*u.Tick) {
 		p.change(c.UID, c.Status, u.At)
 	}
