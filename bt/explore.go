@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/inside/hook"
@@ -21,12 +22,16 @@ type explorer struct {
 
 	boxes   []value.Value // Go values, which a state refers to by number
 	boxedAs map[string]int
+	scratch []byte
 }
 
 // A rewinder is a struct that holds instants.
 type rewinder interface {
 	Rewind(by time.Duration, own Status)
 }
+
+// A placeKeeper is a control that holds nothing in local variables but its inputs while it ticks a child.
+type placeKeeper interface{ KeepsPlace() }
 
 func (engine) Explore(instance any) hook.Explorer {
 	x := &explorer{c: &instance.(*Instance).c, watched: map[int32]bool{}, boxedAs: map[string]int{}}
@@ -47,6 +52,8 @@ func (engine) Explore(instance any) hook.Explorer {
 
 func (x *explorer) IsRunning(id int32) bool { return Status(x.c.state[id]) == Running }
 
+func (x *explorer) HasFaulted() bool { return x.c.sweeping }
+
 func (x *explorer) Traits(id int32) hook.Traits {
 	n := &x.c.program.nodes[id]
 	t := hook.Traits{KeepsPlace: n.goOn != Idle && !n.reactive, Repeats: !n.typ.Builtin}
@@ -55,6 +62,8 @@ func (x *explorer) Traits(id int32) hook.Traits {
 		t.Repeats = true
 	case *tryCatch:
 		t.TicksInHalt = true
+	case placeKeeper:
+		t.KeepsPlace = true
 	}
 	return t
 }
@@ -108,11 +117,10 @@ func (x *explorer) AppendState(to []byte) []byte {
 func (x *explorer) SetState(from []byte) (rest []byte) {
 	c, r := x.c, varints(from)
 	r.sparse(c.state)
-	var scratch [64]byte
 	for _, n := range x.stateful {
-		data := append(scratch[:0], make([]byte, r.next())...)
-		r.sparse(data)
-		if err := c.ownCopy(n).(marshalable).UnmarshalBinary(data); err != nil {
+		x.scratch = append(x.scratch[:0], make([]byte, r.next())...)
+		r.sparse(x.scratch)
+		if err := c.ownCopy(n).(marshalable).UnmarshalBinary(x.scratch); err != nil {
 			panic(err)
 		}
 	}
@@ -176,8 +184,8 @@ func (x *explorer) readValue(r *varints) value.Value {
 func appendSparse(to, data []byte) []byte {
 	last := -1
 	for i := 0; i < len(data); i++ {
-		for i+8 < len(data) && binary.LittleEndian.Uint64(data[i:]) == 0 {
-			i += 8
+		if i+8 <= len(data) {
+			i += min(bits.TrailingZeros64(binary.LittleEndian.Uint64(data[i:]))/8, 7)
 		}
 		if data[i] != 0 {
 			to, last = append(binary.AppendUvarint(to, uint64(i-last)), data[i]), i

@@ -8,7 +8,11 @@ import (
 // pack and unpack are how the nodes take part in Instance.Save.
 
 func pack(numbers ...int64) ([]byte, error) {
-	return binary.Append(nil, binary.LittleEndian, numbers)
+	data := make([]byte, 0, 8*len(numbers))
+	for _, n := range numbers {
+		data = binary.LittleEndian.AppendUint64(data, uint64(n))
+	}
+	return data, nil
 }
 
 func unpack(data []byte, numbers ...*int64) error {

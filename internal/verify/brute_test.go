@@ -66,7 +66,11 @@ var bruteTypes = []bt.Node{bruteFact("Ok"), bruteFact("Safe"), bt.Action("Move",
 type view map[string]bool
 
 func (v view) see(path, kind string, status bt.Status) {
-	note := func(question string, is bool) { v[question+"('"+path+"')"] = v[question+"('"+path+"')"] || is }
+	note := func(question string, is bool) {
+		if is {
+			v[question+"('"+path+"')"] = true
+		}
+	}
 	note("started", kind == record.Start)
 	note("ticked", kind == record.Start || kind == record.Running)
 	note("halted", kind == record.Halt)
@@ -173,8 +177,9 @@ func bruteForce(t *rapid.T, tree *bt.Tree, c claim, period time.Duration) (short
 					if fault != nil {
 						continue
 					}
-					if saved := save(); !seen[fmt.Sprint(due, saved)] {
-						seen[fmt.Sprint(due, saved)] = true
+					saved := save()
+					if identity := fmt.Sprintf("%d %s", due, saved); !seen[identity] {
+						seen[identity] = true
 						next = append(next, bruteState{saved, current, due})
 					}
 				}

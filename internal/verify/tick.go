@@ -57,7 +57,7 @@ type frame struct {
 type step struct {
 	history uint32
 	child   int32
-	result  bt.Status
+	result  uint32 // as wide as the others, since a key with no padding is hashed at once
 }
 
 // RUNNING comes first, since it is the quickest way to end a tick that has been dropped.
@@ -145,11 +145,12 @@ func (t *ticker) Before(node int32) bt.Status {
 	}
 	t.reached[node] = true
 	n := &t.outline.Nodes[node]
-	f := frame{node: node, inHalt: n.Parent != t.top()}
+	// A fault leaves its frames behind, so the top one may be the parent even in a halt.
+	f := frame{node: node, inHalt: n.Parent != t.top() || t.engine.HasFaulted()}
 	if f.inHalt {
 		t.inHalt++
 	}
-	if n.End > node+1 && !t.traits[node].KeepsPlace {
+	if n.End > node+1 {
 		f.history = t.inputsOf(node)
 	}
 	t.frames = append(t.frames, f)
@@ -173,7 +174,7 @@ func (t *ticker) After(node int32, result bt.Status) bt.Status {
 	}
 	if parent := t.top(); parent != none && parent == t.outline.Nodes[node].Parent && !t.traits[parent].KeepsPlace {
 		f := &t.frames[len(t.frames)-1]
-		next := step{f.history, node, result}
+		next := step{f.history, node, uint32(result)}
 		if f.history = t.histories[next]; f.history == 0 {
 			f.history = t.newHistory()
 			t.histories[next] = f.history

@@ -82,6 +82,11 @@ func TestAnswers(t *testing.T) {
 		{"a counter has no end", `<Script code="n += 1"/>`, "blackboard: {n: 0}\nproperties: [{always: n > 0}]", "Unknown: always n > 0. No answer yet; the budget of 500 states ran out"},
 		{"a fault", `<Sequence><Move/><Script code="n += 1"/></Sequence>`, "", `entry "n" is not set`},
 		{"a fault is no proof", `<Sequence><Script code="n += 1"/><Move/></Sequence>`, "properties: [{never: running(Move)}]", "Not proved"},
+		{
+			"a catch that a fault's halt ticks is not the catch after a failure",
+			`<TryCatch catch_on_halt="true"><ForceFailure _onFailure="x := (y ? 0 : unset); y := 0"><Sleep msec="100"/></ForceFailure><Stop/></TryCatch>`,
+			"blackboard: {x: 0}\nvalues: {y: [1, 0]}\nproperties: [{never: x == 1}]", "Not proved",
+		},
 		{"an endless root", `<Repeat num_cycles="-1"><ForceSuccess><Move/></ForceSuccess></Repeat>`, "", "tree.xml:1: Repeat::1 can never finish"},
 		{
 			"a trap", `<Fallback><Move/><KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure></Fallback>`,
@@ -102,6 +107,49 @@ func TestAnswers(t *testing.T) {
 	} {
 		if got := answer(t.Context(), t, c.node, c.yaml, verify.Options{MaxStates: 500}); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got\n%s\nwant it to hold %q", c.name, got, c.want)
+		}
+	}
+}
+
+// In each tree two runs come to A with the engine in one state, and only the later one goes on to the goal.
+func TestRunsThatOnlyLookAlikeAreNotMerged(t *testing.T) {
+	const (
+		ok       = `<Condition ID="Ok"/>`
+		readOk   = `<ForceSuccess>` + ok + `</ForceSuccess>`
+		forgetN  = `<Sequence><Script code="n := 0"/><A/></Sequence>`
+		toGoal   = "properties: [{reachable: ticked(Goal)}]"
+		wontTick = `<AlwaysSuccess _skipIf="true"/>`
+	)
+	for _, c := range []struct{ differIn, node, yaml string }{
+		{
+			"what a child returned",
+			`<ReactiveSequence><AlwaysSuccess _skipIf="n"/><IfThenElse>` + forgetN + wontTick + `</IfThenElse></ReactiveSequence>`,
+			"values: {n: [1, 0]}\nproperties: [{reachable: succeeded(ReactiveSequence)}]",
+		},
+		{
+			"an input that has been overwritten",
+			`<Sequence><Parallel success_count="{n}">` + forgetN + `<AlwaysFailure/></Parallel><Goal/></Sequence>`, "values: {n: [2, 1]}\n" + toGoal,
+		},
+		{
+			"the input of a node that keeps its place",
+			`<RecoveryNode number_of_retries="{n}">` + forgetN + `<Goal/></RecoveryNode>`, "values: {n: [0, 1]}\n" + toGoal,
+		},
+		{"a fact that is read again", `<Sequence>` + readOk + `<A/><Fallback>` + ok + `<Goal/></Fallback></Sequence>`, toGoal},
+		{
+			"a fact that a retry reads again",
+			`<RecoveryNode><Sequence><ForceSuccess><Fallback>` + ok + `<Goal _skipIf="!n"/></Fallback></ForceSuccess><A/></Sequence><Script code="n := 1"/></RecoveryNode>`,
+			"blackboard: {n: 0}\n" + toGoal,
+		},
+		{
+			"a fact that a halt reads again",
+			`<Sequence>` + readOk + `<Parallel success_count="1"><TryCatch catch_on_halt="true"><Sleep msec="100"/><Fallback>` + ok +
+				`<Goal/></Fallback></TryCatch><A/></Parallel></Sequence>`, toGoal,
+		},
+		{"a fact that the property reads", `<Sequence>` + readOk + `<A/></Sequence>`, "properties: [{reachable: '!holds(Ok)'}]"},
+		{"what the property has seen", `<Sequence><ForceSuccess><B/></ForceSuccess><A/></Sequence>`, "properties: [{reachable: failed(B) && failed(A)}]"},
+	} {
+		if got := answer(t.Context(), t, c.node, c.yaml, verify.Options{}); !strings.Contains(got, "in 1 tick at the least") {
+			t.Errorf("runs that differ in %s: %s", c.differIn, got)
 		}
 	}
 }

@@ -14,13 +14,15 @@ type Explorer interface {
 	// AppendInputs appends the entries on a node's ports.
 	AppendInputs(to []byte, node int32) []byte
 
+	// HasFaulted reports whether the tick is halting the tree after a fault.
+	HasFaulted() bool
 	IsRunning(node int32) bool
 	Traits(node int32) Traits
 }
 
 // Traits say how a node may go about its children within one tick.
 type Traits struct {
-	KeepsPlace  bool // while a child runs, the state says all that the node has done
+	KeepsPlace  bool // while a child runs, the state and its inputs say all that the node has done
 	Repeats     bool // it may tick a child again, or an earlier one
 	TicksInHalt bool // halting it may tick its last child
 }
