@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -103,7 +104,8 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	p, err := loadProject(cmd, slices.Concat(paths, f.models))
+	paths = slices.Concat(paths, f.models) // a replay needs the models too, for their defaults
+	p, err := loadProject(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -120,7 +122,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 	defer stop()
-	f.options.MaxMemory = int64(f.mebibytes) << 20
+	f.options.MaxMemory = min(int64(f.mebibytes), math.MaxInt64>>20) << 20
 	var results []*verify.Result
 	for _, question := range questions {
 		var erase func()
