@@ -40,7 +40,7 @@ func NewKey[T any](tree *Tree, name string) (Key[T], error) {
 		return Key[T]{}, fmt.Errorf("bt: the tree has no root entry %q%s", name, source.Suggest(name, tree.rootKeys))
 	}
 	if slot.Type != nil && !slot.Type.Accepts(typ) && !typ.Accepts(slot.Type) {
-		return Key[T]{}, fmt.Errorf("bt: entry %q is a %v to its ports, not a %v", name, slot.Type, typ)
+		return Key[T]{}, fmt.Errorf("bt: entry %q has type %v to its ports, not %v", name, slot.Type, typ)
 	}
 	return Key[T]{tree, slot, typ}, nil
 }

@@ -49,7 +49,7 @@ func TestKey(t *testing.T) {
 	_, err := bt.NewKey[int](s.Tree(), "sped")
 	wantMention(t, err, `did you mean "speed"?`)
 	_, err = bt.NewKey[time.Duration](s.Tree(), "speed")
-	wantMention(t, err, "is a float64 to its ports, not a time.Duration")
+	wantMention(t, err, "has type float64 to its ports, not time.Duration")
 	speed, err := bt.NewKey[int](s.Tree(), "@speed")
 	if err != nil {
 		t.Fatal(err)
