@@ -9,7 +9,8 @@ import { clamp } from "./format.js";
 
 const margin = { side: 24, top: 20, bottom: 48 }; // the legend lies in the bottom one
 const closest = 3;
-const closestFit = 1.3;
+const closestFit = 1.4;
+const legibleZoom = 0.35;
 
 export class Camera {
   zoom = 1;
@@ -45,7 +46,7 @@ export class Camera {
     const filling = this.#filling();
     const down = this.#layout().direction === "down";
     this.zoom = clamp(zoom, Math.min(filling.x, filling.y, 0.5), closest);
-    const along = Math.max(this.zoom, Math.min(down ? filling.y : filling.x, down ? 0.7 : 1));
+    const along = Math.max(this.zoom, Math.min(down ? filling.y : filling.x, down ? 0.7 : 1.1));
     [this.scaleX, this.scaleY] = down ? [this.zoom, along] : [along, this.zoom];
   }
 
@@ -83,7 +84,7 @@ export class Camera {
   /** Moves only if a box is out of sight or too small to read. @param {Rect} box */
   reveal(box) {
     const { x, y, w, h } = this.toScreen(box);
-    const legible = h >= 9 && w >= 40;
+    const legible = this.zoom >= legibleZoom;
     if (legible && x >= 0 && y >= 0 && x + w <= this.#screen.width && y + h <= this.#screen.height - margin.bottom) return;
     if (!legible) this.#setZoom(0.9);
     this.centre(box.x + box.w / 2, box.y + box.h / 2);

@@ -47,7 +47,7 @@ export function follow() {
 }
 
 /** Moves by one tick that is held, across any that were lost. @param {1|-1} step */
-export async function stepBy(step) {
+export function stepBy(step) {
   const { tick, lost = 0 } = store.moment?.tick ?? {};
   return seek(store.cursor + step - (step < 0 && tick === store.cursor ? lost : 0));
 }

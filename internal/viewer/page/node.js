@@ -1,7 +1,8 @@
 // The selected node: what it did and why, its ports and its line in the file.
 
 import * as api from "./api.js";
-import { byId, element, fill, setText } from "./dom.js";
+import { button, byId, element, fill, setText } from "./dom.js";
+import { select } from "./folding.js";
 import { nameOf, shorten, valueText, visible } from "./format.js";
 import { badge, looks } from "./marks.js";
 import { newest } from "./newest.js";
@@ -22,12 +23,25 @@ const loadDetails = newest(async () => {
 
 /** @param {Details} details */
 function showDetails({ why, source, ports }) {
-  setText(byId("why"), why.trim());
+  fill(byId("why"), why, () => why.trim().split("\n").map(whyLine));
   byId("why-part").hidden = !why;
   setText(byId("line"), source.trim());
   byId("line").hidden = !source;
   fill(byId("ports"), ports ?? [], () => (ports ?? []).map(portRow));
   byId("ports-part").hidden = !ports?.length;
+}
+
+/** @param {string} place */
+const withoutFolder = (place) => place.replace(/^.*[\\/]/, "");
+
+/** A line that gives a node's place becomes a link to it. @param {string} line */
+function whyLine(line) {
+  const [, place, name] = line.match(/^ +(\S.*?:\d+) {2,}(.+)$/) ?? [];
+  const there = store.outline.nodes.filter((node) => place && `${node.file}:${node.line}` === place);
+  const node = there.find((n) => n.path === name) ?? (there.length === 1 ? there[0] : undefined);
+  if (!node) return element("p", "", line);
+  const link = button("event", () => select(node.uid), element("span", "name", name), " ", element("span", "faint", `line ${node.line}`));
+  return Object.assign(link, { title: place });
 }
 
 /** @param {Port} port */
@@ -49,7 +63,9 @@ on(["selection", "moment"], () => {
   const facts = [node.type !== node.name && node.type, node.subtree, node.category !== node.type && node.category];
   facts.push(node.stand_in && `simulated as ${node.stand_in}`, node.path !== node.name && node.path);
   setText(byId("node-facts"), visible(facts.filter(Boolean).join(" · ")));
-  setText(byId("place"), visible(`${node.file ?? ""}${node.line ? `:${node.line}` : ""}`));
+  const place = visible(`${node.file ?? ""}${node.line ? `:${node.line}` : ""}`);
+  setText(byId("place"), place.length > 40 ? withoutFolder(place) : place);
+  byId("place").title = place;
   byId("source-part").hidden = !node.file;
 
   const did = marks.get(selected);

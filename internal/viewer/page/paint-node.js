@@ -3,6 +3,7 @@
 
 import { clamp, count } from "./format.js";
 import { looks, paintGlyph, toneOf } from "./marks.js";
+import { labelZoom } from "./placement.js";
 import { store } from "./store.js";
 import { fitText } from "./surface.js";
 import { theme } from "./theme.js";
@@ -10,8 +11,8 @@ import { theme } from "./theme.js";
 /** @import {Box, Rect} from "./types.js" */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
-/** The zoom below which a label is only a name. */
-const labelZoom = 0.72;
+/** @param {string} kind @param {number} zoom */
+export const cornerOf = (kind, zoom) => Math.max(zoom, 0.6) * (kind === "Condition" ? 32 : kind === "Action" ? 8 : 1);
 
 /** @param {Pen} pen @param {string} kind @param {Rect} rect @param {number} zoom */
 function trace(pen, kind, { x, y, w, h }, zoom) {
@@ -27,7 +28,7 @@ function trace(pen, kind, { x, y, w, h }, zoom) {
     pen.closePath();
     return;
   }
-  pen.roundRect(x, y, w, h, zoom * (kind === "Condition" ? 32 : kind === "Action" ? 8 : 1));
+  pen.roundRect(x, y, w, h, cornerOf(kind, zoom));
   if (kind === "SubTree") {
     for (const bar of [x + 6 * zoom, x + w - 6 * zoom]) {
       pen.moveTo(bar, y);
@@ -40,23 +41,24 @@ function trace(pen, kind, { x, y, w, h }, zoom) {
 export function paintNode(pen, box, rect, zoom) {
   const marks = store.marks.get(box.uid);
   const tone = marks && toneOf(marks);
-  trace(pen, box.kind, rect, zoom);
+  trace(pen, box.kind, rect, Math.max(zoom, 0.6));
   pen.fillStyle = tone ? theme[`${tone}-soft`] : theme.panel;
   pen.fill();
   pen.strokeStyle = tone ? theme[tone] : theme.edge;
-  pen.lineWidth = clamp((tone === "running" ? 2.2 : tone ? 1.5 : 1) * zoom, 1, 3);
+  pen.lineWidth = clamp((tone === "running" ? 2.2 : tone ? 1.5 : 1) * Math.max(zoom, 0.7), 1, 3);
   if (tone === "halted") pen.setLineDash([5, 3]);
   pen.stroke();
   pen.setLineDash([]);
 
   const ink = tone || !store.moment ? theme.ink : theme.faint;
   if (zoom >= labelZoom) paintLabel(pen, box, rect, zoom, ink);
-  else paintName(pen, box, rect, zoom, ink);
+  else paintName(pen, box, rect, ink);
 
-  const radius = clamp(8.5 * zoom, 5.5, 12);
-  const y = zoom >= labelZoom ? rect.y + 1 : rect.y + Math.min(rect.h / 2, 2);
-  marks?.forEach((mark, i) => {
-    const x = rect.x + rect.w - 2 * zoom - (marks.length - 1 - i) * (2 * radius + 1);
+  const radius = clamp(8.5 * zoom, 6, 12);
+  const y = zoom >= labelZoom ? rect.y + 1 : rect.y + (rect.h > 20 ? 1 : rect.h / 2);
+  const badges = rect.h > 20 ? marks : marks?.slice(-1);
+  badges?.forEach((mark, i) => {
+    const x = rect.x + rect.w - 2 * zoom - (badges.length - 1 - i) * (2 * radius + 1);
     disc(pen, x, y, radius, theme[looks[mark].tone]);
     paintGlyph(pen, mark, x, y, radius, theme.panel);
   });
@@ -97,16 +99,16 @@ function paintLabel(pen, box, rect, zoom, ink) {
   pen.restore();
 }
 
-/** @param {Pen} pen @param {Box} box @param {Rect} rect @param {number} zoom @param {string} ink */
-function paintName(pen, box, { x, y, w, h }, zoom, ink) {
+/** @param {Pen} pen @param {Box} box @param {Rect} rect @param {string} ink */
+function paintName(pen, box, { x, y, w, h }, ink) {
   if (h < 8 || w < 24) return;
   const name = box.lines[0]?.text ?? "";
-  const room = w - 4 - 12 * zoom;
-  const size = Math.round(clamp(Math.min(h - 1, room / (0.56 * name.length)), 8, 12));
+  const room = w - (box.kind === "Control" ? 8 : 12);
+  const size = Math.round(clamp(Math.min(h - 3, room / (0.56 * name.length)), 9, 11));
   pen.font = `500 ${size}px ${theme.sans}`;
   pen.fillStyle = ink;
   pen.textAlign = "center";
-  pen.fillText(fitText(pen, name, room * 1.15), x + w / 2, y + h / 2 + size * 0.36, room);
+  pen.fillText(fitText(pen, name, room * 1.25), x + w / 2, y + h / 2 + size * 0.36, room);
 }
 
 /**

@@ -107,7 +107,8 @@ function paintRuler({ pen, height }, view, pitch, xOf) {
     pen.fillStyle = theme.raised;
     pen.fillRect(x, rulerHeight, 1, height);
     pen.fillStyle = tick <= store.status.last ? theme.faint : theme.edge;
-    pen.fillText(count(tick), x, 16);
+    const underCursor = Math.abs(tick - store.cursor) * pitch < 16 + 7 * count(tick).length;
+    if (!underCursor) pen.fillText(count(tick), x, 16);
   }
 }
 

@@ -1,43 +1,46 @@
-// Paints the tree. What is off the screen is left out, and nodes too small to read are plain blocks,
-// so that a frame's cost is bounded by the screen more than by the tree.
+// Paints the tree, leaving out what is off the screen.
 
 import { clamp } from "./format.js";
 import { toneOf } from "./marks.js";
-import { paintNode } from "./paint-node.js";
+import { cornerOf, paintNode } from "./paint-node.js";
+import { place } from "./placement.js";
 import { store } from "./store.js";
 import { theme } from "./theme.js";
 
 /** @import {Box, Rect} from "./types.js" */
 /** @import {Camera} from "./camera.js" */
+/** @import {Card} from "./placement.js" */
 /** @import {Surface} from "./surface.js" */
 
-/** The zoom below which nodes are blocks. */
-const blockZoom = 0.16;
+/** The zoom below which frames are left out, and idle edges fade. */
+const farZoom = 0.12;
 
 /** Later ones are painted over earlier ones. */
 const tones = /** @type {const} */ (["skipped", "success", "failure", "halted", "running", "fault"]);
 
-/** @param {Surface} surface @param {Camera} camera */
+/** Returns the cards that it painted, the uppermost last. @param {Surface} surface @param {Camera} camera */
 export function paintTree(surface, camera) {
   const { pen, width, height } = surface;
   const slack = 60; // for badges and tags
   const inSight = (/** @type {Rect} */ r) => r.x < width + slack && r.y < height + slack && r.x + r.w > -slack && r.y + r.h > -slack;
-  const far = camera.zoom < blockZoom;
+  const far = camera.zoom < farZoom;
   if (!far) paintFrames(pen, camera, inSight);
   paintEdges(surface, camera, far);
 
-  const shown = store.layout.boxes.filter((box) => inSight(camera.toScreen(box)));
+  const { cards, blocks } = place(camera, inSight);
+  /** @param {Rect} rect @param {number} width */
+  const halo = ({ x, y, w, h }, width) => pen.fillRect(x - width, y - width, w + 2 * width, h + 2 * width);
   pen.fillStyle = theme.match;
-  for (const box of shown) {
-    if (!store.matches.has(box.uid)) continue;
-    const { x, y, w, h } = camera.toScreen(box);
-    const halo = far ? 2 : 5;
-    pen.fillRect(x - halo, y - halo, w + 2 * halo, h + 2 * halo);
+  for (const box of blocks) if (store.matches.has(box.uid)) halo(camera.toScreen(box), 2);
+  paintBlocks(pen, blocks, (box) => camera.toScreen(box));
+  pen.fillStyle = theme.match;
+  for (const { box, rect } of cards) if (store.matches.has(box.uid)) halo(rect, 5);
+  for (const card of cards) {
+    if (card.box.uid === store.status.pausedAt) ring(pen, card, camera.zoom, theme.failure, 8);
+    if (card.box.uid === store.selected) ring(pen, card, camera.zoom, theme.ink, 4);
+    paintNode(pen, card.box, card.rect, camera.zoom);
   }
-  ring(pen, camera, store.status.pausedAt, theme.failure, 8);
-  ring(pen, camera, store.selected, theme.ink, 4);
-  if (far) paintBlocks(pen, shown, (box) => camera.toScreen(box));
-  else for (const box of shown) paintNode(pen, box, camera.toScreen(box), camera.zoom);
+  return cards;
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {(rect: Rect) => boolean} inSight */
@@ -80,19 +83,20 @@ function paintEdges({ pen, width, height }, camera, far) {
     const fork = from.fork ?? 0;
     if (down) {
       const [a, b] = [from.x + from.w / 2, to.x + to.w / 2];
-      bar(a, from.y + from.h, a, fork);
+      bar(a, from.y + 2, a, fork);
       bar(a, fork, b, fork);
       bar(b, fork, b, to.y);
     } else {
       const [a, b] = [from.y + from.h / 2, to.y + to.h / 2];
-      bar(from.x + from.w, a, fork, a);
+      bar(from.x + 2, a, fork, a);
       bar(fork, a, fork, b);
       bar(fork, b, to.x, b);
     }
   }
 
+  // From afar, the edges of the smallest branches would only merge into a wall.
   pen.fillStyle = far ? theme.line : theme.edge;
-  store.layout.boxes.forEach(edge);
+  for (const box of store.layout.boxes) if (!far || (box.fork && store.outline.descendants(box.uid) * camera.zoom > 0.06)) edge(box);
   const byTone = groupByTone(store.layout.boxes);
   for (const tone of tones) {
     pen.fillStyle = theme[tone];
@@ -125,18 +129,17 @@ export function paintBlocks(pen, boxes, place) {
       pen.fillRect(x + (w - wide) / 2, y + (h - high) / 2, wide, high);
     }
   }
-  blocks(boxes, theme.edge, 0.4);
+  pen.globalAlpha = 0.6;
+  blocks(boxes, theme.edge, 0.2);
+  pen.globalAlpha = 1;
   for (const [tone, group] of groupByTone(boxes)) blocks(group, theme[tone], tone === "success" || tone === "skipped" ? 1.5 : 3);
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {number} uid @param {string} colour @param {number} gap */
-function ring(pen, camera, uid, colour, gap) {
-  const box = store.boxes.get(uid);
-  if (!box) return;
-  const { x, y, w, h } = camera.toScreen(box);
-  gap *= clamp(camera.zoom, 0.7, 1.3);
+/** @param {CanvasRenderingContext2D} pen @param {Card} card @param {number} zoom @param {string} colour @param {number} gap */
+function ring(pen, { box, rect: { x, y, w, h } }, zoom, colour, gap) {
+  gap *= clamp(zoom, 0.8, 1.1);
   pen.beginPath();
-  pen.roundRect(x - gap, y - gap, w + 2 * gap, h + 2 * gap, gap + camera.zoom * (box.kind === "Condition" ? 32 : box.kind === "Action" ? 8 : 1));
+  pen.roundRect(x - gap, y - gap, w + 2 * gap, h + 2 * gap, gap + cornerOf(box.kind, zoom));
   pen.strokeStyle = colour;
   pen.lineWidth = 2;
   pen.stroke();

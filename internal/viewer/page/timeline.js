@@ -50,7 +50,7 @@ const scrollRange = () => Math.max(0, store.rows.length * rowHeight - surface.he
 
 function refresh() {
   const { first, last } = store.status;
-  if (!zoomed) view.span = isLive() ? liveTicks : Math.max(fewestTicks, ticksHeld());
+  if (!zoomed) view.span = clamp(ticksHeld(), fewestTicks, isLive() ? liveTicks : Infinity);
   view.from = clamp(view.from, Math.max(1, first), last + 1 - view.span);
   view.scroll = clamp(view.scroll, 0, scrollRange());
   surface.invalidate();

@@ -13,8 +13,11 @@ import { Surface } from "./surface.js";
 
 /** @import {Rect} from "./types.js" */
 
+/** @type {import("./placement.js").Card[]} */
+export let cards = [];
+
 /** @type {Surface} */
-export const surface = new Surface("tree", () => paintTree(surface, camera), () => camera.fitted && fit());
+export const surface = new Surface("tree", () => (cards = paintTree(surface, camera)), () => camera.fitted && fit());
 export const camera = new Camera(surface, () => store.layout);
 const refreshMinimap = startMinimap(surface, camera, moved);
 
@@ -35,12 +38,9 @@ export const pan = (dx, dy) => (camera.pan(dx, dy), moved());
 function hit(event) {
   const { x, y } = surface.point(event);
   const holds = (/** @type {Rect} */ r) => x >= r.x - 2 && x <= r.x + r.w + 2 && y >= r.y - 2 && y <= r.y + r.h + 2;
-  for (const box of store.layout.boxes) {
-    const rect = camera.toScreen(box);
-    if (holds(rect)) return { uid: box.uid, tag: false };
-    if (store.folded.has(box.uid) && holds(foldTag(box.uid, rect))) return { uid: box.uid, tag: true };
-  }
-  return { uid: 0, tag: false };
+  const card = cards.findLast(({ box, rect }) => holds(rect) || (store.folded.has(box.uid) && holds(foldTag(box.uid, rect))));
+  if (card) return { uid: card.box.uid, tag: !holds(card.rect) };
+  return { uid: store.layout.boxes.find((box) => holds(camera.toScreen(box)))?.uid ?? 0, tag: false };
 }
 
 const { canvas } = surface;
