@@ -58,6 +58,9 @@ var parallel = family{
 			return s.linearGave(bt.Success)
 		case s.status == bt.Running && decider != none:
 			return handsUp(decider)
+		case s.status == bt.Running && s.lastWith(bt.Skipped) != none:
+			skipped := s.lastWith(bt.Skipped)
+			return finding{"it had reached neither threshold" + s.limits() + ", with no child left running: " + s.did(skipped), skipped}
 		case s.status == bt.Running:
 			return finding{"too few of its children had finished" + s.limits() + ": " + s.roll(), s.last}
 		case decider != none:
@@ -106,5 +109,13 @@ func (s *scene) tally() string {
 			return "it had its result" + s.limits() // the trace lacks part of this run
 		}
 	}
-	return fmt.Sprintf("%d of its %d children had %s%s", count, len(s.children), verbFor(s.status), s.limits())
+	text := fmt.Sprintf("%d of its %d children had %s", count, len(s.children), verbFor(s.status))
+	fatal, _ := strconv.Atoi(s.Attrs["failure_count"])
+	if fatal < 0 {
+		fatal += len(s.children) + 1
+	}
+	if s.status == bt.Failure && count < fatal {
+		text += ", which left too few to succeed"
+	}
+	return text + s.limits()
 }

@@ -99,7 +99,7 @@ func (t *teller) notTicked(uid int, subject, when string) string {
 		t.vague = true
 		return text + "the trace has no event of the root in this tick."
 	}
-	if uid < t.tick.Faults[0].UID {
+	if uid < t.tick.Faults[0].UID && len(t.tick.Events) > t.tick.Before {
 		text += "the tick went past it, and then "
 	}
 	return text + t.fault(uid)
