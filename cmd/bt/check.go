@@ -19,8 +19,9 @@ func checkCommand() *cobra.Command {
 		all             bool
 	)
 	cmd := &cobra.Command{
-		Use:   "check FILE|FOLDER...",
-		Short: "Find mistakes in trees without running them",
+		Use:        "check FILE|FOLDER...",
+		SuggestFor: []string{"lint", "validate"},
+		Short:      "Find mistakes in trees without running them",
 		Long: `Check prints what is wrong with every tree in the files, and how to mend it.
 
 It exits with 2 if a tree cannot be loaded, else with 1 if there is a warning.
@@ -57,6 +58,10 @@ The rules:
 				return summary
 			case counts[lint.Warning] > 0:
 				return exitWith(exitNotHeld, summary)
+			case format == "text" && !all && counts[lint.Note] > 0:
+				cmd.PrintErrf("%v, notes: %d (--all shows them)\n", summary, counts[lint.Note])
+			case format == "text":
+				cmd.PrintErrln(summary)
 			}
 			return nil
 		},

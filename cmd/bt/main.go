@@ -1,10 +1,11 @@
-// Bt runs and draws behavior trees. Run "bt help" for its commands.
+// Bt checks, runs, tests and debugs behavior trees. Run "bt help" for its commands.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/ticktree/ticktree/internal/term"
 )
@@ -23,7 +24,7 @@ func main() {
 		return
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, term.SafeLines(err.Error()))
+		fmt.Fprintln(os.Stderr, term.SafeLines(strings.ReplaceAll(err.Error(), "\n\t", "\n  "))) // cobra indents with tabs
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		os.Exit(exit.code)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -10,30 +9,36 @@ import (
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bt",
-		Short: "Run and draw behavior trees",
-		Long: `bt works on behavior trees in BehaviorTree.CPP's XML, with no robot and no Go code.
+		Short: "Check, run, test and debug behavior trees",
+		Long: `bt checks, runs, tests and debugs behavior trees in BehaviorTree.CPP's XML,
+with no robot and no Go code.
 
-Exit codes: 0 done (a tree's FAILURE is a result, not an error), 1 an expectation
-did not hold, 2 wrong usage or an input that cannot be loaded, 3 a fault in a tick.`,
-		Example: `  bt draw patrol.xml
-  bt run patrol.xml
-  bt run --scenario low-battery.yaml`,
+Exit codes:
+  0  done (a tree's FAILURE is a result, not an error)
+  1  an expectation, a check or a property did not hold, or a replay differs
+  2  wrong usage, or an input that cannot be loaded
+  3  a fault in a tick
+  4  bt verify ran out of budget`,
+		Example: `  bt check trees/
+  bt draw patrol.xml
+  bt run patrol.xml --scenario low-battery.yaml
+  bt run --scenario low-battery.yaml --format json > run.jsonl
+  bt why run.jsonl Dock`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(runCommand())
-	root.AddCommand(testCommand())
-	root.AddCommand(drawCommand())
-	root.AddCommand(fmtCommand())
-	root.AddCommand(checkCommand())
-	root.AddCommand(whyCommand())
-	root.AddCommand(exportCommand())
-	root.AddCommand(verifyCommand())
-	root.AddCommand(statsCommand())
-	root.AddCommand(replayCommand())
-	root.AddCommand(viewCommand())
+	root.SetFlagErrorFunc(flagError)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Read trees:", checkCommand(), drawCommand(), fmtCommand())
+	group("Try trees:", runCommand(), testCommand(), verifyCommand(), viewCommand())
+	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root
 }
 
@@ -43,9 +48,4 @@ func version() string {
 		return info.Main.Version
 	}
 	return "(devel)"
-}
-
-// usageError points to the help, which is too long to print after every slip.
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 }

@@ -32,6 +32,8 @@ over the whole run.`,
   bt run patrol.xml --format json | bt why - Dock`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
+			case len(args) == 3:
+				return usageError(cmd, errors.New("give a trace and one node; a tick goes after --tick, and a name with spaces in quotes"))
 			case len(args) != 2:
 				return usageError(cmd, errors.New("give a trace and a node"))
 			case cmd.Flags().Changed("tick") && tick < 1:
@@ -105,25 +107,51 @@ func whyOverRun(trace record.Source, uids []int) (answers []string, err error) {
 	for _, uid := range uids {
 		summaries = append(summaries, x.Summarize(uid))
 	}
-	for ticks := 0; ; ticks++ {
-		t, err := trace.Next()
-		if errors.Is(err, io.EOF) {
-			if ticks == 0 {
-				return nil, errNothingToExplain
-			}
-			break
-		} else if err != nil {
-			return nil, err
-		}
+	ticks := 0
+	err = readAhead(trace, func(t record.Tick) {
+		ticks++
 		x.Add(t)
 		for _, s := range summaries {
 			s.Note()
 		}
+	})
+	if err == nil && ticks == 0 {
+		err = errNothingToExplain
 	}
 	for _, s := range summaries {
 		answers = append(answers, s.Text())
 	}
-	return answers, nil
+	return answers, err
+}
+
+// readAhead gives use every tick, and decodes the next ones meanwhile, which takes the longer.
+func readAhead(trace record.Source, use func(record.Tick)) error {
+	const batchEvents = 4096
+	batches := make(chan []record.Tick, 1)
+	var err error
+	go func() {
+		defer close(batches)
+		for err == nil {
+			var batch []record.Tick
+			for events := 0; events < batchEvents; {
+				var t record.Tick
+				if t, err = trace.Next(); err != nil {
+					break
+				}
+				batch, events = append(batch, t), events+1+len(t.Events)
+			}
+			batches <- batch
+		}
+	}()
+	for batch := range batches {
+		for _, t := range batch {
+			use(t)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }
 
 // wrapAnswer breaks long lines for a terminal, and keeps their indentation. Elsewhere they stay whole, for grep.

@@ -23,7 +23,10 @@ const (
 func Load(path string) (*Scenario, error) {
 	data, err := readFile(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the scenario %s: %w", path, errors.Unwrap(err))
+	}
+	if bytes.HasPrefix(data, []byte("<?xml")) || bytes.HasPrefix(data, []byte("<root")) {
+		return nil, source.Errorf(source.Place(path, 1, 1), "this is XML, and a scenario is YAML; 'bt run --help' shows one")
 	}
 	if len(data) > maxBytes {
 		return nil, fmt.Errorf("%s: a scenario may have at most %d MiB", path, maxBytes>>20)

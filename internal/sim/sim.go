@@ -50,7 +50,8 @@ type Simulation struct {
 	atEnd        []scenario.Expectation
 
 	last    record.Tick
-	running []bool // by node, after the last tick
+	unbegun record.Tick // the one that the latest halt came before
+	running []bool      // by node, after the last tick
 }
 
 // New prepares a run of a project's main tree. It changes neither the project nor the scenario, so
@@ -148,15 +149,16 @@ func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 }
 
 // Run steps until Done or an error, and hands each tick to emit. It returns the mismatches so far.
+// A fault in a halt gets a last tick, which has only the halts.
 func (s *Simulation) Run(emit func(record.Tick) error) ([]Mismatch, error) {
 	var all []Mismatch
 	for !s.Done() {
 		tick, mismatches, err := s.Step()
 		all = append(all, mismatches...)
-		if tick.Number > 0 {
-			err = errors.Join(err, emit(tick))
+		if tick.Number == 0 {
+			tick = s.unbegun
 		}
-		if err != nil {
+		if err = errors.Join(err, emit(tick)); err != nil {
 			return all, err
 		}
 	}

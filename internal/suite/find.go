@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -34,7 +35,7 @@ func findIn(root string) (files []string, err error) {
 	info, err := os.Stat(root)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, fmt.Errorf("cannot read %s: %w", root, errors.Unwrap(err))
 	case !info.IsDir() && hasExtension(root, ".xml", ".btproj"):
 		return nil, fmt.Errorf("%s is a tree; give a scenario that names it in its tree field", root)
 	case !info.IsDir():

@@ -130,7 +130,11 @@ func (p *parser) content(t token) error {
 		p.addNote(Directive, t.text)
 	default:
 		if rest := strings.TrimLeft(t.text, space); rest != "" && len(p.open) == 0 {
-			return p.errorf(t.start+len(t.text)-len(rest), "the text %.20q is outside every XML element", strings.TrimSpace(rest))
+			at, text := t.start+len(t.text)-len(rest), strings.TrimSpace(rest)
+			if p.doc.Root == nil {
+				return p.errorf(at, "this is not a tree file: it begins with the text %.20q, where XML has an element", text)
+			}
+			return p.errorf(at, "the text %.20q is outside every XML element", text)
 		}
 		if t.kind == xml.TextToken {
 			p.addText(unescape(t.text))
