@@ -77,7 +77,8 @@ func (l *loader) load() (s *session, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	simulation, err := sim.New(p, sc, sim.Options{Main: l.Main})
+	start := func() (*sim.Simulation, error) { return sim.New(p, sc, sim.Options{Main: l.Main}) }
+	simulation, err := start()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,7 +88,11 @@ func (l *loader) load() (s *session, notes []string, err error) {
 		full, absErr := filepath.Abs(path)
 		base.Trees, err = append(base.Trees, scenario.Text{Text: full}), errors.Join(err, absErr)
 	}
-	return newSession(simulation, base), texts(slices.Concat(p.Warnings, simulation.Notices())), err
+	s = newSession(simulation, base)
+	if l.Scenario != "" {
+		s.again = start
+	}
+	return s, texts(slices.Concat(p.Warnings, simulation.Notices())), err
 }
 
 func texts(notices []*source.Error) (all []string) {

@@ -13,13 +13,20 @@ import (
 	"github.com/ticktree/ticktree/internal/sim"
 )
 
-// A session is one run of a simulation, and what the user did to it. Edits wait for the next tick
+// A session is a simulation, and what the user did to it. A scenario plays in rounds until the first
+// edit; that round then goes on for good, and is the one that is saved. Edits wait for the next tick
 // and are made as one change, just as the saved scenario will make them.
 type session struct {
 	*sim.Simulation
-	base scenario.Scenario
+	base  scenario.Scenario
+	again func() (*sim.Simulation, error) // nil without a scenario
 
-	last      int
+	earlier int             // the ticks of earlier rounds
+	written map[string]bool // the entries that this round has listed
+	stale   map[string]bool // those of the round before, until this one's first tick
+
+	last      int                       // in this round
+	status    bt.Status                 // of that tick
 	entries   map[string]any            // for the next tick
 	results   map[int][]scenario.Result // for the next tick, by UID
 	overrides map[int]override
@@ -32,7 +39,7 @@ type override struct {
 
 func newSession(s *sim.Simulation, base scenario.Scenario) *session {
 	return &session{
-		Simulation: s, base: base,
+		Simulation: s, base: base, written: map[string]bool{},
 		entries: map[string]any{}, results: map[int][]scenario.Result{}, overrides: map[int]override{},
 	}
 }
@@ -99,6 +106,40 @@ func (s *session) pending() []scenario.Change {
 	return []scenario.Change{c}
 }
 
+func (s *session) edited() bool { return len(s.edits)+len(s.entries)+len(s.results) > 0 }
+
+// isOver reports whether the next tick belongs to a new round. A tree that is still RUNNING at the
+// limit of bt run is left to run.
+func (s *session) isOver() bool {
+	return s.again != nil && !s.edited() && s.Done() && (s.base.Ticks > 0 || s.status != bt.Running)
+}
+
+func (s *session) startOver() error {
+	next, err := s.again()
+	if err == nil {
+		s.Simulation, s.earlier, s.last = next, s.earlier+s.last, 0
+		s.stale, s.written = s.written, map[string]bool{}
+	}
+	return err
+}
+
+// join makes a round's tick follow on from the rounds before.
+func (s *session) join(t *record.Tick) {
+	for key := range t.Set {
+		s.written[key] = true
+	}
+	if t.Number == 1 && s.earlier > 0 {
+		set := map[string]any{}
+		for key := range s.stale {
+			set[key] = nil
+		}
+		maps.Copy(set, t.Set)
+		t.Set, t.Reset = set, true
+	}
+	s.status, t.Number = t.Status, t.Number+s.earlier
+	t.Time = float64(t.Number-1) * float64(s.Period()) / float64(time.Second)
+}
+
 func (s *session) step() (record.Tick, []sim.Mismatch, error) {
 	for _, c := range s.pending() {
 		clear(s.entries)
@@ -112,7 +153,10 @@ func (s *session) step() (record.Tick, []sim.Mismatch, error) {
 		s.edits = append(s.edits, c)
 	}
 	tick, mismatches, err := s.Step()
-	s.last = max(s.last, tick.Number)
+	if tick.Number > 0 {
+		s.last = tick.Number
+		s.join(&tick)
+	}
 	maps.DeleteFunc(s.overrides, func(uid int, o override) bool {
 		results := s.Results(uid)
 		return len(results) == 0 || &results[0] != &o.given[0] // a change of the scenario's has taken the mock back
@@ -120,7 +164,7 @@ func (s *session) step() (record.Tick, []sim.Mismatch, error) {
 	return tick, mismatches, err
 }
 
-// scenario returns one that gives this session's ticks, and one more if edits are waiting. It has no
+// scenario returns one that gives this round's ticks, and one more if edits are waiting. It has no
 // expectations, since they were about another run.
 func (s *session) scenario() *scenario.Scenario {
 	saved, waiting := s.base, s.pending()

@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -104,7 +105,7 @@ func (p *player) loop(ctx context.Context) {
 			}
 		case <-p.ticker.C:
 			if p.playing() {
-				p.step()
+				p.step(ctx)
 			}
 		}
 	}
@@ -138,7 +139,7 @@ func (p *player) obey(ctx context.Context, c command) error {
 		return errNotLoaded
 	case c.Action == "step":
 		p.paused = true
-		p.step()
+		p.step(ctx)
 	case c.Action == "mock":
 		status, err := parseStatus(c.Status, bt.Success, bt.Failure, bt.Running)
 		if err != nil {
@@ -172,23 +173,39 @@ func (p *player) restart(ctx context.Context) {
 	p.ticker.Reset(max(s.Period(), minPeriod))
 	h := s.Header()
 	p.viewer.begin(h, s.mocks(), sourceLines(h))
-	if p.Publish != nil {
-		tap := live.Attach(s.Instance(), &h)
-		p.Publish(tap)
-		p.untap()
-		cancel := context.AfterFunc(ctx, tap.Close) // frees a tick that waits at a breakpoint
-		p.untap = func() {
-			if cancel() {
-				tap.Close()
-			}
-		}
-	}
+	p.publish(ctx)
 	if p.playing() {
-		p.step()
+		p.step(ctx)
 	}
 }
 
-func (p *player) step() {
+func (p *player) publish(ctx context.Context) {
+	if p.Publish == nil {
+		return
+	}
+	h := p.session.Header()
+	tap := live.Attach(p.session.Instance(), &h)
+	p.Publish(tap)
+	p.untap()
+	cancel := context.AfterFunc(ctx, tap.Close) // frees a tick that waits at a breakpoint
+	p.untap = func() {
+		if cancel() {
+			tap.Close()
+		}
+	}
+}
+
+func (p *player) step(ctx context.Context) {
+	defer p.announce()
+	if p.session.isOver() {
+		p.noteMismatches(p.session.Finish())
+		p.note(texts(p.session.Notices())...)
+		if err := p.session.startOver(); err != nil {
+			p.fault = err.Error()
+			return
+		}
+		p.publish(ctx)
+	}
 	tick, mismatches, err := p.session.step()
 	if tick.Number > 0 {
 		p.viewer.add(tick)
@@ -197,13 +214,18 @@ func (p *player) step() {
 		p.fault = err.Error()
 		p.Report(p.fault)
 	}
-	if len(p.session.edits) == 0 { // or else it is not the run that the scenario expected
-		for _, m := range mismatches {
-			p.note(m.Error())
-		}
+	if !p.session.edited() { // or else it is not the run that the scenario expected
+		p.noteMismatches(mismatches)
+	} else if p.session.earlier > 0 {
+		p.note(fmt.Sprintf("The scenario has stopped repeating. If you save this run, it begins at tick %d.", p.session.earlier+1))
 	}
 	p.note(texts(p.session.Notices())...)
-	p.announce()
+}
+
+func (p *player) noteMismatches(mismatches []sim.Mismatch) {
+	for _, m := range mismatches {
+		p.note(m.Error())
+	}
 }
 
 func (p *player) note(notes ...string) {

@@ -35,6 +35,20 @@ func TestSimulationPlaysInRealTime(t *testing.T) {
 	})
 }
 
+func TestAScenarioRepeatsUntilAnEdit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := simulated(t, t.TempDir(), patrol, patrolling+"at: {3: {set: {battery: 5, alarm: true}}}")
+		c.do(step, step, step, step, step, step, `{"action":"set","key":"goal","value":"home"}`, step, step, step)
+		c.same("Move", c.text("api/lanes", `{"from":1,"to":10,"buckets":10,"uids":[4]}`), `{"lanes":[[33,1,8,33,1,8,33,1,8,0]]}`)
+		again := ask[tickAnswer](c, "api/tick?n=4", "")
+		c.same("tick 4", []any{again.Tick.Reset, again.Tick.Time, again.Board["battery"], again.Board["alarm"]}, []any{true, 0.3, 80.0, nil})
+		c.same("notes", c.now().Notes, []string{"The scenario has stopped repeating. If you save this run, it begins at tick 7."})
+		if saved := c.text("api/scenario", ""); !strings.Contains(saved, "ticks: 4\n") || !strings.Contains(saved, "2: {set: {goal: home}}") {
+			t.Errorf("saved:\n%s", saved)
+		}
+	})
+}
+
 func TestAMockPreempts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := simulated(t, t.TempDir(), patrol, patrolling+"at: {4: {leaves: {IsSafe: SUCCESS}}}")
