@@ -30,9 +30,6 @@ type rewinder interface {
 	Rewind(by time.Duration, own Status)
 }
 
-// A placeKeeper is a control that holds nothing in local variables but its inputs while it ticks a child.
-type placeKeeper interface{ KeepsPlace() }
-
 func (engine) Explore(instance any) hook.Explorer {
 	x := &explorer{c: &instance.(*Instance).c, watched: map[int32]bool{}, boxedAs: map[string]int{}}
 	for i := range x.c.program.nodes {
@@ -62,8 +59,6 @@ func (x *explorer) Traits(id int32) hook.Traits {
 		t.Repeats = true
 	case *tryCatch:
 		t.TicksInHalt = true
-	case placeKeeper:
-		t.KeepsPlace = true
 	}
 	return t
 }

@@ -39,9 +39,6 @@ func (r *recoveryNode) attempt(retries int64, task, recovery bt.Child) bt.Status
 
 func (r *recoveryNode) OnHalted(*bt.Context) { r.used = 0 }
 
-// KeepsPlace tells bt verify that the port and used say all that a tick has done, so that it may merge more runs.
-func (*recoveryNode) KeepsPlace() {}
-
 func (r *recoveryNode) MarshalBinary() ([]byte, error) { return pack(r.used) }
 func (r *recoveryNode) UnmarshalBinary(b []byte) error { return unpack(b, &r.used) }
 

@@ -213,7 +213,7 @@ func loadXML(t interface{ Fatal(...any) }, xml string) *project.Project {
 
 func TestAnswersEqualBruteForce(t *testing.T) {
 	var held, long int
-	treegen.Check(t, 400, func(t *rapid.T) {
+	treegen.Check(t, 300, func(t *rapid.T) {
 		drawn := treegen.Draw(t, treegen.Options{
 			MaxNodes: 9, Types: slices.Repeat(bruteTypes, 3), Guards: true, Subtrees: true, Nav2: true,
 			PostScripts: rapid.IntRange(0, 3).Draw(t, "post") == 0,

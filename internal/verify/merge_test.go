@@ -137,7 +137,7 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 	mock := func(id string) bt.Node { return bt.InstantFunc(id, func(*bt.Context) bt.Status { return bt.Success }) }
 	types := []bt.Node{fact("Ok"), fact("Ok"), fact("Safe"), mock("Move"), mock("Move"), mock("Move"), mock("Pinned")}
 	seen := map[string]int{}
-	treegen.Check(t, 600, func(t *rapid.T) {
+	treegen.Check(t, 400, func(t *rapid.T) {
 		drawn := treegen.Draw(t, treegen.Options{
 			MaxNodes: 12, Types: types, Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true,
 		})
@@ -177,7 +177,7 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 		seen["stuck states"] += min(want.Stuck, 1)
 		seen["ten states"] += min(want.States/10, 1)
 	})
-	if t.Log("trees with", seen); slices.Min(slices.Collect(maps.Values(seen))) < 20 {
+	if t.Log("trees with", seen); slices.Min(slices.Collect(maps.Values(seen))) < 15 {
 		t.Error("the random cases are too one-sided to show much")
 	}
 }

@@ -150,7 +150,7 @@ func (t *ticker) Before(node int32) bt.Status {
 	if f.inHalt {
 		t.inHalt++
 	}
-	if n.End > node+1 {
+	if n.End > node+1 && !t.traits[node].KeepsPlace {
 		f.history = t.inputsOf(node)
 	}
 	t.frames = append(t.frames, f)

@@ -95,7 +95,7 @@ func TestAnswers(t *testing.T) {
 		{"a tick without end", `<RecoveryNode number_of_retries="2000000000"><AlwaysFailure/><AlwaysSuccess/></RecoveryNode>`, "", "does not seem to end"},
 
 		{"a misspelt node", `<Move/>`, "properties: [{never: running(Mvoe)}]", `world.yaml:1:22: running(Mvoe): no node of the tree has that path, name or type; did you mean "Move"?`},
-		{"a misspelt question", `<Move/>`, "properties: [{never: runing(Move)}]", `did you mean "running"?`},
+		{"a misspelt question", `<Move/>`, "properties: [{never: runnign(Move)}]", `did you mean "running"?`},
 		{"a misspelt entry", `<Move to="{goal}"/>`, "properties: [{never: gaol == 1}]", `did you mean "goal"?`},
 		{"a misspelt entry with values", `<Move to="{goal}"/>`, "values: {gaol: [1]}", `did you mean "goal"?`},
 		{"an unset entry", `<Move to="{goal}"/>`, "properties: [{never: ticked(Move) && goal}]", `entry "goal" is not set, at » in "ticked(Move) && »goal"`},
@@ -131,7 +131,7 @@ func TestRunsThatOnlyLookAlikeAreNotMerged(t *testing.T) {
 			`<Sequence><Parallel success_count="{n}">` + forgetN + `<AlwaysFailure/></Parallel><Goal/></Sequence>`, "values: {n: [2, 1]}\n" + toGoal,
 		},
 		{
-			"the input of a node that keeps its place",
+			"a Nav2 node's input",
 			`<RecoveryNode number_of_retries="{n}">` + forgetN + `<Goal/></RecoveryNode>`, "values: {n: [0, 1]}\n" + toGoal,
 		},
 		{"a fact that is read again", `<Sequence>` + readOk + `<A/><Fallback>` + ok + `<Goal/></Fallback></Sequence>`, toGoal},

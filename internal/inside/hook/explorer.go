@@ -22,7 +22,7 @@ type Explorer interface {
 
 // Traits say how a node may go about its children within one tick.
 type Traits struct {
-	KeepsPlace  bool // while a child runs, the state and its inputs say all that the node has done
+	KeepsPlace  bool // while a child runs, the state says all that the node has done
 	Repeats     bool // it may tick a child again, or an earlier one
 	TicksInHalt bool // halting it may tick its last child
 }
