@@ -12,8 +12,12 @@ if (address.searchParams.has("token")) {
   history.replaceState(null, "", address);
 }
 
-/** A Refusal is an answer from the server, unlike a failure to reach it. */
-export class Refusal extends Error {}
+/** A RequestError has a message for the user: the server's own, if it gave one. */
+export class RequestError extends Error {}
+
+function unreachable() {
+  return Promise.reject(new RequestError("The viewer's server does not answer."));
+}
 
 /** @param {string} path @param {object} [body] */
 async function request(path, body) {
@@ -26,9 +30,10 @@ async function request(path, body) {
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(body && { "Content-Type": "application/json" }),
     },
-  });
-  if (!response.ok) throw new Refusal((await response.text()).trim() || response.statusText);
-  return response;
+  }).catch(unreachable);
+  const text = await response.text().catch(unreachable);
+  if (!response.ok) throw new RequestError(text.trim() || response.statusText);
+  return text;
 }
 
 /**
@@ -44,7 +49,7 @@ export function parse(text) {
 }
 
 /** @param {string} path @param {object} [body] */
-const json = async (path, body) => parse(await (await request(path, body)).text());
+const json = async (path, body) => parse(await request(path, body));
 
 /** @type {(after: number) => Promise<Status>} */
 export const status = (after) => json(after < 0 ? "state" : `state?after=${after}`);
@@ -70,4 +75,4 @@ export const details = (uid, tick) => json(`node?uid=${uid}&n=${tick}`);
 /** @param {{action: string} & Record<string, unknown>} order */
 export const control = (order) => request("control", order);
 
-export const scenario = async () => (await request("scenario")).blob();
+export const scenario = () => request("scenario");

@@ -3,7 +3,7 @@
 import { clamp } from "./format.js";
 import { toneOf } from "./marks.js";
 import { cornerOf, paintNode } from "./paint-node.js";
-import { place } from "./placement.js";
+import { labelZoom, place } from "./placement.js";
 import { store } from "./store.js";
 import { theme } from "./theme.js";
 
@@ -47,11 +47,15 @@ export function paintTree(surface, camera) {
 function paintFrames(pen, camera, inSight) {
   pen.fillStyle = theme.edge;
   pen.strokeStyle = theme.line;
-  for (const { frame } of store.layout.boxes) {
-    const rect = frame && camera.toScreen(frame);
+  for (const box of store.layout.boxes) {
+    const rect = box.frame && camera.toScreen(box.frame);
     if (!rect || !inSight(rect)) continue;
+    // A card with only a name is smaller than its box, and the frame must still start under it.
+    const corner = camera.toScreen(box);
+    const x = camera.zoom < labelZoom ? Math.min(rect.x, corner.x + 24) : rect.x;
+    const y = camera.zoom < labelZoom ? Math.min(rect.y, corner.y + 12) : rect.y;
     pen.beginPath();
-    pen.roundRect(rect.x, rect.y, rect.w, rect.h, 10 * camera.zoom);
+    pen.roundRect(x, y, rect.x + rect.w - x, rect.y + rect.h - y, 10 * camera.zoom);
     pen.globalAlpha = 0.07;
     pen.fill();
     pen.globalAlpha = 1;
@@ -116,23 +120,31 @@ function groupByTone(boxes) {
 }
 
 /**
- * Those with marks are never so thin as to vanish.
- * @param {CanvasRenderingContext2D} pen @param {Box[]} boxes @param {(box: Box) => Rect} place
+ * Idle blocks of one level that fall on the same pixels are painted once. Those with marks are never so thin as to vanish.
+ * @param {CanvasRenderingContext2D} pen @param {Box[]} boxes @param {(box: Box) => Rect} locate
  */
-export function paintBlocks(pen, boxes, place) {
-  /** @param {Box[]} group @param {string} colour @param {number} least */
-  function blocks(group, colour, least) {
-    pen.fillStyle = colour;
-    for (const box of group) {
-      const { x, y, w, h } = place(box);
-      const [wide, high] = [Math.max(w, least), Math.max(h, least)];
-      pen.fillRect(x + (w - wide) / 2, y + (h - high) / 2, wide, high);
-    }
+export function paintBlocks(pen, boxes, locate) {
+  /** @param {Rect} rect @param {number} least */
+  function block({ x, y, w, h }, least) {
+    const wide = Math.max(Math.round(w), least);
+    const high = Math.max(Math.round(h), least);
+    pen.fillRect(Math.round(x + (w - wide) / 2), Math.round(y + (h - high) / 2), wide, high);
   }
-  pen.globalAlpha = 0.6;
-  blocks(boxes, theme.edge, 0.2);
-  pen.globalAlpha = 1;
-  for (const [tone, group] of groupByTone(boxes)) blocks(group, theme[tone], tone === "success" || tone === "skipped" ? 1.5 : 3);
+  const down = store.layout.direction === "down";
+  /** @type {number[]} */
+  const lastPixels = [];
+  pen.fillStyle = theme.block;
+  for (const box of boxes) {
+    const rect = locate(box);
+    const level = store.outline.depth[box.uid];
+    const pixel = Math.floor((down ? rect.x : rect.y) / 2); // every other one, so that a crowd shows as hatching
+    if (lastPixels[level] !== pixel) block(rect, 1);
+    lastPixels[level] = pixel;
+  }
+  for (const [tone, group] of groupByTone(boxes)) {
+    pen.fillStyle = theme[tone];
+    for (const box of group) block(locate(box), tone === "success" || tone === "skipped" ? 1 : 3);
+  }
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Card} card @param {number} zoom @param {string} colour @param {number} gap */

@@ -90,14 +90,22 @@ export function place(camera, inSight) {
     return spaceAcross(box) >= (down ? leastWidth : cardHeight.least) && (!parent || spaceAcross(parent) > 0);
   }
 
-  const blocks = new Set(shown.filter((box) => !hasRoom(box)));
-  const cards = shown.filter((box) => !blocks.has(box)).map((box) => card(box, spaceAcross(box)));
-  const candidates = [...blocks].filter((box) => rank(box.uid) !== undefined).sort((a, b) => Number(rank(a.uid)) - Number(rank(b.uid)));
-  for (const box of candidates.slice(0, mostCandidates)) {
-    const extra = card(box, down ? 2 * leastWidth : cardHeight.crowded);
-    if (rank(box.uid) !== 0 && cards.some(({ rect }) => collide(rect, extra.rect))) continue;
-    cards.push(extra);
-    blocks.delete(box);
+  /** @type {Card[]} */
+  const cards = [];
+  /** @type {Box[]} */
+  const blocks = [];
+  /** @type {[rank: number, Box][]} */
+  const candidates = [];
+  for (const box of shown) {
+    const standing = rank(box.uid);
+    if (hasRoom(box)) cards.push(card(box, spaceAcross(box)));
+    else if (standing === undefined) blocks.push(box);
+    else candidates.push([standing, box]);
   }
-  return { cards, blocks: [...blocks] };
+  candidates.sort(([a], [b]) => a - b).forEach(([standing, box], i) => {
+    const extra = i < mostCandidates && card(box, down ? 2 * leastWidth : cardHeight.crowded);
+    if (extra && (standing === 0 || !cards.some(({ rect }) => collide(rect, extra.rect)))) cards.push(extra);
+    else blocks.push(box);
+  });
+  return { cards, blocks };
 }

@@ -18,7 +18,7 @@ export async function watch() {
     try {
       await accept(await api.status(store.outage ? -1 : store.status.version));
     } catch (error) {
-      store.outage = error instanceof api.Refusal ? error.message : "The viewer's server does not answer. Trying again…";
+      store.outage = /** @type {Error} */ (error).message;
       announce("status");
     }
     await new Promise((resolve) => setTimeout(resolve, store.outage ? retryGap : pollGap));
@@ -76,7 +76,7 @@ export async function saveScenario() {
   if (!store.status.can.save) return;
   try {
     const link = element("a", "");
-    link.href = URL.createObjectURL(await api.scenario());
+    link.href = URL.createObjectURL(new Blob([await api.scenario()], { type: "application/yaml" }));
     link.download = "scenario.yaml";
     link.click();
     URL.revokeObjectURL(link.href);

@@ -3,7 +3,7 @@
 import { announce } from "./store.js";
 
 const names = /** @type {const} */ ([
-  "ground", "panel", "raised", "line", "edge", "ink", "faint", "match", "guard", "post",
+  "ground", "panel", "raised", "line", "edge", "block", "ink", "faint", "match", "guard", "post",
   "running", "success", "failure", "halted", "skipped", "fault",
   "running-soft", "success-soft", "failure-soft", "halted-soft", "skipped-soft", "fault-soft",
   "sans", "mono",
