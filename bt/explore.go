@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside/hook"
 	"github.com/ticktree/ticktree/internal/value"
 )
@@ -25,9 +26,26 @@ type explorer struct {
 	scratch []byte
 }
 
-// A rewinder is a struct that holds instants.
+// A rewinder is a decorator that holds instants. If failureLasts, it may be ticked again while it keeps a FAILURE.
 type rewinder interface {
-	Rewind(by time.Duration, own Status)
+	Rewind(by time.Duration, own, child Status, failureLasts bool)
+}
+
+// A failureResetter is a control that never ticks a failed child again before that child has been reset.
+type failureResetter interface{ ResetsFailures() }
+
+func (p *program) failureLasts(n *node) bool {
+	parent := p.parent(n)
+	if parent == nil {
+		return false
+	}
+	switch parent.bound.(type) {
+	case *whileDoElse:
+		return true
+	case failureResetter:
+		return false
+	}
+	return !parent.typ.Builtin && parent.typ.Category == def.Control
 }
 
 func (engine) Explore(instance any) hook.Explorer {
@@ -72,7 +90,7 @@ func (x *explorer) Rewind(by time.Duration) {
 	}
 	for _, n := range x.stateful {
 		if r, ok := c.ownCopy(n).(rewinder); ok {
-			r.Rewind(by, c.status(n))
+			r.Rewind(by, c.status(n), c.status(n.first), c.program.failureLasts(n))
 		}
 	}
 	// All that matters of a write count is whether a node has seen it.

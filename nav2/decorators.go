@@ -36,13 +36,6 @@ func periodOf(hz float64) time.Duration {
 
 func (*rateController) OnHalted(*bt.Context) {}
 
-// Rewind lets bt verify count time from the current tick, so that the number of states is finite.
-func (r *rateController) Rewind(by time.Duration, own bt.Status) {
-	if r.due = max(r.due-by, 0); own == bt.Idle {
-		r.period, r.due = 0, 0
-	}
-}
-
 func (r *rateController) MarshalBinary() ([]byte, error) { return pack(int64(r.period), int64(r.due)) }
 
 func (r *rateController) UnmarshalBinary(b []byte) error {

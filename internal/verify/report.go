@@ -64,8 +64,12 @@ func (r *Result) Findings() (all []Finding) {
 		all = append(all, Finding{fmt.Sprintf("%s can never finish from %s; the nearest is %s away",
 			r.place(1), count(r.StuckCount, "state"), count(r.Stuck.Scenario.Ticks, "tick")), r.Stuck})
 	}
+	dead := " can never be ticked"
+	if len(r.Faults) > 0 {
+		dead += ", perhaps because a fault comes first; a scenario's blackboard and values can set entries"
+	}
 	for _, uid := range r.Dead {
-		all = append(all, Finding{Text: r.place(uid) + " can never be ticked"})
+		all = append(all, Finding{Text: r.place(uid) + dead})
 	}
 	return all
 }

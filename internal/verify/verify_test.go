@@ -78,6 +78,15 @@ func TestAnswers(t *testing.T) {
 			"_haltFirst halts only for a mock that will run", `<ReactiveFallback _haltFirst="true"><Flee/><Move/></ReactiveFallback>`,
 			"properties: [{never: halted(Move) && failed(Flee)}]", "Holds",
 		},
+		{
+			"a RateController that is not reset waits after a slow failure",
+			`<WhileDoElse><RateController hz="2"><Plan/></RateController><AlwaysSuccess/><Sleep msec="900"/></WhileDoElse>`,
+			"leaves: {Plan: {status: FAILURE, after: 100ms}}\nproperties: [{reachable: started(Plan) && running(Sleep)}]", "in 6 ticks at the least",
+		},
+		{
+			"an entry that only a mock writes", `<Move/>`,
+			"leaves: {Move: {script: 'moved := 1'}}\nproperties: [{always: moved == 1}]", "Holds",
+		},
 		{"what is not reachable", `<Sequence><AlwaysFailure/><Move/></Sequence>`, "properties: [{reachable: ticked(Move)}]", "No run reaches it"},
 		{"a counter has no end", `<Script code="n += 1"/>`, "blackboard: {n: 0}\nproperties: [{always: n > 0}]", "Unknown: always n > 0. No answer yet; the budget of 500 states ran out"},
 		{"a fault", `<Sequence><Move/><Script code="n += 1"/></Sequence>`, "", `entry "n" is not set`},

@@ -15,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
+	"github.com/ticktree/ticktree/internal/script"
 	"github.com/ticktree/ticktree/internal/sim"
 	"github.com/ticktree/ticktree/internal/source"
 	"github.com/ticktree/ticktree/internal/value"
@@ -77,6 +78,7 @@ func newWorld(p *project.Project, sc *scenario.Scenario, main string) (*world, e
 			pin := pinned{uid: n.UID, results: w.sim.Results(n.UID)}
 			for _, r := range pin.results {
 				pin.longest = max(pin.longest, r.After)
+				w.declareWrites(int32(i), r.Script.Text)
 			}
 			w.pinned = append(w.pinned, pin)
 		}
@@ -94,6 +96,20 @@ func (w *world) copyEntries(from *bt.Instance) {
 	}
 	for _, choice := range w.scenario.Values {
 		w.instance.Set(choice.Key.Text, nil)
+	}
+}
+
+// declareWrites lets a property name a root entry that only a pinned mock's script writes.
+func (w *world) declareWrites(node int32, code string) {
+	parsed, err := script.Parse(code)
+	if err != nil {
+		return // reading the scenario has reported it
+	}
+	for _, use := range parsed.Uses() {
+		entry := w.outline.Resolve(w.outline.Nodes[node].Scope, use.Name)
+		if _, known := w.rootEntry(entry.Key); use.Writes && entry.Scope == 0 && !known {
+			w.instance.Set(entry.Key, nil)
+		}
 	}
 }
 

@@ -1,0 +1,28 @@
+package nav2
+
+import (
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+// What the nodes tell bt verify, so that it has few enough states. No tick calls any of this.
+
+// Rewind counts time from the current tick, and forgets what will be overwritten before it is read.
+func (r *rateController) Rewind(by time.Duration, own, child bt.Status, failureLasts bool) {
+	switch {
+	case own == bt.Idle:
+		r.period, r.due = 0, 0
+	case child == bt.Running && !failureLasts: // a success sets due anew, and so does a reset
+		r.due = 0
+	default:
+		r.due = max(r.due-by, 0)
+	}
+}
+
+// These end, or reset the child, as soon as one fails. RoundRobin may come round to it again.
+
+func (*pipelineSequence) ResetsFailures()   {}
+func (nonblockingSequence) ResetsFailures() {}
+func (*persistentSequence) ResetsFailures() {}
+func (*recoveryNode) ResetsFailures()       {}
