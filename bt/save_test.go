@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"net/netip"
 	"reflect"
@@ -180,7 +181,17 @@ func saveEntry[T any](t *testing.T, v T, refusal string) {
 
 type savePose struct{ X, Y float64 }
 
+// parsedPose has only what a port's literal needs.
+type parsedPose struct{ X, Y float64 }
+
+func (p *parsedPose) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%g;%g", &p.X, &p.Y)
+	return err
+}
+
 func TestEntriesComeBackOrAreRefused(t *testing.T) {
+	saveEntry(t, parsedPose{1, 2}, "")
+	saveEntry(t, []parsedPose{{1, 2}, {0, 4}}, "")
 	type hidden struct{ x int }
 	type shadowing struct {
 		savePose

@@ -1,11 +1,14 @@
 package saved
 
 import (
+	"bytes"
 	"encoding"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/value"
@@ -29,6 +32,7 @@ const (
 	asBinary
 	asText
 	asNil
+	asGob
 )
 
 // commonTypes can be restored although no port has them.
@@ -115,8 +119,13 @@ func marshal(box reflect.Value) (how int64, data []byte, err error) {
 	if lost := lostInJSON(box.Type().Elem(), map[reflect.Type]bool{}); lost != "" {
 		return 0, nil, fmt.Errorf("%s would be lost: give %v MarshalBinary and UnmarshalBinary", lost, box.Type().Elem())
 	}
-	data, err = json.Marshal(box.Interface())
-	return asJSON, data, err
+	if data, err = json.Marshal(box.Interface()); err == nil && json.Unmarshal(data, reflect.New(box.Type().Elem()).Interface()) == nil {
+		return asJSON, data, nil
+	}
+	// JSON has no NaN, and wants text for a type that has UnmarshalText alone, as a port's type may.
+	var encoded bytes.Buffer
+	err = gob.NewEncoder(&encoded).EncodeValue(box)
+	return asGob, encoded.Bytes(), err
 }
 
 // lostInJSON names a part of t that would not come back from JSON, or is "".
@@ -179,6 +188,8 @@ func (record *Entry) unmarshal(box reflect.Value) error {
 		return nil
 	case asJSON:
 		return json.Unmarshal([]byte(record.data), box.Interface())
+	case asGob:
+		return gob.NewDecoder(strings.NewReader(record.data)).DecodeValue(box)
 	}
 	if content := box.Elem(); content.Kind() == reflect.Pointer {
 		content.Set(reflect.New(content.Type().Elem()))
