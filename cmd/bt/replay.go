@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/btlog"
 	"github.com/ticktree/ticktree/internal/replay"
 )
 
@@ -50,6 +51,9 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 		return replay.Outcome{}, err
 	}
 	defer done()
+	if _, isLog := source.(*btlog.Log); isLog {
+		return replay.Outcome{}, fmt.Errorf("%s cannot be replayed: BehaviorTree.CPP's logs hold neither entries nor every call of a leaf", trace)
+	}
 	p, err := loadProject(cmd, trees)
 	if err != nil {
 		return replay.Outcome{}, err

@@ -147,7 +147,9 @@ func (x *player) play(t record.Tick) *Difference {
 	if t.Reset {
 		_ = in.Reset()
 	} else if t.Before > 0 {
-		_ = in.Halt()
+		if err := in.Halt(); err != nil && len(t.Faults) > 0 && t.Before == len(t.Events) {
+			return nil // a simulation ends at a fault in a halt, with no tick after it
+		}
 	}
 	x.entries.give(t, true)
 	x.played = record.Tick{}
