@@ -3,6 +3,7 @@ package monitor_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -26,6 +27,13 @@ func control(m *monitor.Monitor, token, body string) int {
 	return w.Code
 }
 
+func get(h http.Handler, path string) *httptest.ResponseRecorder {
+	r, w := httptest.NewRequest(http.MethodGet, "http://localhost"+path, nil), httptest.NewRecorder()
+	r.RemoteAddr = "127.0.0.1:1"
+	h.ServeHTTP(w, r)
+	return w
+}
+
 func TestReadOnlyUnlessAllowed(t *testing.T) {
 	for want, option := range map[bt.Status]monitor.Option{bt.Success: {}, bt.Failure: monitor.AllowControl()} {
 		in := newInstance()
@@ -35,6 +43,59 @@ func TestReadOnlyUnlessAllowed(t *testing.T) {
 			t.Errorf("after a hook that got %d, the tick gave %v, %v; want %v", code, got, err, want)
 		}
 		_ = m.Close()
+	}
+}
+
+func TestServesUnderAnyPrefix(t *testing.T) {
+	m := monitor.Attach(newInstance())
+	defer func() { _ = m.Close() }()
+	mux := http.NewServeMux()
+	for prefix, handler := range map[string]http.Handler{"/": m, "/a/tree/": m, "/api/": m, "/cut/": http.StripPrefix("/cut/", m)} {
+		mux.Handle(prefix, handler)
+		for path, want := range map[string]string{"": "text/html", "api.js": "text/javascript", "api/tree": "application/json"} {
+			if w := get(mux, prefix+path); !strings.HasPrefix(w.Header().Get("Content-Type"), want) {
+				t.Errorf("%s%s gave %d %v, want %s", prefix, path, w.Code, w.Header(), want)
+			}
+		}
+	}
+}
+
+func TestFollowsASwap(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInstance()
+		m := monitor.Attach(in, monitor.AllowControl())
+		defer func() { _ = m.Close() }()
+		control(m, m.Token(), `{"action":"hook","uid":2,"result":"SUCCESS"}`)
+		if err := in.Swap(bt.MustCompile(bt.Fallback(bt.AlwaysFailure()))); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := in.Tick(); got != bt.Failure || err != nil {
+			t.Errorf("the new tree gave %v, %v, as if it had the old one's hook", got, err)
+		}
+		synctest.Wait()
+		for path, want := range map[string]string{"/api/tree": "AlwaysFailure", "/api/tick": "FAILURE", "/api/state": `"hooks":[]`} {
+			if got := get(m, path).Body.String(); !strings.Contains(got, want) {
+				t.Errorf("%s lacks %s: %s", path, want, got)
+			}
+		}
+	})
+}
+
+func BenchmarkTick100Nodes(b *testing.B) {
+	for _, name := range []string{"alone", "monitored"} {
+		b.Run(name, func(b *testing.B) {
+			in := bt.MustCompile(bt.Sequence(slices.Repeat([]bt.Node{bt.AlwaysSuccess()}, 99)...)).New()
+			if name == "monitored" {
+				m := monitor.Attach(in)
+				defer func() { _ = m.Close() }()
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := in.Tick(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }
 

@@ -124,7 +124,11 @@ func (f *viewFlags) view(cmd *cobra.Command, paths []string) error {
 	}
 	defer func() { _ = server.Close() }()
 
-	interrupted, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ends := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // closing the terminal must take our hooks out of a program too
+		ends = append(ends, syscall.SIGHUP)
+	}
+	interrupted, stop := signal.NotifyContext(cmd.Context(), ends...)
 	defer stop()
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), server.URL); err != nil {
 		return err

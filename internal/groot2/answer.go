@@ -50,11 +50,12 @@ func (p *Publisher) dispatch(request zmtp.Message) (zmtp.Message, error) {
 	if len(p.header.Nodes) > maxNodes {
 		return nil, errTooLarge
 	}
-	if time.Since(p.heard) >= live.Patience {
+	slept := time.Since(p.heard) >= live.Patience
+	if slept {
 		p.hooks.EnableAll(true)
 	}
 	p.heard = time.Now()
-	p.hooks.Heartbeat()
+	p.hooks.RemoteHeartbeat()
 
 	if len(request[0]) != headerSize {
 		return nil, errHeader
@@ -80,6 +81,7 @@ func (p *Publisher) dispatch(request zmtp.Message) (zmtp.Message, error) {
 	case askHooks:
 		dump := []hookJSON{}
 		for _, h := range p.hooks.Hooks() {
+			h.Enabled = h.Enabled && (!slept || !h.Remote) // as this request found them
 			dump = append(dump, toJSON(h))
 		}
 		return zmtp.Message{encodeJSON(dump)}, nil
@@ -164,6 +166,7 @@ func (p *Publisher) insert(body []byte) error {
 			return fmt.Errorf("%.40q is not a status", j.Status)
 		}
 		h := j.hook()
+		h.Remote = true
 		if !p.control && (h.Break || h.Imposes()) {
 			return errReadOnly
 		}

@@ -22,7 +22,8 @@ const (
 var errNotConnected = errors.New("not connected to the program")
 
 // A Client watches a publisher, and reconnects whenever it has to. Any goroutine may call its methods.
-// Unless they are called, it only reads, and starts the publisher's recording of transitions.
+// Unless they are called, it only reads, starts the publisher's recording of transitions, and puts
+// back to sleep the hooks that its coming has woken.
 type Client struct {
 	dial   func(ctx context.Context, addr string) (net.Conn, error)
 	report func(live.Update)
@@ -125,10 +126,11 @@ func (c *Client) attend(ctx context.Context, a address, f *follower) error {
 		for _, u := range updates {
 			c.report(u)
 		}
-		if !sleep(ctx, c.interval()) {
+		silence := c.interval()
+		if !sleep(ctx, silence) {
 			return io.EOF
 		}
-		updates, err = c.poll(f)
+		updates, err = c.poll(f, silence)
 	}
 	return err
 }
@@ -176,6 +178,9 @@ func (c *Client) greet(ctx context.Context, l *link, f *follower) ([]live.Update
 	if ctx.Err() != nil {
 		return nil, io.EOF
 	}
+	if err := c.letHooksSleep(l); err != nil {
+		return nil, err
+	}
 	known := f.uuid
 	updates, err := f.begin(l)
 	if err != nil {
@@ -191,11 +196,16 @@ func (c *Client) greet(ctx context.Context, l *link, f *follower) ([]live.Update
 	return updates, nil
 }
 
-func (c *Client) poll(f *follower) ([]live.Update, error) {
+func (c *Client) poll(f *follower, silence time.Duration) ([]live.Update, error) {
 	c.talking.Lock()
 	defer c.talking.Unlock()
 	if c.link == nil {
 		return nil, io.EOF
+	}
+	if silence >= live.Patience {
+		if err := c.letHooksSleep(c.link); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.tendHooks(); err != nil {
 		return nil, err

@@ -102,6 +102,7 @@ func TestClientSteers(t *testing.T) {
 		must(r.T, c.Resume(bt.Failure))
 		expect(r.T, "resumed", <-result, bt.Failure)
 		expect(r.T, "paused then", fmt.Sprint(c.Paused()), "0 false")
+		expect(r.T, "the result was for once", c.Hooks(), []live.Hook{breakpoint})
 
 		began := time.Now()
 		expect(r.T, "nobody at the viewer", fmt.Sprint(<-r.tick(), time.Since(began).Round(time.Second)), "RUNNING 5s")
@@ -127,6 +128,29 @@ func TestClientDoesNotHoldAVanishedClientsBreakpoint(t *testing.T) {
 		r.peer().say(askInsert, hook(6, 0, 0, "SKIPPED"))
 		began := time.Now()
 		expect(r.T, "tick", fmt.Sprint(<-r.tick(), time.Since(began).Round(time.Second)), "RUNNING 5s")
+		time.Sleep(live.Patience)
+		expect(r.T, "later ticks that did not wait", len(r.tick()), 1)
+	})
+}
+
+func TestClientDoesNotWakeAVanishedClientsHooks(t *testing.T) {
+	withRig(t, true, func(r *rig) {
+		r.peer().say(askInsert, hook(6, 0, 1, "FAILURE"))
+		expect(r.T, "forced", <-r.tick(), bt.Failure)
+		time.Sleep(live.Patience)
+		r.watch()
+		expect(r.T, "watched", <-r.tick(), bt.Running)
+	})
+}
+
+func TestClientLeavesThePagesHooksAlone(t *testing.T) {
+	withRig(t, true, func(r *rig) {
+		time.Sleep(live.Patience)
+		must(r.T, r.tap.SetHook(live.Hook{UID: 6, Enabled: true, Result: bt.Failure}))
+		r.watch()
+		expect(r.T, "while the page is there", <-r.tick(), bt.Failure)
+		time.Sleep(live.Patience)
+		expect(r.T, "once it has gone", <-r.tick(), bt.Running)
 	})
 }
 
@@ -167,7 +191,7 @@ func TestClientOutlastsBadPublishers(t *testing.T) {
 		"not of the Groot2": func(m zmtp.Message) zmtp.Message { return m },
 		`"\x1b[2J"`:         func(zmtp.Message) zmtp.Message { return zmtp.Message{[]byte("error"), []byte("\x1b[2J")} },
 		"program's tree": func(m zmtp.Message) zmtp.Message {
-			return zmtp.Message{append(m[0], make([]byte, uuidSize)...), []byte("<root")}
+			return zmtp.Message{append(m[0], make([]byte, uuidSize)...), []byte("[]")}
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/live"
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/zmtp"
 )
 
@@ -52,6 +53,28 @@ func TestStatusesAndRecording(t *testing.T) {
 		}
 		all := transitions()
 		expect(r.T, "the newest", fmt.Sprint(len(all), " ", all[len(all)-1]), "1000 5m0s/1:0")
+	})
+}
+
+func TestLostTicksLeaveNoNodeRunning(t *testing.T) {
+	withRig(t, false, func(r *rig) {
+		r.tick()
+		later := record.Tick{Number: 9, Lost: 7, Status: bt.Running} // Drive has ended, and its Sequence has begun again
+		for _, uid := range []int{5, 4, 3, 1} {
+			later.Events = append(later.Events, record.Event{UID: uid, Kind: record.Running, Status: bt.Running})
+		}
+		r.publisher.update(r.tap, live.Update{At: time.Now(), Tick: &later})
+		expect(r.T, "statuses", r.peer().statuses(), "[1:1 2:12 3:1 7:0 4:1 5:1 6:11]")
+	})
+}
+
+func TestAPageDoesNotHoldAVanishedClientsBreakpoint(t *testing.T) {
+	withRig(t, true, func(r *rig) {
+		r.peer().say(askInsert, hook(6, 0, 0, "SKIPPED"))
+		began, result := time.Now(), r.tick()
+		time.Sleep(live.Patience - time.Second)
+		r.tap.Heartbeat()
+		expect(r.T, "tick", fmt.Sprint(<-result, time.Since(began)), "RUNNING 5s")
 	})
 }
 
@@ -127,6 +150,7 @@ func TestBreakpoint(t *testing.T) {
 		p.say(askDisableAll)
 		expect(r.T, "disabled", fmt.Sprint(<-result, r.tap.Hooks()[0].Enabled), "RUNNING false")
 		time.Sleep(live.Patience)
+		expect(r.T, "as the first request finds it", strings.Contains(p.say(askHooks), `"enabled":false`), true)
 		expect(r.T, "enabled after silence", p.say(askHooks), "["+hook(6, 1, 0, "FAILURE")+"]")
 
 		result, began = r.tick(), time.Now()

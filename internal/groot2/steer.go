@@ -44,8 +44,10 @@ func (c *Client) Hooks() []live.Hook {
 	defer c.mu.Unlock()
 	all := slices.Clone(c.dumped)
 	for _, h := range c.mine {
-		if !slices.ContainsFunc(all, samePlace(h)) {
+		if i := slices.IndexFunc(all, samePlace(h)); i < 0 {
 			all = append(all, h)
+		} else if all[i].Break {
+			all[i].Result = h.Result // the program lists that of the last Resume, which was for one time only
 		}
 	}
 	live.Sort(all)
@@ -62,7 +64,7 @@ func (c *Client) breakpoint() (live.Hook, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, h := range c.dumped {
-		if h.UID == c.hit && h.Break && c.connected {
+		if h.UID == c.hit && h.Break && h.Enabled && c.connected {
 			return h, true
 		}
 	}
@@ -204,6 +206,22 @@ func (c *Client) tendHooks() (err error) {
 		return err
 	}
 	return c.readHooks()
+}
+
+// letHooksSleep must be the first to speak after a silence. The program disables the hooks of a client
+// that has vanished, but enables them again just after anybody's next request, so that merely
+// watching would stop or steer the tree.
+func (c *Client) letHooksSleep(l *link) error {
+	found, err := askForHooks(l)
+	if err != nil || len(found) == 0 || slices.ContainsFunc(found, func(h live.Hook) bool { return h.Enabled }) {
+		return err
+	}
+	time.Sleep(pollEvery) // BehaviorTree.CPP looks for a heartbeat every 10 ms
+	_, err = l.ask(askDisableAll)
+	for _, h := range found {
+		c.clearHit(h.UID)
+	}
+	return err
 }
 
 func (c *Client) withdraw() error { return c.sendMine(askRemove) }

@@ -23,6 +23,7 @@ type Hook struct {
 	Enabled bool
 	Once    bool      // it is removed when it has acted
 	Result  bt.Status // Success or Failure is imposed; any other status is not
+	Remote  bool      // a Groot2 client set it, so only their heartbeat keeps it acting
 }
 
 // Imposes reports whether the hook replaces its node's result.
@@ -54,7 +55,7 @@ type HookSet struct {
 	mu        sync.Mutex
 	nodes     int
 	hooks     map[point]*slot
-	heard     time.Time
+	heard     map[bool]time.Time // by Remote, so that onlookers of one kind hold no breakpoint of the other
 	waiting   *slot
 	verdict   chan bt.Status // for the waiting tick
 	listeners map[*func(uid int)]bool
@@ -73,7 +74,7 @@ type slot struct {
 
 // NewHookSet returns an empty set for a tree of so many nodes.
 func NewHookSet(nodes int) *HookSet {
-	return &HookSet{nodes: nodes, hooks: map[point]*slot{}, listeners: map[*func(int)]bool{}}
+	return &HookSet{nodes: nodes, hooks: map[point]*slot{}, heard: map[bool]time.Time{}, listeners: map[*func(int)]bool{}}
 }
 
 // SetHook adds or updates a hook, and counts as a heartbeat. It releases a tick that waits there if
@@ -88,7 +89,7 @@ func (s *HookSet) SetHook(h Hook) error {
 	if s.hooks[at] == nil {
 		s.hooks[at] = new(slot)
 	}
-	s.hooks[at].Hook, s.heard = h, time.Now()
+	s.hooks[at].Hook, s.heard[h.Remote] = h, time.Now()
 	s.any.Store(true)
 	if s.waiting == s.hooks[at] && !h.Break {
 		s.pass(h.Result)
@@ -173,7 +174,7 @@ func (s *HookSet) Resume(result bt.Status) error {
 	if s.waiting == nil {
 		return ErrNotPaused
 	}
-	s.heard = time.Now()
+	s.heard[false] = time.Now()
 	s.pass(result)
 	return nil
 }
@@ -195,11 +196,16 @@ func (s *HookSet) Unlock(uid int, after bool, result bt.Status, once bool) error
 	return nil
 }
 
-// Heartbeat keeps the hooks acting for another [Patience].
-func (s *HookSet) Heartbeat() {
+// Heartbeat keeps the hooks that are not Remote acting for another [Patience].
+func (s *HookSet) Heartbeat() { s.hear(false) }
+
+// RemoteHeartbeat does so for those that are.
+func (s *HookSet) RemoteHeartbeat() { s.hear(true) }
+
+func (s *HookSet) hear(remote bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.heard = time.Now()
+	s.heard[remote] = time.Now()
 }
 
 // OnFire calls f whenever a hook acts. It runs on the goroutine that ticks, with the set locked, so it
@@ -243,7 +249,7 @@ func (s *HookSet) fire(at point, beforeWaiting func()) bt.Status {
 }
 
 func (s *HookSet) armed(at point) *slot {
-	if h := s.hooks[at]; h != nil && h.Enabled && !s.closed && time.Since(s.heard) < Patience {
+	if h := s.hooks[at]; h != nil && h.Enabled && !s.closed && time.Since(s.heard[h.Remote]) < Patience {
 		return h
 	}
 	return nil
@@ -253,7 +259,7 @@ func (s *HookSet) armed(at point) *slot {
 func (s *HookSet) wait(h *slot) bt.Status {
 	s.waiting, s.verdict = h, make(chan bt.Status, 1)
 	for verdict := s.verdict; ; {
-		left := Patience - time.Since(s.heard)
+		left := Patience - time.Since(s.heard[h.Remote])
 		if left <= 0 {
 			s.release(bt.Idle)
 			return <-verdict

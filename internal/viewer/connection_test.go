@@ -41,12 +41,13 @@ func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {
 	const hook = `{"action":"hook","uid":4,"break":true}`
 	onlooker := newClient(t, Connection(addr, false, groot2.Connect))
 	onlooker.same("a hook without control", onlooker.send(onlooker.request("api/control", hook)).Code, http.StatusForbidden)
-	onlooker.Close()
 
 	c := newClient(t, Connection(addr, true, groot2.Connect))
 	first := c.until("ticking", func(s state) bool { return s.Connected && s.Last > 0 })
+	onlooker.until("watching", func(s state) bool { return s.Connected })
 	c.do(hook)
 	c.until("paused", func(s state) bool { return s.PausedAt == 4 })
+	onlooker.until("paused for the onlooker", func(s state) bool { return s.PausedAt == 4 && len(s.Hooks) == 1 })
 	stop() // which the breakpoint must not hold up
 	c.until("disconnected", func(s state) bool { return !s.Connected && s.Problem != "" })
 	_, stop = program(addr)

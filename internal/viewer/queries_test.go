@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -65,6 +66,21 @@ func TestADamagedRecordingShowsWhatCameBefore(t *testing.T) {
 	}
 	tick := ask[tickAnswer](c, "api/tick?n=1", "")
 	c.same("tick 1", []any{tick.Running, tick.Board}, []any{[]int{1}, map[string]any{"a": 1.0}})
+}
+
+func TestALongRecordingKeepsItsEndAndSaysSo(t *testing.T) {
+	defer func(bytes int) { recordingWindow.Bytes = bytes }(recordingWindow.Bytes)
+	recordingWindow.Bytes = 1 << 20
+	var trace strings.Builder
+	trace.WriteString(`{"ticktree":1,"nodes":[{"uid":1,"parent":0,"type":"A"}]}` + "\n")
+	for n := 1; n <= 15; n++ {
+		fmt.Fprintf(&trace, `{"tick":%d,"time":0,"status":"SUCCESS","events":[],"set":{"a":"%0100000d"}}`+"\n", n, n)
+	}
+	c, err := recorded(t, trace.String())
+	c.must(err)
+	s := c.now()
+	c.same("ticks and notes", []any{s.First, s.Last, s.Notes},
+		[]any{6, 15, []string{"The oldest 5 ticks were dropped, to keep the viewer within about 1 MB."}})
 }
 
 func TestBadRequests(t *testing.T) {

@@ -8,13 +8,12 @@ import (
 
 	"github.com/ticktree/ticktree/internal/live"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/viewer/history"
 )
 
 // Recording reads a recording to its end. If it is damaged, the page shows the ticks before the
 // damage, and the error is returned too. The files that it names are never opened.
 func Recording(title string, source record.Source) (*Viewer, error) {
-	v := newViewer("recording", title, history.Window{})
+	v := newViewer("recording", title, recordingWindow)
 	v.begin(source.Header(), nil, nil)
 	for {
 		t, err := source.Next()
@@ -53,9 +52,7 @@ func Connection[P Peer](addr string, control bool, connect func(string, func(liv
 		}
 	})
 	v.link, v.stop = client.Connected, client.Close
-	if control {
-		v.can.Hooks, v.hooks = true, client
-	}
+	v.can.Hooks, v.hooks = control, client // an onlooker too must see that another client holds the tree
 	return v
 }
 

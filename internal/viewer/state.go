@@ -74,7 +74,7 @@ func (v *Viewer) look() (version int, changed <-chan struct{}) {
 	was, version, changed := v.status, v.version, v.changed
 	v.mu.RUnlock()
 	now := was
-	if v.can.Hooks {
+	if v.hooks != nil {
 		if uid, paused := v.hooks.Paused(); paused {
 			now.pausedAt = uid
 		} else {
@@ -97,8 +97,11 @@ func (v *Viewer) look() (version int, changed <-chan struct{}) {
 
 func (v *Viewer) state(trusted bool) state {
 	hooks := []hookState{}
-	if v.can.Hooks {
+	if v.hooks != nil {
 		for _, h := range v.hooks.Hooks() {
+			if !h.Enabled {
+				continue
+			}
 			hook := hookState{UID: h.UID, After: h.After, Break: h.Break}
 			if h.Result == bt.Success || h.Result == bt.Failure {
 				hook.Result = h.Result.String()
@@ -117,8 +120,8 @@ func (v *Viewer) state(trusted bool) state {
 		s.Mocks = map[int]string{}
 	}
 	s.First, s.Last = v.run.history.Range()
-	if v.run.history.Dropped() > 0 {
-		s.Notes = append(s.Notes, fmt.Sprintf("Older ticks were dropped: the viewer keeps %d at most, in about %d MB.", v.window.Ticks, v.window.Bytes>>20))
+	if n := v.run.history.Dropped(); n > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("The oldest %d ticks were dropped, to keep the viewer within about %d MB.", n, v.window.Bytes>>20))
 	}
 	if !trusted && v.can != (abilities{}) {
 		s.Can = abilities{Save: v.can.Save}

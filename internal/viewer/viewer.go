@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/ticktree/ticktree/internal/live"
@@ -20,6 +21,9 @@ import (
 // liveWindow is how much of a run that never ends is kept.
 var liveWindow = history.Window{Ticks: 100_000, Bytes: 64 << 20}
 
+// recordingWindow keeps a long recording from taking all of the memory, or all of a 32-bit address space.
+var recordingWindow = history.Window{Ticks: math.MaxInt, Bytes: min(2<<30, math.MaxInt/4+1)}
+
 // A Viewer is the http.Handler of one source. Any goroutine may use it.
 type Viewer struct {
 	// These are fixed before the first request.
@@ -28,7 +32,7 @@ type Viewer struct {
 	title    string
 	can      abilities
 	window   history.Window
-	hooks    live.Hooks                           // if can.Hooks
+	hooks    live.Hooks                           // nil if there can be none; steered only if can.Hooks
 	obey     func(context.Context, command) error // does the commands other than hooks
 	save     func(context.Context, io.Writer) error
 	link     func() (connected bool, err error)
