@@ -48,6 +48,7 @@ func BenchmarkPage(b *testing.B) {
 		{"Scrub", "tree.fit();", "await seek(1 + (i * 7919) % 100000); paint(tree.surface, timeline.surface);"},
 		{"ScrollLanes", "", "timeline.view.scroll = (i * 7919) % 90000; await timeline.loadLanes(); paint(timeline.surface);"},
 		{"Fold", "", "await toggleFold(2); paint(tree.surface, timeline.surface);"},
+		{"PanAllTicked", `await (await import("./folding.js")).unfoldAll(); store.marks = new Map(store.rows.map((uid) => [uid, ["success"]]));`, pan},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			p := tab{b, p.ctx}

@@ -61,7 +61,7 @@ export const tree = () => json("tree");
 export const layout = (folded, direction) => json("layout", { folded, direction });
 
 /** @type {(tick: number) => Promise<Moment>} */
-export const moment = (tick) => json(`tick?n=${tick}`);
+export const moment = async (tick) => ({ ...(await json(`tick?n=${tick}`)), asked: tick });
 
 /** @type {(query: {from: number, to: number, buckets: number, uids: number[]}) => Promise<{lanes: number[][]}>} */
 export const lanes = (query) => json("lanes", query);

@@ -30,7 +30,7 @@ export function catchUp(newRun) {
   if (newRun) store.following = isLive();
   const { first, last } = store.status;
   const tick = store.following ? last : clamp(store.cursor, first, last);
-  if (newRun || tick !== store.moment?.tick.tick) moveTo(tick);
+  if (newRun || tick !== store.moment?.asked) moveTo(tick);
 }
 
 /** Shows a tick, and stays there. @param {number} tick */
@@ -46,7 +46,7 @@ export function follow() {
   return moveTo(store.status.last);
 }
 
-/** Moves by one tick that is held, across any that were lost. @param {1|-1} step */
+/** Moves by one tick. Going back, it passes over any that were lost. @param {1|-1} step */
 export function stepBy(step) {
   const { tick, lost = 0 } = store.moment?.tick ?? {};
   return seek(store.cursor + step - (step < 0 && tick === store.cursor ? lost : 0));

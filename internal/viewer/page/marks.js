@@ -45,6 +45,9 @@ export function marksOf({ tick, running }) {
   return marks;
 }
 
+/** What is routine gives way first in a crowd. @param {string} tone */
+export const isRoutine = (tone) => tone === "success" || tone === "skipped";
+
 /** @param {Mark[]} marks */
 export const toneOf = (marks) => looks[marks[marks.length - 1]].tone;
 

@@ -63,7 +63,7 @@ on(["selection", "moment"], () => {
   const facts = [node.type !== node.name && node.type, node.subtree, node.category !== node.type && node.category];
   facts.push(node.stand_in && `simulated as ${node.stand_in}`, node.path !== node.name && node.path);
   setText(byId("node-facts"), visible(facts.filter(Boolean).join(" · ")));
-  const place = visible(`${node.file ?? ""}${node.line ? `:${node.line}` : ""}`);
+  const place = visible(`${node.file ?? ""}${node.line ? `, line ${node.line}` : ""}`);
   setText(byId("place"), place.length > 40 ? withoutFolder(place) : place);
   byId("place").title = place;
   byId("source-part").hidden = !node.file;

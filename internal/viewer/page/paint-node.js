@@ -117,6 +117,7 @@ function paintName(pen, box, { x, y, w, h }, ink) {
  */
 function paintSteering(pen, uid, { x, y }, radius) {
   const hooks = store.status.hooks?.filter((hook) => hook.uid === uid) ?? [];
+  x += radius; // clear of the badge of the node before
   if (hooks.some((hook) => hook.break)) {
     pen.beginPath();
     for (const [dx, dy] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) pen.lineTo(x + dx * radius, y + dy * radius);

@@ -1,7 +1,7 @@
 // Paints the tree, leaving out what is off the screen.
 
 import { clamp } from "./format.js";
-import { toneOf } from "./marks.js";
+import { isRoutine, toneOf } from "./marks.js";
 import { cornerOf, paintNode } from "./paint-node.js";
 import { labelZoom, place } from "./placement.js";
 import { store } from "./store.js";
@@ -14,6 +14,7 @@ import { theme } from "./theme.js";
 
 /** The zoom below which frames are left out, and idle edges fade. */
 const farZoom = 0.12;
+const crowd = 400;
 
 /** Later ones are painted over earlier ones. */
 const tones = /** @type {const} */ (["skipped", "success", "failure", "halted", "running", "fault"]);
@@ -99,13 +100,15 @@ function paintEdges({ pen, width, height }, camera, far) {
   }
 
   // From afar, the edges of the smallest branches would only merge into a wall.
+  const standsOut = (/** @type {Box} */ box) => !far || (box.fork && store.outline.descendants(box.uid) * camera.zoom > 0.06);
   pen.fillStyle = far ? theme.line : theme.edge;
-  for (const box of store.layout.boxes) if (!far || (box.fork && store.outline.descendants(box.uid) * camera.zoom > 0.06)) edge(box);
+  store.layout.boxes.filter(standsOut).forEach(edge);
   const byTone = groupByTone(store.layout.boxes);
   for (const tone of tones) {
     pen.fillStyle = theme[tone];
     thickness = Math.round(tone === "running" ? clamp(3.4 * camera.zoom, 2, 4) : clamp(2 * camera.zoom, 1, 2));
-    byTone.get(tone)?.forEach(edge);
+    const group = byTone.get(tone) ?? [];
+    (isRoutine(tone) && group.length > crowd ? group.filter(standsOut) : group).forEach(edge);
   }
 }
 
@@ -120,31 +123,29 @@ function groupByTone(boxes) {
 }
 
 /**
- * Idle blocks of one level that fall on the same pixels are painted once. Those with marks are never so thin as to vanish.
+ * Blocks of one level and colour that fall on the same pixels are painted once. None is so thin as to vanish.
  * @param {CanvasRenderingContext2D} pen @param {Box[]} boxes @param {(box: Box) => Rect} locate
  */
 export function paintBlocks(pen, boxes, locate) {
-  /** @param {Rect} rect @param {number} least */
-  function block({ x, y, w, h }, least) {
-    const wide = Math.max(Math.round(w), least);
-    const high = Math.max(Math.round(h), least);
-    pen.fillRect(Math.round(x + (w - wide) / 2), Math.round(y + (h - high) / 2), wide, high);
-  }
   const down = store.layout.direction === "down";
-  /** @type {number[]} */
-  const lastPixels = [];
-  pen.fillStyle = theme.block;
-  for (const box of boxes) {
-    const rect = locate(box);
-    const level = store.outline.depth[box.uid];
-    const pixel = Math.floor((down ? rect.x : rect.y) / 2); // every other one, so that a crowd shows as hatching
-    if (lastPixels[level] !== pixel) block(rect, 1);
-    lastPixels[level] = pixel;
+  /** @param {Box[]} group @param {string} colour @param {number} least */
+  function blocks(group, colour, least) {
+    /** @type {number[]} */
+    const lastPixels = [];
+    pen.fillStyle = colour;
+    for (const box of group) {
+      const { x, y, w, h } = locate(box);
+      const level = store.outline.depth[box.uid];
+      const pixel = Math.floor((down ? x : y) / 2); // every other one, so that a crowd shows as hatching
+      if (lastPixels[level] === pixel) continue;
+      lastPixels[level] = pixel;
+      const wide = Math.max(Math.round(w), least);
+      const high = Math.max(Math.round(h), least);
+      pen.fillRect(Math.round(x + (w - wide) / 2), Math.round(y + (h - high) / 2), wide, high);
+    }
   }
-  for (const [tone, group] of groupByTone(boxes)) {
-    pen.fillStyle = theme[tone];
-    for (const box of group) block(locate(box), tone === "success" || tone === "skipped" ? 1 : 3);
-  }
+  blocks(boxes.filter((box) => !store.marks.has(box.uid)), theme.block, 1);
+  for (const [tone, group] of groupByTone(boxes)) blocks(group, theme[tone], isRoutine(tone) ? 1 : 3);
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Card} card @param {number} zoom @param {string} colour @param {number} gap */

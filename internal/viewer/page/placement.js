@@ -15,6 +15,7 @@ export const labelZoom = 0.72;
 const cardHeight = { least: 12, crowded: 17, most: 24 };
 const leastWidth = 44;
 const mostCandidates = 400;
+const ranks = { fault: 2, halted: 3, running: 4, failure: 5, success: 6, skipped: 7 };
 
 /**
  * The room that a node may take, in the layout's units: across, between the centres of its neighbours,
@@ -53,7 +54,7 @@ function rank(uid) {
   if (uid === store.selected || uid === store.status.pausedAt) return 0;
   if (store.matches.has(uid)) return 1;
   const marks = store.marks.get(uid);
-  return marks && { fault: 2, halted: 3, running: 4, failure: 5, success: 6, skipped: 7 }[toneOf(marks)];
+  return marks && ranks[toneOf(marks)];
 }
 
 /** @param {Rect} a @param {Rect} b */
@@ -103,7 +104,8 @@ export function place(camera, inSight) {
     else candidates.push([standing, box]);
   }
   candidates.sort(([a], [b]) => a - b).forEach(([standing, box], i) => {
-    const extra = i < mostCandidates && card(box, down ? 2 * leastWidth : cardHeight.crowded);
+    const stands = candidates.length <= mostCandidates || (i < mostCandidates && standing < ranks.success);
+    const extra = stands && card(box, down ? 2 * leastWidth : cardHeight.crowded);
     if (extra && (standing === 0 || !cards.some(({ rect }) => collide(rect, extra.rect)))) cards.push(extra);
     else blocks.push(box);
   });

@@ -3,7 +3,7 @@
 import { button, byId, element, fill } from "./dom.js";
 import { select } from "./folding.js";
 import { count, nameOf, visible } from "./format.js";
-import { badge, looks } from "./marks.js";
+import { badge, isRoutine, looks } from "./marks.js";
 import { on, store } from "./store.js";
 
 const mostRows = 40;
@@ -16,12 +16,12 @@ on(["moment", "selection"], () => {
   // A node with no ticked child is where the tick turned back: a leaf, or one that a guard or its own rule decided.
   const parents = new Set([...marks.keys()].map((uid) => outline.parent[uid]));
   const ends = [...marks].filter(([uid]) => !parents.has(uid) && outline.node(uid));
-  const isRoutine = (/** @type {typeof ends[0]} */ [, did]) => Number(did.every((mark) => mark === "success" || mark === "skipped"));
-  if (ends.length > mostRows) ends.sort((a, b) => isRoutine(a) - isRoutine(b));
+  if (ends.length > mostRows) ends.sort(([, a], [, b]) => Number(a.every(isRoutine)) - Number(b.every(isRoutine)));
   const rows = ends.slice(0, mostRows).map(([uid, did]) => ({ uid, did, name: nameOf(outline.node(uid)) }));
 
   const { faults = [], lost = 0 } = moment?.tick ?? {};
   const remarks = faults.map((fault) => `Fault: ${visible(fault.message)}`);
+  if (moment && moment.tick.tick < moment.asked) remarks.push(`Tick ${count(moment.asked)} is missing. This is the last one before it.`);
   if (lost) remarks.push(`Ticks missing before this one: ${count(lost)}.`);
 
   fill(byId("events"), [rows, remarks, ends.length], () => [

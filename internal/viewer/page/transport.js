@@ -8,6 +8,7 @@ import { order } from "./session.js";
 import { on, store } from "./store.js";
 
 function isMoving() {
+  if (store.status.pausedAt && store.status.can.hooks) return false;
   if (store.status.can.play) return store.status.playing;
   return isLive() ? store.following : store.replaying;
 }

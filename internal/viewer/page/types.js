@@ -53,7 +53,7 @@
  * @property {number} [lost]
  */
 
-/** @typedef {{tick: Tick, running?: number[], board?: Record<string, unknown>}} Moment */
+/** @typedef {{asked: number, tick: Tick, running?: number[], board?: Record<string, unknown>}} Moment the tick asked for, or the nearest */
 /** @typedef {{name: string, text: string, key: string, value?: unknown}} Port */
 /** @typedef {{why: string, source: string, ports?: Port[]}} Details */
 
