@@ -216,6 +216,20 @@ func (t *teller) halted(i int, subject string, isFirst bool) string {
 		t.vague = true
 		return text + "; the trace does not show by what."
 	default:
-		return text + ": " + t.ancestor(uid, branch.Parent) + " " + t.close(t.scene(owner).halts(top))
+		return text + ": " + t.ancestor(uid, branch.Parent) + " " + t.close(t.scene(owner).halts(top)) + t.successor(owner)
 	}
+}
+
+// successor names the branch that an ancestor started in place of the one that ended in event i, if one did.
+func (t *teller) successor(i int) string {
+	for above := t.links[i].owner; above != none && t.event(i).Status != bt.Running; i, above = above, t.links[above].owner {
+		s, kind := t.scene(above), t.nodeAt(above).Type
+		sideBySide := strings.HasPrefix(kind, "Parallel") || kind == "NonblockingSequence"
+		if s.last > i && !sideBySide && t.event(s.last).Status == bt.Running && t.event(s.last).Kind == record.Start &&
+			t.event(s.last).UID != t.event(i).UID && t.event(above).Status == bt.Running {
+			t.cite(t.markOf(s.last).Cause)
+			return " Then " + t.who(s.last) + " took over."
+		}
+	}
+	return ""
 }
