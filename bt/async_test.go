@@ -14,31 +14,29 @@ import (
 	"github.com/ticktree/ticktree/bt"
 )
 
-// The helpers that begin with rt serve all the tests of the runtime.
-
-func rtOK(t *testing.T, err error) {
+func wantNoError(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func rtError(t *testing.T, err error, want string) {
+func wantError(t *testing.T, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Fatalf("error %v, want one with %q", err, want)
 	}
 }
 
-func rtNew(t *testing.T, root bt.Node, opts ...bt.Option) *bt.Instance {
+func newInstance(t *testing.T, root bt.Node, opts ...bt.Option) *bt.Instance {
 	t.Helper()
 	tree, err := bt.Compile(root)
-	rtOK(t, err)
+	wantNoError(t, err)
 	return tree.New(opts...)
 }
 
-// rtTick ticks, and lets the goroutines of its bubble come to rest.
-func rtTick(t *testing.T, in *bt.Instance, want bt.Status) {
+// wantTick ticks, and lets the goroutines of its bubble come to rest.
+func wantTick(t *testing.T, in *bt.Instance, want bt.Status) {
 	t.Helper()
 	if s, err := in.Tick(); s != want || err != nil {
 		t.Fatalf("Tick() = %v, %v; want %v", s, err, want)
@@ -46,10 +44,10 @@ func rtTick(t *testing.T, in *bt.Instance, want bt.Status) {
 	synctest.Wait()
 }
 
-func rtFault(t *testing.T, in *bt.Instance, want string) *bt.Fault {
+func wantFault(t *testing.T, in *bt.Instance, want string) *bt.Fault {
 	t.Helper()
 	s, err := in.Tick()
-	rtError(t, err, want)
+	wantError(t, err, want)
 	fault, ok := errors.AsType[*bt.Fault](err)
 	if s != bt.Failure || !ok {
 		t.Fatalf("Tick() = %v, %#v; want a fault", s, err)
@@ -57,41 +55,41 @@ func rtFault(t *testing.T, in *bt.Instance, want string) *bt.Fault {
 	return fault
 }
 
-func rtEntry(t *testing.T, in *bt.Instance, key string, want any) {
+func wantEntry(t *testing.T, in *bt.Instance, key string, want any) {
 	t.Helper()
 	if got, _ := in.Get(key); got != want {
 		t.Fatalf("%s = %v, want %v", key, got, want)
 	}
 }
 
-func rtSame[T comparable](t *testing.T, got []T, want ...T) {
+func wantItems[T comparable](t *testing.T, got []T, want ...T) {
 	t.Helper()
 	if !slices.Equal(got, want) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
 }
 
-func rtBubble(t *testing.T, name string, test func(*testing.T)) {
+func runInBubble(t *testing.T, name string, test func(*testing.T)) {
 	t.Run(name, func(t *testing.T) { synctest.Test(t, test) })
 }
 
-// An rtJob is an Async node whose body the test gives.
-type rtJob struct {
+// An asyncJob is an Async node whose body the test gives.
+type asyncJob struct {
 	In   bt.In[int]  `port:"in"`
 	Out  bt.Out[int] `port:"out"`
 	runs int
-	body func(context.Context, *bt.Context, *rtJob) error
+	body func(context.Context, *bt.Context, *asyncJob) error
 }
 
-func (j *rtJob) Run(ctx context.Context, c *bt.Context) error { return j.body(ctx, c, j) }
+func (j *asyncJob) Run(ctx context.Context, c *bt.Context) error { return j.body(ctx, c, j) }
 
-func rtAsync(body func(context.Context, *bt.Context, *rtJob) error) bt.Node {
-	return bt.Async("Job", rtJob{body: body}).With("in", "{in}").With("out", "{out}")
+func asyncJobOf(body func(context.Context, *bt.Context, *asyncJob) error) bt.Node {
+	return bt.Async("Job", asyncJob{body: body}).With("in", "{in}").With("out", "{out}")
 }
 
 func TestAsyncStartsFromAFreshCopyWithCapturedInputs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+		in := newInstance(t, asyncJobOf(func(_ context.Context, c *bt.Context, j *asyncJob) error {
 			time.Sleep(time.Second)
 			j.runs++
 			j.Out.Set(c, 10*j.In.Get(c)+j.runs)
@@ -99,12 +97,12 @@ func TestAsyncStartsFromAFreshCopyWithCapturedInputs(t *testing.T) {
 		}))
 		for _, n := range []int{1, 2} {
 			in.Set("in", n)
-			rtTick(t, in, bt.Running)
+			wantTick(t, in, bt.Running)
 			in.Set("in", 9)
-			rtTick(t, in, bt.Running)
-			rtOK(t, in.Wait(t.Context()))
-			rtTick(t, in, bt.Success)
-			rtEntry(t, in, "out", 10*n+1)
+			wantTick(t, in, bt.Running)
+			wantNoError(t, in.Wait(t.Context()))
+			wantTick(t, in, bt.Success)
+			wantEntry(t, in, "out", 10*n+1)
 		}
 	})
 }
@@ -112,32 +110,32 @@ func TestAsyncStartsFromAFreshCopyWithCapturedInputs(t *testing.T) {
 func TestAsyncOutputsApplyBetweenTicksAndBeforeTheResult(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		step := make(chan struct{})
-		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+		in := newInstance(t, asyncJobOf(func(_ context.Context, c *bt.Context, j *asyncJob) error {
 			j.Out.Set(c, 1)
 			<-step
 			j.Out.Set(c, 2)
 			return nil
 		}).With("_onSuccess", "seen := out"))
-		rtTick(t, in, bt.Running)
-		rtEntry(t, in, "out", nil)
-		rtTick(t, in, bt.Running)
-		rtEntry(t, in, "out", 1)
+		wantTick(t, in, bt.Running)
+		wantEntry(t, in, "out", nil)
+		wantTick(t, in, bt.Running)
+		wantEntry(t, in, "out", 1)
 		in.Set("out", 7)
-		rtTick(t, in, bt.Running)
-		rtEntry(t, in, "out", 7)
+		wantTick(t, in, bt.Running)
+		wantEntry(t, in, "out", 7)
 		close(step)
 		synctest.Wait()
-		rtTick(t, in, bt.Success)
-		rtEntry(t, in, "seen", 2)
+		wantTick(t, in, bt.Success)
+		wantEntry(t, in, "seen", 2)
 	})
 }
 
 func TestAsyncErrorIsTheReason(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stuck := errors.New("stuck")
-		in := rtNew(t, bt.Sequence(bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return stuck })))
-		rtTick(t, in, bt.Running)
-		rtTick(t, in, bt.Failure)
+		in := newInstance(t, bt.Sequence(bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return stuck })))
+		wantTick(t, in, bt.Running)
+		wantTick(t, in, bt.Failure)
 		if !errors.Is(in.Reason(), stuck) {
 			t.Errorf("Reason() = %v", in.Reason())
 		}
@@ -146,7 +144,7 @@ func TestAsyncErrorIsTheReason(t *testing.T) {
 
 func TestAsyncHaltCancelsDropsOutputsAndDoesNotWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtAsync(func(ctx context.Context, c *bt.Context, j *rtJob) error {
+		in := newInstance(t, asyncJobOf(func(ctx context.Context, c *bt.Context, j *asyncJob) error {
 			j.Out.Set(c, 1)
 			<-ctx.Done()
 			time.Sleep(time.Minute)
@@ -154,28 +152,28 @@ func TestAsyncHaltCancelsDropsOutputsAndDoesNotWait(t *testing.T) {
 			return nil
 		}).With("_skipIf", "off"))
 		in.Set("off", false)
-		rtTick(t, in, bt.Running)
+		wantTick(t, in, bt.Running)
 		began := time.Now()
-		rtOK(t, in.Halt())
+		wantNoError(t, in.Halt())
 		soon, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		if err := in.Wait(soon); !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != time.Second {
 			t.Errorf("Wait() = %v after %v", err, time.Since(began))
 		}
-		rtOK(t, in.Wait(t.Context()))
-		rtSame(t, []time.Duration{time.Since(began)}, time.Minute)
+		wantNoError(t, in.Wait(t.Context()))
+		wantItems(t, []time.Duration{time.Since(began)}, time.Minute)
 		in.Set("off", true)
-		rtTick(t, in, bt.Skipped)
-		rtEntry(t, in, "out", nil)
+		wantTick(t, in, bt.Skipped)
+		wantEntry(t, in, "out", nil)
 	})
 }
 
 func TestAsyncFaultsTheNextTick(t *testing.T) {
-	for want, body := range map[string]func(context.Context, *bt.Context, *rtJob) error{
-		"panic: boom":      func(context.Context, *bt.Context, *rtJob) error { panic("boom") },
-		"goroutine exited": func(context.Context, *bt.Context, *rtJob) error { runtime.Goexit(); return nil },
-		"which is not set": func(_ context.Context, c *bt.Context, j *rtJob) error { j.In.Get(c); return nil },
-		`reads entry "in"`: func(ctx context.Context, c *bt.Context, j *rtJob) error {
+	for want, body := range map[string]func(context.Context, *bt.Context, *asyncJob) error{
+		"panic: boom":      func(context.Context, *bt.Context, *asyncJob) error { panic("boom") },
+		"goroutine exited": func(context.Context, *bt.Context, *asyncJob) error { runtime.Goexit(); return nil },
+		"which is not set": func(_ context.Context, c *bt.Context, j *asyncJob) error { j.In.Get(c); return nil },
+		`reads entry "in"`: func(ctx context.Context, c *bt.Context, j *asyncJob) error {
 			func() {
 				defer func() { _ = recover() }()
 				j.In.Get(c)
@@ -185,15 +183,15 @@ func TestAsyncFaultsTheNextTick(t *testing.T) {
 			return nil
 		},
 	} {
-		rtBubble(t, want, func(t *testing.T) {
-			in := rtNew(t, bt.Parallel(bt.Sleep(time.Hour).With("_onHalted", "halted := 1"), rtAsync(body)))
+		runInBubble(t, want, func(t *testing.T) {
+			in := newInstance(t, bt.Parallel(bt.Sleep(time.Hour).With("_onHalted", "halted := 1"), asyncJobOf(body)))
 			for range 2 {
 				in.Set("halted", nil)
-				rtTick(t, in, bt.Running)
-				rtOK(t, in.Wait(t.Context()))
-				rtSame(t, []string{rtFault(t, in, want).Node.Type()}, "Job")
-				rtEntry(t, in, "halted", 1)
-				rtEntry(t, in, "out", nil)
+				wantTick(t, in, bt.Running)
+				wantNoError(t, in.Wait(t.Context()))
+				wantItems(t, []string{wantFault(t, in, want).Node.Type()}, "Job")
+				wantEntry(t, in, "halted", 1)
+				wantEntry(t, in, "out", nil)
 			}
 		})
 	}
@@ -201,15 +199,15 @@ func TestAsyncFaultsTheNextTick(t *testing.T) {
 
 func TestAsyncPanicWhileStoppingIsNotBlamedOnTheNextTree(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, bt.Sequence(bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
+		in := newInstance(t, bt.Sequence(bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
 			<-ctx.Done()
 			panic("brake")
 		})))
-		rtTick(t, in, bt.Running)
-		rtOK(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess())))
+		wantTick(t, in, bt.Running)
+		wantNoError(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess())))
 		synctest.Wait()
-		rtSame(t, []int{rtFault(t, in, "Job::2: panic: brake").Node.UID()}, 0)
-		rtTick(t, in, bt.Success)
+		wantItems(t, []int{wantFault(t, in, "Job::2: panic: brake").Node.UID()}, 0)
+		wantTick(t, in, bt.Success)
 	})
 }
 
@@ -217,15 +215,15 @@ func TestAsyncLaunchesAfterTheTick(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		launches, result := 0, bt.Failure
 		job := bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { launches++; return nil })
-		in := rtNew(t, bt.Parallel(job, bt.InstantFunc("Look", func(*bt.Context) bt.Status {
+		in := newInstance(t, bt.Parallel(job, bt.InstantFunc("Look", func(*bt.Context) bt.Status {
 			synctest.Wait()
-			rtSame(t, []int{launches}, 0)
+			wantItems(t, []int{launches}, 0)
 			return result
 		})))
-		rtTick(t, in, bt.Failure) // started and halted within one tick, it never runs
+		wantTick(t, in, bt.Failure) // started and halted within one tick, it never runs
 		result = bt.Success
-		rtTick(t, in, bt.Running)
-		rtSame(t, []int{launches}, 1)
+		wantTick(t, in, bt.Running)
+		wantItems(t, []int{launches}, 1)
 	})
 }
 
@@ -240,7 +238,7 @@ func TestAsyncWaitsForSlowStopsOfItsTypeAlone(t *testing.T) {
 			return errors.Join(err, in.Restore(data))
 		},
 	} {
-		rtBubble(t, name, func(t *testing.T) {
+		runInBubble(t, name, func(t *testing.T) {
 			var mu sync.Mutex
 			began, launches := time.Now(), map[string][]time.Duration{}
 			slow := func(id string, stop time.Duration) bt.Node {
@@ -254,23 +252,23 @@ func TestAsyncWaitsForSlowStopsOfItsTypeAlone(t *testing.T) {
 				})
 			}
 			both := bt.Parallel(slow("Drive", time.Minute), slow("Blink", time.Second))
-			in := rtNew(t, bt.ReactiveFallback(both.With("_failureIf", "calm"), both))
+			in := newInstance(t, bt.ReactiveFallback(both.With("_failureIf", "calm"), both))
 			in.Set("calm", true)
-			rtTick(t, in, bt.Running)
-			rtOK(t, interrupt(in))
-			rtTick(t, in, bt.Running)
+			wantTick(t, in, bt.Running)
+			wantNoError(t, interrupt(in))
+			wantTick(t, in, bt.Running)
 			time.Sleep(time.Hour)
-			rtOK(t, in.Halt())
-			rtOK(t, in.Wait(t.Context()))
-			rtSame(t, launches["Drive"], 0, time.Minute)
-			rtSame(t, launches["Blink"], 0, time.Second)
+			wantNoError(t, in.Halt())
+			wantNoError(t, in.Wait(t.Context()))
+			wantItems(t, launches["Drive"], 0, time.Minute)
+			wantItems(t, launches["Blink"], 0, time.Second)
 		})
 	}
 }
 
 func TestAsyncContextServesManyGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtAsync(func(_ context.Context, c *bt.Context, j *rtJob) error {
+		in := newInstance(t, asyncJobOf(func(_ context.Context, c *bt.Context, j *asyncJob) error {
 			var group sync.WaitGroup
 			for range 4 {
 				group.Go(func() {
@@ -285,8 +283,8 @@ func TestAsyncContextServesManyGoroutines(t *testing.T) {
 		}), bt.WithAgent("r2"))
 		in.Set("in", 5)
 		_, err := in.TickAt(time.Hour)
-		rtOK(t, errors.Join(err, in.Wait(t.Context())))
-		rtTick(t, in, bt.Success)
-		rtEntry(t, in, "out", 5)
+		wantNoError(t, errors.Join(err, in.Wait(t.Context())))
+		wantTick(t, in, bt.Success)
+		wantEntry(t, in, "out", 5)
 	})
 }

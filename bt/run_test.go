@@ -10,8 +10,8 @@ import (
 	"github.com/ticktree/ticktree/bt"
 )
 
-// rtRunFor runs until the root ends or the limit has passed, and returns when the ticks began, in milliseconds.
-func rtRunFor(t *testing.T, in *bt.Instance, limit, period time.Duration, opts ...bt.RunOption) (ticks []int64) {
+// runFor runs until the root ends or the limit has passed, and returns when the ticks began, in milliseconds.
+func runFor(t *testing.T, in *bt.Instance, limit, period time.Duration, opts ...bt.RunOption) (ticks []int64) {
 	t.Helper()
 	began := time.Now()
 	defer in.Observe(func(e bt.Event) {
@@ -22,16 +22,16 @@ func rtRunFor(t *testing.T, in *bt.Instance, limit, period time.Duration, opts .
 	ctx, cancel := context.WithTimeout(t.Context(), limit)
 	defer cancel()
 	if _, err := in.Run(ctx, period, opts...); !errors.Is(err, context.DeadlineExceeded) {
-		rtOK(t, err)
+		wantNoError(t, err)
 	}
-	rtOK(t, in.Wait(t.Context()))
+	wantNoError(t, in.Wait(t.Context()))
 	return ticks
 }
 
-var rtForever = bt.Builtin("KeepRunningUntilFailure").Children(bt.AlwaysSuccess())
+var runsForever = bt.Builtin("KeepRunningUntilFailure").Children(bt.AlwaysSuccess())
 
-// rtBusy blocks its tick for each length in turn, and then not at all.
-func rtBusy(id string, lengths ...time.Duration) bt.Node {
+// slowCondition blocks its tick for each length in turn, and then not at all.
+func slowCondition(id string, lengths ...time.Duration) bt.Node {
 	return bt.ConditionFunc(id, func(*bt.Context) bool {
 		if len(lengths) > 0 {
 			time.Sleep(lengths[0])
@@ -46,26 +46,26 @@ func TestRunTicksEachPeriodAndWakesEarlyWhenThereIsCause(t *testing.T) {
 	timed := func(id string, child bt.Node) bt.Node { return bt.Builtin(id).With("msec", 130).Children(child) }
 	// It succeeds once and then fails, so that the decorator around it has a change to sit out.
 	once := bt.ScriptCondition("first").With("_post", "first := false")
-	steady := func(id string) bt.Node { return bt.ReactiveSequence(timed(id, once), rtForever) }
+	steady := func(id string) bt.Node { return bt.ReactiveSequence(timed(id, once), runsForever) }
 	for name, c := range map[string]struct {
 		root bt.Node
 		want []int64
 	}{
-		"period":   {rtForever, []int64{0, 100, 200}},
+		"period":   {runsForever, []int64{0, 100, 200}},
 		"Sleep":    {bt.Sleep(pause), []int64{0, 100, 130}},
-		"Timeout":  {bt.Timeout(pause, rtForever), []int64{0, 100, 130}},
+		"Timeout":  {bt.Timeout(pause, runsForever), []int64{0, 100, 130}},
 		"Delay":    {bt.Builtin("Delay").With("delay_msec", 130).Children(bt.AlwaysSuccess()), []int64{0, 100, 130}},
 		"nearest":  {bt.Parallel(bt.Sleep(pause), bt.Sleep(20*time.Millisecond)), []int64{0, 20, 100, 130}},
 		"Debounce": {steady("Debounce"), []int64{0, 100, 200, 230}},
 		"Hold":     {steady("Hold"), []int64{0, 100, 130}},
-		"Cooldown": {bt.ReactiveSequence(bt.ForceSuccess(timed("Cooldown", once)), rtForever), []int64{0, 100, 130, 200}},
+		"Cooldown": {bt.ReactiveSequence(bt.ForceSuccess(timed("Cooldown", once)), runsForever), []int64{0, 100, 130, 200}},
 		"yield":    {bt.Repeat(3, bt.AlwaysSuccess()), []int64{0, 0, 0}},
 		"Async": {
 			bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { time.Sleep(pause); return nil }),
 			[]int64{0, 100, 130},
 		},
 		"Async after a slow tick": {
-			bt.Sequence(rtBusy("Think", 40*time.Millisecond), bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return nil })),
+			bt.Sequence(slowCondition("Think", 40*time.Millisecond), bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return nil })),
 			[]int64{0, 40},
 		},
 		"Async that yields": {bt.AsyncFunc("Job", func(ctx context.Context, c *bt.Context) error {
@@ -75,48 +75,48 @@ func TestRunTicksEachPeriodAndWakesEarlyWhenThereIsCause(t *testing.T) {
 			return nil
 		}), []int64{0, 100, 130, 200}},
 	} {
-		rtBubble(t, name, func(t *testing.T) {
-			in := rtNew(t, c.root)
+		runInBubble(t, name, func(t *testing.T) {
+			in := newInstance(t, c.root)
 			in.Set("first", true)
-			rtSame(t, rtRunFor(t, in, 250*time.Millisecond, 100*time.Millisecond), c.want...)
+			wantItems(t, runFor(t, in, 250*time.Millisecond, 100*time.Millisecond), c.want...)
 		})
 	}
 }
 
 func TestRunWakesForTheInbox(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtForever)
+		in := newInstance(t, runsForever)
 		time.AfterFunc(30*time.Millisecond, func() { in.Inbox().Set("x", 1) })
 		time.AfterFunc(150*time.Millisecond, func() {
-			in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Swap(bt.MustCompile(bt.Sleep(5*time.Millisecond)))) })
+			in.Inbox().Do(func(in *bt.Instance) { wantNoError(t, in.Swap(bt.MustCompile(bt.Sleep(5*time.Millisecond)))) })
 		})
-		rtSame(t, rtRunFor(t, in, time.Hour, 100*time.Millisecond), 0, 30, 100, 150, 155)
+		wantItems(t, runFor(t, in, time.Hour, 100*time.Millisecond), 0, 30, 100, 150, 155)
 	})
 }
 
 func TestRunEndsWithTheRootAFaultOrItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		_, err := rtNew(t, rtForever).Run(t.Context(), 0)
-		rtError(t, err, "period above zero")
-		failed, err := rtNew(t, bt.Timeout(time.Minute, rtForever)).Run(t.Context(), time.Second)
-		rtOK(t, err)
-		faulted, err := rtNew(t, bt.Script("x := unset")).Run(t.Context(), time.Second)
-		rtError(t, err, "unset")
+		_, err := newInstance(t, runsForever).Run(t.Context(), 0)
+		wantError(t, err, "period above zero")
+		failed, err := newInstance(t, bt.Timeout(time.Minute, runsForever)).Run(t.Context(), time.Second)
+		wantNoError(t, err)
+		faulted, err := newInstance(t, bt.Script("x := unset")).Run(t.Context(), time.Second)
+		wantError(t, err, "unset")
 
 		type key struct{}
 		ctx, cancel := context.WithCancel(context.WithValue(t.Context(), key{}, "trace"))
 		var seen any
-		in := rtNew(t, bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
+		in := newInstance(t, bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error {
 			seen = ctx.Value(key{})
 			cancel()
 			<-ctx.Done()
 			return nil
 		}).With("_onHalted", "halted := 1"))
 		cancelled, err := in.Run(ctx, time.Hour)
-		rtError(t, err, "context canceled")
-		rtOK(t, in.Wait(t.Context()))
-		rtEntry(t, in, "halted", 1)
-		rtSame(t, []any{failed, faulted, cancelled, seen}, any(bt.Failure), any(bt.Failure), any(bt.Idle), "trace")
+		wantError(t, err, "context canceled")
+		wantNoError(t, in.Wait(t.Context()))
+		wantEntry(t, in, "halted", 1)
+		wantItems(t, []any{failed, faulted, cancelled, seen}, any(bt.Failure), any(bt.Failure), any(bt.Idle), "trace")
 	})
 }
 
@@ -133,15 +133,15 @@ func TestEndlessTreeGetsAShareOfTheTime(t *testing.T) {
 		"quick starts": {refused, 3000},
 		"slow starts":  {bt.Fallback(slow, refused), 75},
 	} {
-		rtBubble(t, name, func(t *testing.T) {
-			in := rtNew(t, bt.RetryUntilSuccessful(-1, c.child))
-			rtSame(t, []int{len(rtRunFor(t, in, 290*time.Millisecond, time.Second))}, c.ticks)
+		runInBubble(t, name, func(t *testing.T) {
+			in := newInstance(t, bt.RetryUntilSuccessful(-1, c.child))
+			wantItems(t, []int{len(runFor(t, in, 290*time.Millisecond, time.Second))}, c.ticks)
 
 			time.AfterFunc(50*time.Millisecond, func() {
-				in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess()))) })
+				in.Inbox().Do(func(in *bt.Instance) { wantNoError(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess()))) })
 			})
-			ticks := rtRunFor(t, in, time.Second, time.Second)
-			rtSame(t, ticks[len(ticks)-1:], 50) // the inbox does not wait for the pause to end
+			ticks := runFor(t, in, time.Second, time.Second)
+			wantItems(t, ticks[len(ticks)-1:], 50) // the inbox does not wait for the pause to end
 		})
 	}
 }
@@ -153,8 +153,8 @@ func TestOverrunIsReportedAndNotMadeUpFor(t *testing.T) {
 		text + "; Plan::3 took 300ms; Look::2 took 50ms": {bt.WithTiming()},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			look, plan := rtBusy("Look", 0, 50*time.Millisecond), rtBusy("Plan", 100*time.Millisecond, 300*time.Millisecond)
-			in := rtNew(t, bt.ReactiveSequence(look, plan, rtForever), options...)
+			look, plan := slowCondition("Look", 0, 50*time.Millisecond), slowCondition("Plan", 100*time.Millisecond, 300*time.Millisecond)
+			in := newInstance(t, bt.ReactiveSequence(look, plan, runsForever), options...)
 			var heard []string
 			in.Observe(func(e bt.Event) {
 				if e.Kind == bt.EventOverrun && e.Took == 350*time.Millisecond {
@@ -162,8 +162,8 @@ func TestOverrunIsReportedAndNotMadeUpFor(t *testing.T) {
 				}
 			})
 			report := bt.OnOverrun(func(o *bt.Overrun) { heard = append(heard, o.Error()) })
-			rtSame(t, rtRunFor(t, in, 750*time.Millisecond, 100*time.Millisecond, report), 0, 100, 500, 600, 700)
-			rtSame(t, heard, want, want)
+			wantItems(t, runFor(t, in, 750*time.Millisecond, 100*time.Millisecond, report), 0, 100, 500, 600, 700)
+			wantItems(t, heard, want, want)
 		})
 	}
 }

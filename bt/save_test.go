@@ -23,18 +23,18 @@ import (
 	"github.com/ticktree/ticktree/nav2"
 )
 
-func rtSave(t *testing.T, in *bt.Instance) []byte {
+func mustSave(t *testing.T, in *bt.Instance) []byte {
 	t.Helper()
 	data, err := in.Save()
-	rtOK(t, err)
+	wantNoError(t, err)
 	return data
 }
 
-// rtRestored returns a fresh instance in the state of another.
-func rtRestored(t *testing.T, in *bt.Instance) *bt.Instance {
+// restoredCopy returns a fresh instance in the state of another.
+func restoredCopy(t *testing.T, in *bt.Instance) *bt.Instance {
 	t.Helper()
 	fresh := in.Tree().New()
-	rtOK(t, fresh.Restore(rtSave(t, in)))
+	wantNoError(t, fresh.Restore(mustSave(t, in)))
 	return fresh
 }
 
@@ -70,53 +70,53 @@ func TestRestoreResumesActionsAndRestartsAsyncNodes(t *testing.T) {
 		var log []string
 		launches := 0
 		job := bt.AsyncFunc("Job", func(ctx context.Context, _ *bt.Context) error { launches++; <-ctx.Done(); return nil })
-		in := rtNew(t, bt.Parallel(bt.Action("Walk", saveWalk{log: &log}), job).With("success_count", 1))
-		rtTick(t, in, bt.Running)
-		rtTick(t, in, bt.Running)
-		data := rtSave(t, in)
+		in := newInstance(t, bt.Parallel(bt.Action("Walk", saveWalk{log: &log}), job).With("success_count", 1))
+		wantTick(t, in, bt.Running)
+		wantTick(t, in, bt.Running)
+		data := mustSave(t, in)
 		in.Set("later", 1)
-		rtTick(t, in, bt.Running)
-		rtOK(t, in.Restore(data))
-		rtTick(t, in, bt.Running)
-		rtTick(t, in, bt.Success)
-		rtSame(t, log, "start", "1", "2", "halt", "2", "3")
-		rtSame(t, []int{launches}, 2)
-		rtEntry(t, in, "later", nil)
+		wantTick(t, in, bt.Running)
+		wantNoError(t, in.Restore(data))
+		wantTick(t, in, bt.Running)
+		wantTick(t, in, bt.Success)
+		wantItems(t, log, "start", "1", "2", "halt", "2", "3")
+		wantItems(t, []int{launches}, 2)
+		wantEntry(t, in, "later", nil)
 	})
 }
 
-var rtCooldown = bt.Builtin("Cooldown").With("msec", 10_000).With("_skipIf", "away").Children(bt.AlwaysSuccess())
+var tenSecondCooldown = bt.Builtin("Cooldown").With("msec", 10_000).With("_skipIf", "away").Children(bt.AlwaysSuccess())
 
-// rtCoolingSave saves an rtCooldown that has six seconds left, and is skipped.
-func rtCoolingSave(t *testing.T, in *bt.Instance) []byte {
+// saveWhileCooling saves a tenSecondCooldown that has six seconds left, and is skipped.
+func saveWhileCooling(t *testing.T, in *bt.Instance) []byte {
 	t.Helper()
 	in.Set("away", false)
-	rtTick(t, in, bt.Success)
+	wantTick(t, in, bt.Success)
 	in.Set("away", true)
 	time.Sleep(4 * time.Second)
-	return rtSave(t, in)
+	return mustSave(t, in)
 }
 
 func TestClockGoesOnFromTheMomentOfSaving(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtCooldown)
-		data := rtCoolingSave(t, in)
+		in := newInstance(t, tenSecondCooldown)
+		data := saveWhileCooling(t, in)
 		time.Sleep(time.Hour)
-		in.Inbox().Do(func(in *bt.Instance) { rtOK(t, in.Restore(data)) })
-		rtTick(t, in, bt.Skipped)
+		in.Inbox().Do(func(in *bt.Instance) { wantNoError(t, in.Restore(data)) })
+		wantTick(t, in, bt.Skipped)
 		in.Set("away", false)
 		time.Sleep(6*time.Second - time.Nanosecond)
-		rtTick(t, in, bt.Failure)
+		wantTick(t, in, bt.Failure)
 		time.Sleep(time.Nanosecond)
-		rtTick(t, in, bt.Success)
+		wantTick(t, in, bt.Success)
 
-		in = rtNew(t, bt.Sleep(time.Minute))
+		in = newInstance(t, bt.Sleep(time.Minute))
 		for _, now := range []time.Duration{time.Hour, time.Hour + 59*time.Second} {
 			_, err := in.TickAt(now)
-			rtOK(t, err)
+			wantNoError(t, err)
 		}
 		time.Sleep(time.Hour)
-		rtSame(t, rtRunFor(t, rtRestored(t, in), time.Hour, time.Hour), 0, 1000)
+		wantItems(t, runFor(t, restoredCopy(t, in), time.Hour, time.Hour), 0, 1000)
 	})
 }
 
@@ -146,14 +146,14 @@ func TestSaveNamesANodeWhoseStateItWouldDrop(t *testing.T) {
 		"dependency":          {saveHolding(new(int), func(p **int) { **p++ }), true},
 		"incomparable driver": {saveHolding[any]([]int{1}, func(*any) {}), true},
 	} {
-		rtBubble(t, name, func(t *testing.T) {
-			in := rtNew(t, c.node.Named("mine"))
-			rtSave(t, in) // it has not started
-			rtTick(t, in, bt.Success)
+		runInBubble(t, name, func(t *testing.T) {
+			in := newInstance(t, c.node.Named("mine"))
+			mustSave(t, in) // it has not started
+			wantTick(t, in, bt.Success)
 			if _, err := in.Save(); c.saves {
-				rtOK(t, err)
+				wantNoError(t, err)
 			} else {
-				rtError(t, err, "cannot save mine")
+				wantError(t, err, "cannot save mine")
 			}
 		})
 	}
@@ -167,14 +167,14 @@ func (*savePort[T]) Check(*bt.Context) bool { return true }
 
 func saveEntry[T any](t *testing.T, v T, refusal string) {
 	t.Helper()
-	in := rtNew(t, bt.Condition("Port", savePort[T]{}).With("v", "{v}"))
+	in := newInstance(t, bt.Condition("Port", savePort[T]{}).With("v", "{v}"))
 	in.Set("v", v)
 	if _, err := in.Save(); refusal != "" {
-		rtError(t, err, `entry "v": `+refusal)
+		wantError(t, err, `entry "v": `+refusal)
 		return
 	}
 	want, _ := in.Get("v")
-	if got, _ := rtRestored(t, in).Get("v"); !reflect.DeepEqual(got, want) {
+	if got, _ := restoredCopy(t, in).Get("v"); !reflect.DeepEqual(got, want) {
 		t.Errorf("%#v came back as %#v", want, got)
 	}
 }
@@ -228,7 +228,7 @@ func TestSaveFitsOnlyItsOwnTree(t *testing.T) {
 	edited := func(edits ...string) *bt.Tree {
 		text := strings.NewReplacer(edits...).Replace(file)
 		tree, err := btxml.Loader{FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}}.Load("t.xml")
-		rtOK(t, err)
+		wantNoError(t, err)
 		return tree
 	}
 	goal := func(v savePose) *bt.Tree {
@@ -254,10 +254,10 @@ func TestSaveFitsOnlyItsOwnTree(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if err := c.to.New().Restore(rtSave(t, c.from.New())); c.fits {
-				rtOK(t, err)
+			if err := c.to.New().Restore(mustSave(t, c.from.New())); c.fits {
+				wantNoError(t, err)
 			} else {
-				rtError(t, err, "different tree")
+				wantError(t, err, "different tree")
 			}
 		})
 	}
@@ -267,13 +267,13 @@ func TestSaveFitsOnlyItsOwnTree(t *testing.T) {
 func saveSample(t *testing.T, log *[]string) *bt.Instance {
 	t.Helper()
 	locked := bt.InstantFunc("Open", func(c *bt.Context) bt.Status { return c.Fail(errors.New("locked")) })
-	in := rtNew(t, bt.Fallback(locked, nav2.PipelineSequence(
+	in := newInstance(t, bt.Fallback(locked, nav2.PipelineSequence(
 		bt.Script("n := 1; x := 0.5; s := 'text'"), bt.Timeout(time.Minute, bt.Action("Walk", saveWalk{log: log})),
 	)))
 	in.Set("list", []int{1, 2})
 	for _, now := range []time.Duration{0, time.Second} {
 		_, err := in.TickAt(now)
-		rtOK(t, err)
+		wantNoError(t, err)
 	}
 	return in
 }
@@ -281,11 +281,11 @@ func saveSample(t *testing.T, log *[]string) *bt.Instance {
 func TestDamagedSaveLeavesTheInstanceAsItWas(t *testing.T) {
 	var log []string
 	in := saveSample(t, &log)
-	good := rtSave(t, in)
+	good := mustSave(t, in)
 	refused := func(data []byte) {
 		t.Helper()
-		rtError(t, in.Restore(data), "cannot restore")
-		if !bytes.Equal(rtSave(t, in), good) || len(log) != 2 {
+		wantError(t, in.Restore(data), "cannot restore")
+		if !bytes.Equal(mustSave(t, in), good) || len(log) != 2 {
 			t.Fatalf("%q changed the instance; calls: %v", data, log)
 		}
 	}
@@ -301,7 +301,7 @@ func TestDamagedSaveLeavesTheInstanceAsItWas(t *testing.T) {
 }
 
 func TestEditedSaveIsRefusedOrSafeToRun(t *testing.T) {
-	good := rtSave(t, saveSample(t, new([]string)))
+	good := mustSave(t, saveSample(t, new([]string)))
 	body := good[:len(good)-crc32.Size]
 	for i := range body {
 		for _, b := range []byte{0, 1, 2, 4, 9, 0x7e, 0xff} {
@@ -310,9 +310,9 @@ func TestEditedSaveIsRefusedOrSafeToRun(t *testing.T) {
 			var log []string
 			in := saveSample(t, &log)
 			if err := in.Restore(binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))); err == nil {
-				rtOK(t, in.Halt())
+				wantNoError(t, in.Halt())
 				_, _ = in.TickAt(time.Second) // a user's struct may now hold anything
-			} else if !bytes.Equal(rtSave(t, in), good) || len(log) != 2 {
+			} else if !bytes.Equal(mustSave(t, in), good) || len(log) != 2 {
 				t.Fatalf("byte %d = %d: %v, but the instance changed", i, b, err)
 			}
 		}
@@ -325,26 +325,26 @@ func TestSaveOfFormat1IsRead(t *testing.T) {
 		"7469636b74726565022030026dc04494ebdd2babbf4078dbecd580a8d6b9070a0002080300000000040210000000000200000002" +
 		"10010000000000000006040000080210005847f80d000000000a02000202310800026e0402020000000278040480808080808080" +
 		"e07f000000027304080000087465787400086c697374020a000a5b5d696e740a5b312c325d02020c6c6f636b65645776f179")
-	rtOK(t, err)
+	wantNoError(t, err)
 	var log []string
 	in := saveSample(t, &log).Tree().New()
-	rtOK(t, in.Restore(data))
-	rtEntry(t, in, "s", "text")
+	wantNoError(t, in.Restore(data))
+	wantEntry(t, in, "s", "text")
 	before, _ := in.TickAt(time.Minute - 1)
 	after, _ := in.TickAt(time.Minute)
-	rtSame(t, []bt.Status{before, after}, bt.Running, bt.Failure)
-	rtSame(t, log[2:], "2", "halt")
+	wantItems(t, []bt.Status{before, after}, bt.Running, bt.Failure)
+	wantItems(t, log[2:], "2", "halt")
 }
 
 func TestRestoredClockRunsWhileNoNodeReadsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		in := rtNew(t, rtCooldown)
-		data := rtCoolingSave(t, in)
+		in := newInstance(t, tenSecondCooldown)
+		data := saveWhileCooling(t, in)
 		in = in.Tree().New()
-		rtOK(t, in.Restore(data))
-		rtTick(t, in, bt.Skipped)
+		wantNoError(t, in.Restore(data))
+		wantTick(t, in, bt.Skipped)
 		time.Sleep(time.Minute)
 		in.Set("away", false)
-		rtTick(t, in, bt.Success)
+		wantTick(t, in, bt.Success)
 	})
 }

@@ -16,13 +16,13 @@ func TestLogToGivesEachEventItsLevel(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
 		locked := bt.InstantFunc("Open", func(c *bt.Context) bt.Status { return c.Fail(errors.New("locked")) })
-		slow := rtBusy("Slow", 2*time.Second).With("_onSuccess", "x := unset")
-		in := rtNew(t, bt.Fallback(locked, bt.Sequence(bt.Sleep(1500*time.Millisecond), slow)))
+		slow := slowCondition("Slow", 2*time.Second).With("_onSuccess", "x := unset")
+		in := newInstance(t, bt.Fallback(locked, bt.Sequence(bt.Sleep(1500*time.Millisecond), slow)))
 		in.Observe(bt.LogTo(slog.New(slog.NewTextHandler(&log, nil))))
 		_, err := in.Run(t.Context(), time.Second)
-		rtError(t, err, "unset")
+		wantError(t, err, "unset")
 		noise := regexp.MustCompile(`time=\S+ level=|error="slog_test.go.*|error="\S*/slog_test.go.*`)
-		rtSame(t, strings.Split(strings.TrimSpace(noise.ReplaceAllString(log.String(), "")), "\n"),
+		wantItems(t, strings.Split(strings.TrimSpace(noise.ReplaceAllString(log.String(), "")), "\n"),
 			"WARN msg=start now=0s node=Open::2 status=FAILURE error=locked",
 			"INFO msg=start now=0s node=Sleep::4 status=RUNNING",
 			"INFO msg=start now=0s node=Sequence::3 status=RUNNING",

@@ -149,13 +149,13 @@ func TestAsyncUnderStress(t *testing.T) {
 			tree, calm := trees[dice.IntN(len(trees))], dice.IntN(2) == 0
 			switch dice.IntN(16) {
 			case 0:
-				rtOK(t, in.Halt())
+				wantNoError(t, in.Halt())
 			case 1:
-				rtOK(t, in.Swap(tree))
+				wantNoError(t, in.Swap(tree))
 			case 2:
 				posted++
 				posters.Go(func() {
-					in.Inbox().Do(func(in *bt.Instance) { applied++; rtOK(t, in.Swap(tree)) })
+					in.Inbox().Do(func(in *bt.Instance) { applied++; wantNoError(t, in.Swap(tree)) })
 				})
 			case 3, 4, 5:
 				posters.Go(func() { in.Inbox().Set("calm", calm) })
@@ -168,12 +168,12 @@ func TestAsyncUnderStress(t *testing.T) {
 		}
 		posters.Wait()
 		_, _ = in.Tick()
-		rtOK(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess())))
-		rtOK(t, in.Wait(t.Context()))
+		wantNoError(t, in.Swap(bt.MustCompile(bt.AlwaysSuccess())))
+		wantNoError(t, in.Wait(t.Context()))
 		_, _ = in.Tick() // it takes the last panics
 
 		t.Logf("%d starts: %d results, %d halts, %d panics; %d posted swaps", l.tickets, l.results, l.stopped, l.faults, posted)
-		rtSame(t, []int{l.results + l.stopped, l.faults, applied}, l.tickets, int(l.thrown.Load()), posted)
+		wantItems(t, []int{l.results + l.stopped, l.faults, applied}, l.tickets, int(l.thrown.Load()), posted)
 		if min(l.results, l.stopped, l.faults) < starts/1000 {
 			t.Error("one way of ending was hardly tried")
 		}
