@@ -4,16 +4,8 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/stock"
 )
-
-var nav2Types = func() map[string]*def.Type {
-	types := map[string]*def.Type{}
-	for _, t := range nav2.Types() {
-		types[inside.Def(t).Type] = inside.Def(t).Impl
-	}
-	return types
-}()
 
 // These stand in for the program's types while a tree is compiled. They take any port, and never run.
 type (
@@ -33,8 +25,8 @@ func (u *unit) bind() {
 	u.Bind(func(n *def.Node) *def.Type {
 		u.used[n.Type] = true
 		switch {
-		case nav2Types[n.Type] != nil:
-			return nav2Types[n.Type]
+		case stock.Types[n.Type] != nil:
+			return stock.Types[n.Type]
 		case inside.Builtins()[n.Type] != nil && !u.IsUsersOwn(n):
 			return nil
 		case len(n.Children) == 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/outline"
 	"github.com/ticktree/ticktree/internal/project"
 	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // A unit is one file, with what it includes and the files that define the trees which it calls.
@@ -29,7 +30,7 @@ func Check(paths, modelFiles []string) []Finding {
 	found.addErrors(Error, source.Split(err))
 	given := map[string]*def.Type{}
 	if len(modelFiles) > 0 {
-		p, err := load(modelFiles...)
+		p, err := stock.Load(modelFiles)
 		if given = p.Models; err == nil && len(given) == 0 {
 			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
 		}
@@ -40,7 +41,7 @@ func Check(paths, modelFiles []string) []Finding {
 	}
 	var alone, units []*unit
 	for _, file := range files {
-		p, err := load(file)
+		p, err := stock.Load([]string{file})
 		found.addErrors(Error, source.Split(err))
 		alone = append(alone, &unit{Project: p, file: file, broken: err != nil})
 	}
@@ -56,10 +57,6 @@ func Check(paths, modelFiles []string) []Finding {
 	return found.sorted()
 }
 
-func load(files ...string) (*project.Project, error) {
-	return project.Load(files, project.Options{Known: func(id string) bool { return nav2Types[id] != nil }})
-}
-
 // withNeighbours loads u again with the model files in and above its folder, and with the nearest
 // definition of each tree that it lacks. Other files stay out: they may use the same IDs for other things.
 func (u *unit) withNeighbours(all []*unit) *unit {
@@ -73,7 +70,7 @@ func (u *unit) withNeighbours(all []*unit) *unit {
 		}
 	}
 	for {
-		p, _ := load(files...) // each file's errors were reported when it was loaded alone
+		p, _ := stock.Load(files) // each file's errors were reported when it was loaded alone
 		missing := slices.DeleteFunc(callees(p), func(id string) bool { return p.Trees[id] != nil })
 		i := slices.IndexFunc(all, func(other *unit) bool {
 			return !slices.Contains(files, other.file) && slices.ContainsFunc(missing, func(id string) bool { return other.Trees[id] != nil })

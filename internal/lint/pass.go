@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/outline"
 	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // A node is one use of a definition, with what is known about it.
@@ -41,7 +42,7 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 	for i, at := range slices.Backward(o.Nodes) {
 		n := &p.nodes[i]
 		*n = node{Node: at.Node, scope: at.Scope, model: u.Models[at.Type]}
-		if at.Impl == nil || nav2Types[at.Type] != nil {
+		if at.Impl == nil || stock.Types[at.Type] != nil {
 			n.kind, n.model = at.Type, inside.TypeOf(at.Node)
 		}
 		for child := range o.Children(int32(i)) {

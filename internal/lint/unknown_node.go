@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 var unknownNode = &rule{
@@ -20,7 +21,7 @@ var unknownNode = &rule{
 			return
 		}
 		var names, suspects []string
-		for _, types := range []map[string]*def.Type{p.Models, inside.Builtins(), nav2Types} {
+		for _, types := range []map[string]*def.Type{p.Models, inside.Builtins(), stock.Types} {
 			for id, t := range types {
 				names = append(names, id)
 				// A declared type that is in use elsewhere is more likely a relative than the intended one.

@@ -17,7 +17,7 @@ import (
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
 	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 type player struct {
@@ -108,10 +108,7 @@ func newPlayer(h record.Header, p *project.Project, main string) (*player, error
 
 // cast decides what each recorded type runs as.
 func (x *player) cast(p *project.Project) (*scenario.Scenario, []bt.Node) {
-	known, used := map[string]bool{}, map[string]bool{}
-	for _, n := range nav2.Types() {
-		known[inside.Def(n).Type] = true
-	}
+	used := map[string]bool{}
 	for _, t := range p.Trees {
 		project.Walk(t.Root, func(n *def.Node) { used[n.Type] = true })
 	}
@@ -124,7 +121,7 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, []bt.Node) {
 				sc.StandIns = append(sc.StandIns, scenario.StandIn{Type: scenario.Text{Text: n.Type}, As: scenario.Text{Text: n.StandIn}})
 				delete(used, n.Type)
 			}
-		case known[n.Type] || !n.Custom && inside.Builtins()[n.Type] != nil:
+		case stock.Types[n.Type] != nil || !n.Custom && inside.Builtins()[n.Type] != nil:
 		case x.recorded.isLeaf(n.UID):
 			x.fed[n.UID] = true
 		case used[n.Type]:

@@ -12,7 +12,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // A binder copies the trees that a run uses, and gives every node in them something to run as.
@@ -32,18 +32,12 @@ type binder struct {
 }
 
 func newBinder(s *Simulation, p *project.Project, types []bt.Node, mistakes *source.List) *binder {
-	b := &binder{
+	return &binder{
 		sim: s, project: p, mistakes: mistakes,
-		real: map[string]*def.Type{}, standIns: map[string]*def.Type{},
+		real: stock.With(types), standIns: map[string]*def.Type{},
 		mockTypes: map[string]*def.Type{}, passTypes: map[string]*def.Type{},
 		trees: map[string]*def.Tree{}, written: map[*def.Node]*def.Node{},
 	}
-	for _, t := range slices.Concat(nav2.Types(), types) {
-		if n := inside.Def(t); n != nil && n.Impl != nil {
-			b.real[n.Type] = n.Impl
-		}
-	}
-	return b
 }
 
 // known returns the types that run as themselves.

@@ -5,12 +5,11 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/project"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
 	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // An Outcome is how a check or a scenario ended. A worse one is greater.
@@ -113,13 +112,7 @@ func (s *subject) load() (err error) {
 	if err != nil {
 		return err
 	}
-	known := map[string]bool{}
-	for _, t := range slices.Concat(nav2.Types(), s.options.Types) {
-		if n := inside.Def(t); n != nil {
-			known[n.Type] = true
-		}
-	}
-	if s.project, err = project.Load(paths, project.Options{Known: func(id string) bool { return known[id] }}); err != nil {
+	if s.project, err = stock.Load(paths, s.options.Types...); err != nil {
 		return err
 	}
 	s.Notices = append(s.Notices, s.project.Warnings...)

@@ -5,16 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // assumptions says what an answer rests on.
 func (w *world) assumptions() []string {
-	real := map[string]bool{}
-	for _, t := range nav2.Types() {
-		real[inside.Def(t).Type] = true
-	}
 	var conditions, free, pinned, passing, standIns, varying []string
 	for i, n := range w.nodes {
 		switch node := int32(i); {
@@ -26,7 +21,7 @@ func (w *world) assumptions() []string {
 			pinned = append(pinned, n.Name)
 		case w.isMock(node):
 			free = append(free, n.Type)
-		case n.Custom && !real[n.Type]:
+		case n.Custom && stock.Types[n.Type] == nil:
 			passing = append(passing, n.Type)
 		}
 	}
