@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/ticktree/ticktree/internal/plural"
 )
 
 // A Source gives the ticks of a run, in order.
@@ -131,7 +133,7 @@ func (r *Reader) next() (Tick, error) {
 
 func (r *Reader) end(e End) {
 	if e.Lost > 0 {
-		r.ending = append(r.ending, fmt.Sprintf("the last %s, after tick %d, could not be recorded", countTicks(e.Lost), r.last))
+		r.ending = append(r.ending, fmt.Sprintf("the last %s, after tick %d, could not be recorded", plural.Count(e.Lost, "tick"), r.last))
 	}
 	if e.Reason == Swapped {
 		r.ending = append(r.ending, fmt.Sprintf("the program swapped to another tree after tick %d, which ended the recording", r.last+e.Lost))
@@ -142,18 +144,11 @@ func (r *Reader) end(e End) {
 func (r *Reader) Notes() []string {
 	var notes []string
 	if r.gaps == 1 {
-		notes = append(notes, fmt.Sprintf("the trace lacks %s before tick %d", countTicks(r.lost), r.firstGap))
+		notes = append(notes, fmt.Sprintf("the trace lacks %s before tick %d", plural.Count(r.lost, "tick"), r.firstGap))
 	} else if r.gaps > 1 {
-		notes = append(notes, fmt.Sprintf("the trace lacks %s in %d gaps, the first before tick %d", countTicks(r.lost), r.gaps, r.firstGap))
+		notes = append(notes, fmt.Sprintf("the trace lacks %s in %d gaps, the first before tick %d", plural.Count(r.lost, "tick"), r.gaps, r.firstGap))
 	}
 	return append(notes, r.ending...)
-}
-
-func countTicks(n int) string {
-	if n == 1 {
-		return "1 tick"
-	}
-	return fmt.Sprintf("%d ticks", n)
 }
 
 // nextLine skips blank lines.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/plural"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
 )
@@ -142,10 +143,7 @@ func listActs(acts []act) (lines []string) {
 func (o Outcome) Text() string {
 	d := o.Difference
 	if d == nil {
-		text := fmt.Sprintf("No difference in %d ticks.\n", o.Ticks)
-		if o.Ticks == 1 {
-			text = "No difference in 1 tick.\n"
-		}
+		text := "No difference in " + plural.Count(o.Ticks, "tick") + ".\n"
 		if o.Stopped != "" {
 			text += "The rest was not replayed: " + o.Stopped + ".\n"
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/draw"
+	"github.com/ticktree/ticktree/internal/plural"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
 )
@@ -106,7 +107,7 @@ func (p *Printer) closeColumn() {
 }
 
 func (p *Printer) result(last *column) string {
-	when := fmt.Sprintf("%s (%s s)", count(p.ticks, "tick"), seconds(last.endTime))
+	when := fmt.Sprintf("%s (%s s)", plural.Count(p.ticks, "tick"), seconds(last.endTime))
 	switch {
 	case last.faulted:
 		return p.Paint(faulted.style(), "Faulted") + " after " + when
@@ -118,13 +119,6 @@ func (p *Printer) result(last *column) string {
 
 // line leaves any error in p.out, whose Flush reports it.
 func (p *Printer) line(text string) { _, _ = p.out.WriteString(text + "\n") }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
 
 // seconds rounds to the microsecond, below which a real clock shows only noise.
 func seconds(time float64) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/plural"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
@@ -13,12 +14,12 @@ import (
 
 // Headline gives the verdict in one sentence.
 func (r *Result) Headline() string {
-	covered := fmt.Sprintf("all %s", count(r.States, "state"))
+	covered := fmt.Sprintf("all %s", plural.Count(r.States, "state"))
 	if r.States == 1 {
 		covered = "the only state"
 	}
 	if r.Verdict == Unknown || r.Stopped != "" {
-		covered = fmt.Sprintf("%s, after %s and all runs of %s", r.Stopped, count(r.States, "state"), count(r.Depth, "tick"))
+		covered = fmt.Sprintf("%s, after %s and all runs of %s", r.Stopped, plural.Count(r.States, "state"), plural.Count(r.Depth, "tick"))
 	}
 	p := r.Property
 	switch {
@@ -29,17 +30,17 @@ func (r *Result) Headline() string {
 	case p == nil && r.Verdict == Holds:
 		return fmt.Sprintf("Holds: every node can be ticked, no run faults, and the root can always finish (%s).", covered)
 	case p == nil:
-		return fmt.Sprintf("Violated: %s (%s).", count(len(r.Dead)+len(r.Faults)+min(r.StuckCount, 1), "finding"), covered)
+		return fmt.Sprintf("Violated: %s (%s).", plural.Count(len(r.Dead)+len(r.Faults)+min(r.StuckCount, 1), "finding"), covered)
 	case r.Verdict == Faults:
 		return fmt.Sprintf("Not proved: %v. Some runs end in a fault, and no other decides it (%s).", p, covered)
 	case r.Verdict == Holds && r.Run != nil:
-		return fmt.Sprintf("Holds: %v, in %s at the least.", p, count(r.Run.Scenario.Ticks, "tick"))
+		return fmt.Sprintf("Holds: %v, in %s at the least.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
 	case r.Verdict == Holds:
 		return fmt.Sprintf("Holds: %v (%s).", p, covered)
 	case p.Kind == scenario.Reachable:
 		return fmt.Sprintf("Violated: %v. No run reaches it (%s).", p, covered)
 	}
-	return fmt.Sprintf("Violated: %v, by a run of %s and none shorter.", p, count(r.Run.Scenario.Ticks, "tick"))
+	return fmt.Sprintf("Violated: %v, by a run of %s and none shorter.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
 }
 
 // A Finding is something to tell the user, with the run that shows it, if one does.
@@ -54,7 +55,7 @@ func (r *Result) Findings() (all []Finding) {
 		all = append(all, Finding{"", r.Run})
 	}
 	for _, f := range r.Faults {
-		all = append(all, Finding{fmt.Sprintf("%v (a fault, reached in %s)", f.Err, count(f.Run.Scenario.Ticks, "tick")), f.Run})
+		all = append(all, Finding{fmt.Sprintf("%v (a fault, reached in %s)", f.Err, plural.Count(f.Run.Scenario.Ticks, "tick")), f.Run})
 	}
 	switch {
 	case r.Stuck == nil:
@@ -62,7 +63,7 @@ func (r *Result) Findings() (all []Finding) {
 		all = append(all, Finding{Text: r.place(1) + " can never finish"})
 	default:
 		all = append(all, Finding{fmt.Sprintf("%s can never finish from %s; the nearest is %s away",
-			r.place(1), count(r.StuckCount, "state"), count(r.Stuck.Scenario.Ticks, "tick")), r.Stuck})
+			r.place(1), plural.Count(r.StuckCount, "state"), plural.Count(r.Stuck.Scenario.Ticks, "tick")), r.Stuck})
 	}
 	dead := " can never be ticked"
 	if len(r.Faults) > 0 {
@@ -77,13 +78,6 @@ func (r *Result) Findings() (all []Finding) {
 func (r *Result) place(uid int) string {
 	n := r.Nodes[uid-1]
 	return fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Path)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // Replay runs the scenario as bt run would. A fault ends it, and is in the last tick.
