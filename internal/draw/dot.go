@@ -38,7 +38,7 @@ func DOT(w io.Writer, h record.Header) error {
 
 // nest visits the boxes in order. It opens a frame after each SubTree, and closes it after all that it calls.
 func nest(h record.Header, l Layout, open, visit func(Box), closeFrame func()) {
-	shape := ShapeOf(h)
+	shape := h.Shape()
 	var ends []int
 	for i, b := range l.Boxes {
 		visit(b)

@@ -106,7 +106,7 @@ func label(n record.Node) []Line {
 }
 
 // kindOf returns a node's category. Without a model, its children tell.
-func kindOf(n record.Node, s Shape, i int) def.Category {
+func kindOf(n record.Node, s record.Shape, i int) def.Category {
 	switch known := def.Category(n.Category); known {
 	case def.Action, def.Condition, def.Control, def.Decorator, def.SubTree:
 		return known

@@ -61,7 +61,7 @@ const (
 
 // Arrange lays out a tree, in time linear in its size.
 func Arrange(h record.Header, d Direction) Layout {
-	shape := ShapeOf(h)
+	shape := h.Shape()
 	boxes := make([]Box, len(shape))
 	for i, n := range h.Nodes {
 		b := &boxes[i]
@@ -81,7 +81,7 @@ func Arrange(h record.Header, d Direction) Layout {
 }
 
 // place works as if the tree grew down, and mirrors the boxes before and after if it does not.
-func place(shape Shape, boxes []Box, d Direction) Layout {
+func place(shape record.Shape, boxes []Box, d Direction) Layout {
 	l := Layout{Direction: d, Boxes: boxes}
 	if len(boxes) == 0 {
 		return l
@@ -113,7 +113,7 @@ func (l *Layout) transpose() {
 func (r *Rect) transpose() { *r = Rect{X: r.Y, Y: r.X, W: r.H, H: r.W} }
 
 type tidier struct {
-	shape  Shape
+	shape  record.Shape
 	boxes  []Box
 	levels []level
 }

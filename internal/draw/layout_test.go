@@ -44,7 +44,7 @@ func TestLayoutsAreTidy(t *testing.T) {
 				l.transpose()
 			}
 			for i := range l.Boxes {
-				if flaw := flawOf(l, ShapeOf(h), i); flaw != "" {
+				if flaw := flawOf(l, h.Shape(), i); flaw != "" {
 					t.Fatalf("seed %d, growing %s: node %d %s", seed, d, i+1, flaw)
 				}
 			}
@@ -52,7 +52,7 @@ func TestLayoutsAreTidy(t *testing.T) {
 	}
 }
 
-func flawOf(l Layout, shape Shape, i int) string {
+func flawOf(l Layout, shape record.Shape, i int) string {
 	b, page := l.Boxes[i], Rect{W: l.Width, H: l.Height}
 	if !holds(page, b.Rect) || b.Frame != nil && !holds(page, *b.Frame) {
 		return "is off the page"

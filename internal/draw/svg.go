@@ -42,7 +42,7 @@ func SVG(w io.Writer, h record.Header) error {
 			s.printf(`<rect class="frame" %s rx="8"/>`, b.Frame.attrs())
 		}
 	}
-	shape := ShapeOf(h)
+	shape := h.Shape()
 	for i := range shape {
 		if shape.Descendants(i) > 0 {
 			s.edges(shape, i)
@@ -101,7 +101,7 @@ func (r *Rect) attrs() string {
 }
 
 // edges draws a comb from node i to its children. It is one path, so that no stretch is inked twice.
-func (s svg) edges(shape Shape, i int) {
+func (s svg) edges(shape record.Shape, i int) {
 	from, path := s.Boxes[i], new(strings.Builder)
 	for child := range shape.Children(i) {
 		if to := s.Boxes[child]; s.Direction == Down {

@@ -1,7 +1,9 @@
+// Package draw shows the structure of a tree: as text, SVG, DOT and Mermaid, or as boxes for others to paint.
 package draw
 
 import (
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/def"
@@ -19,13 +21,11 @@ var textStyles = map[def.Category]term.Style{
 
 // Text writes a line for each node, with all its attributes.
 func Text(w io.Writer, h record.Header, p term.Painter) error {
-	out, shape := newOutput(w), ShapeOf(h)
-	depths := make([]int, len(shape))
+	out, shape := newOutput(w), h.Shape()
 	var last []bool
 	for i, n := range h.Nodes {
 		if i > 0 {
-			depths[i] = depths[shape[i].Parent] + 1
-			last = append(last[:depths[i]-1], shape.IsLast(i))
+			last = append(last[:shape[i].Depth-1], shape.IsLast(i))
 		}
 		name, typ := Title(n)
 		var line strings.Builder
@@ -43,4 +43,30 @@ func Text(w io.Writer, h record.Header, p term.Painter) error {
 		out.printf("%s", line.String())
 	}
 	return out.Flush()
+}
+
+// Branches returns the lines that lead to a row of a text drawing. last says, for each of the row's
+// ancestors below the root and then for the row itself, whether it is the last of its siblings.
+// A row deeper than maxLevels shows its depth in place of the outer lines.
+func Branches(last []bool, maxLevels int) string {
+	var b strings.Builder
+	if depth := len(last); depth > maxLevels {
+		const levelsForDepth = 2
+		label := "…" + strconv.Itoa(depth)
+		b.WriteString(label + strings.Repeat(" ", max(1, 3*levelsForDepth-len([]rune(label)))))
+		last = last[depth-max(1, maxLevels-levelsForDepth):]
+	}
+	for level, isLast := range last {
+		switch own := level == len(last)-1; {
+		case own && isLast:
+			b.WriteString("└─ ")
+		case own:
+			b.WriteString("├─ ")
+		case isLast:
+			b.WriteString("   ")
+		default:
+			b.WriteString("│  ")
+		}
+	}
+	return b.String()
 }

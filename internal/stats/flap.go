@@ -52,7 +52,7 @@ type series struct {
 
 type flapFinder struct {
 	nodes            []record.Node
-	end              []int          // by UID: the last UID below it
+	shape            record.Shape
 	steadied         []bool         // by UID: a Debounce or its like stands between it and the tree
 	last             []record.Event // by UID: its last result
 	current, longest map[int]series
@@ -64,15 +64,11 @@ func steadies(n record.Node) bool {
 	return !n.Custom && (n.Type == "Debounce" || n.Type == "Hold" || n.Type == "Cooldown")
 }
 
-func newFlapFinder(nodes []record.Node) *flapFinder {
-	size := len(nodes) + 1
+func newFlapFinder(h record.Header) *flapFinder {
+	nodes, size := h.Nodes, len(h.Nodes)+1
 	f := &flapFinder{
-		nodes: nodes, end: make([]int, size), steadied: make([]bool, size), last: make([]record.Event, size),
+		nodes: nodes, shape: h.Shape(), steadied: make([]bool, size), last: make([]record.Event, size),
 		current: map[int]series{}, longest: map[int]series{},
-	}
-	for _, n := range slices.Backward(nodes) {
-		f.end[n.UID] = max(f.end[n.UID], n.UID)
-		f.end[n.Parent] = max(f.end[n.Parent], f.end[n.UID])
 	}
 	for _, n := range nodes[1:] {
 		f.steadied[n.UID] = steadies(nodes[n.Parent-1]) && nodes[n.Parent-1].Type != "Cooldown"
@@ -80,9 +76,9 @@ func newFlapFinder(nodes []record.Node) *flapFinder {
 	return f
 }
 
-func (f *flapFinder) isLeaf(uid int) bool { return f.end[uid] == uid }
+func (f *flapFinder) isLeaf(uid int) bool { return f.shape.Descendants(uid-1) == 0 }
 
-func (f *flapFinder) holds(above, uid int) bool { return uid >= above && uid <= f.end[above] }
+func (f *flapFinder) holds(above, uid int) bool { return uid >= above && uid <= f.shape[above-1].End }
 
 func (f *flapFinder) add(t record.Tick) {
 	if t.Lost > 0 || t.Reset {

@@ -91,7 +91,7 @@ type Counter struct {
 
 // New returns a Counter for a valid header.
 func New(h record.Header) *Counter {
-	c := &Counter{since: make([]float64, len(h.Nodes)), running: make([]bool, len(h.Nodes)), flaps: newFlapFinder(h.Nodes)}
+	c := &Counter{since: make([]float64, len(h.Nodes)), running: make([]bool, len(h.Nodes)), flaps: newFlapFinder(h)}
 	for _, n := range h.Nodes {
 		c.report.Nodes = append(c.report.Nodes, Node{UID: n.UID, Path: n.Path})
 	}

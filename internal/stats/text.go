@@ -65,10 +65,9 @@ func (r Report) overruns(h record.Header) string {
 
 func (r Report) table(h record.Header) string {
 	rows := [][]string{{"node", "ticks", "success", "failure", "running", "skipped", "halts", "active", "own time", "longest"}}
-	depths := make([]int, len(h.Nodes)+1)
+	shape := h.Shape()
 	for i, n := range r.Nodes {
-		depths[n.UID] = depths[h.Nodes[i].Parent] + 1
-		row := []string{term.Truncate(strings.Repeat("  ", min(depths[n.UID]-1, maxIndent))+term.Safe(h.Nodes[i].Name), nameColumns)}
+		row := []string{term.Truncate(strings.Repeat("  ", min(shape[i].Depth, maxIndent))+term.Safe(h.Nodes[i].Name), nameColumns)}
 		for _, count := range []int{n.Ticks, n.Success, n.Failure, n.Running, n.Skipped, n.Halts} {
 			row = append(row, strconv.Itoa(count))
 		}

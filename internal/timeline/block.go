@@ -19,23 +19,19 @@ const (
 // measureTree returns the width of the tree, which is the same in every block and leaves room for ticks.
 func (p *Printer) measureTree() int {
 	width := len(timeHeading)
-	depths := make([]int, len(p.nodes))
 	for i, n := range p.nodes {
-		if i > 0 {
-			depths[i] = depths[p.shape[i].Parent] + 1
-		}
 		name, typ := draw.Title(n)
 		own, limit := term.Width(name+bracketed(typ)), p.maxTreeWidth()
 		if p.shape.Descendants(i) == 0 {
 			limit = p.width / 2 // a leaf's type says less than a control's
 		}
-		if indent*depths[i]+own > limit {
+		if indent*p.shape[i].Depth+own > limit {
 			own = term.Width(name)
 		}
 		if len(p.nodes) > fewRows {
 			own = max(own, term.Width("… 1000 more alike"))
 		}
-		width = max(width, indent*depths[i]+own)
+		width = max(width, indent*p.shape[i].Depth+own)
 	}
 	return min(width, p.maxTreeWidth())
 }

@@ -11,7 +11,6 @@ import (
 	"strconv"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/draw"
 	"github.com/ticktree/ticktree/internal/plural"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/term"
@@ -37,7 +36,7 @@ type Printer struct {
 	width, treeWidth int
 
 	nodes    []record.Node
-	shape    draw.Shape
+	shape    record.Shape
 	namesake map[string]int // how many nodes have each name
 
 	running map[int]bool      // by index, after the latest tick
@@ -57,7 +56,7 @@ func New(w io.Writer, h record.Header, o Options) *Printer {
 	}
 	p := &Printer{
 		out: bufio.NewWriter(w), Painter: term.Painter(o.Color), width: max(o.Width, minWidth),
-		nodes: h.Nodes, shape: draw.ShapeOf(h), namesake: map[string]int{},
+		nodes: h.Nodes, shape: h.Shape(), namesake: map[string]int{},
 		running: map[int]bool{}, entries: map[string]string{}, used: map[mark]bool{},
 	}
 	for _, n := range h.Nodes {

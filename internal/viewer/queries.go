@@ -47,7 +47,7 @@ func arrangeFolded(h record.Header, folded []int, d draw.Direction) draw.Layout 
 	for _, uid := range folded {
 		isFolded[uid] = true
 	}
-	shape, shown := draw.ShapeOf(h), record.Header{Tree: h.Tree}
+	shape, shown := h.Shape(), record.Header{Tree: h.Tree}
 	original, renumbered := []int{0}, make([]int, len(h.Nodes)+1)
 	for i := 0; i < len(h.Nodes); i++ {
 		n := h.Nodes[i]
