@@ -19,12 +19,14 @@ func checkCommand() *cobra.Command {
 		all             bool
 	)
 	cmd := &cobra.Command{
-		Use:        "check FILE|FOLDER...",
+		Use:        "check TREE.xml...",
 		SuggestFor: []string{"lint", "validate"},
 		Short:      "Find mistakes in trees without running them",
-		Long: `Check prints what is wrong with every tree in the files, and how to mend it.
+		Long: `Print what is wrong with every tree in the files, and how to mend it.
 
-It exits with 2 if a tree cannot be loaded, else with 1 if there is a warning.
+` + treesHelp + `
+
+It exits 2 if a tree cannot be loaded, else 1 if there is a warning.
 To silence a rule on one node, put <!-- bt:ignore RULE: reason --> before it.
 
 The rules:
@@ -66,11 +68,11 @@ The rules:
 			return nil
 		},
 	}
-	cmd.Flags().StringArrayVar(&models, "model", nil, "a `FILE` that describes the program's node types; may be repeated")
+	modelFlag(cmd, &models)
 	cmd.Flags().BoolVar(&all, "all", false, "show notes too")
 	cmd.Flags().StringVar(&explain, "explain", "", "print the help of a `RULE`, with a bad and a good tree")
 	completeFlag(cmd, "explain", cobra.FixedCompletions(lint.RuleNames(), cobra.ShellCompDirectiveNoFileComp))
-	choiceFlag(cmd, &format, "format", "what to print", "text", "json", "github")
+	formatFlag(cmd, &format, "text", "json", "github")
 	return cmd
 }
 

@@ -9,11 +9,10 @@ import (
 
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/draw"
-	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/outline"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/stock"
 	"github.com/ticktree/ticktree/internal/term"
-	"github.com/ticktree/ticktree/nav2"
 )
 
 func drawCommand() *cobra.Command {
@@ -21,17 +20,19 @@ func drawCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "draw TREE.xml...",
 		Short: "Draw a tree as text, SVG, DOT or Mermaid",
-		Long: `Draw prints a tree with its subtrees expanded, and its ports, guards and post scripts.
+		Long: `Print a tree with its subtrees expanded, and its ports, guards and post scripts.
 
 It needs only the structure, so it also draws a tree that cannot run yet: one with
-wrong ports, scripts or child counts, or with unknown controls.`,
+wrong ports, scripts or child counts, or with unknown controls.
+
+` + treesHelp,
 		Example: `  bt draw patrol.xml
   bt draw patrol.xml --format svg > patrol.svg
   bt draw trees/ --tree Dock --format dot | dot -Tpdf > dock.pdf`,
 		ValidArgsFunction: completeTreeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
-				return usageError(cmd, errors.New("name a tree file, a folder or a .btproj to draw"))
+				return usageError(cmd, errors.New("name a tree file or a folder"))
 			}
 			h, err := loadStructure(cmd, paths, treeID)
 			if err != nil {
@@ -41,7 +42,7 @@ wrong ports, scripts or child counts, or with unknown controls.`,
 		},
 	}
 	treeFlag(cmd, &treeID)
-	choiceFlag(cmd, &format, "format", "what to print", "text", "json", "svg", "dot", "mermaid")
+	formatFlag(cmd, &format, "text", "json", "svg", "dot", "mermaid")
 	return cmd
 }
 
@@ -51,15 +52,11 @@ func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.He
 	if err != nil {
 		return record.Header{}, err
 	}
-	nav2Types := map[string]*def.Type{}
-	for _, t := range nav2.Types() {
-		nav2Types[inside.Def(t).Type] = inside.Def(t).Impl
-	}
 	p.Bind(func(n *def.Node) *def.Type {
 		if p.IsUsersOwn(n) {
 			return cmp.Or(p.Models[n.Type], &def.Type{ID: n.Type})
 		}
-		return nav2Types[n.Type]
+		return stock.Types[n.Type]
 	})
 	tree, err := p.Main(treeID)
 	if err != nil {

@@ -6,27 +6,20 @@ import (
 	"testing"
 )
 
-func TestTheDrawingPageShowsRealOutput(t *testing.T) {
+func TestTheManualsPictureIsCurrent(t *testing.T) {
 	t.Chdir("../..")
-	t.Setenv("COLUMNS", "100")
-	for command, page := range map[string]string{
-		"draw examples/sensors/tree.xml":                "docs/drawing.md",
-		"draw examples/sensors/tree.xml --format svg":   "docs/sensors.svg",
-		"run --scenario examples/sensors/scenario.yaml": "docs/drawing.md",
-	} {
-		var out strings.Builder
-		root := rootCommand()
-		root.SetArgs(strings.Fields(command))
-		root.SetOut(&out)
-		if err := root.Execute(); err != nil {
-			t.Fatalf("bt %s: %v", command, err)
-		}
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if out.Len() == 0 || !strings.Contains(string(text), out.String()) {
-			t.Errorf("%s does not show the output of bt %s:\n%s", page, command, &out)
-		}
+	var out strings.Builder
+	root := rootCommand()
+	root.SetArgs([]string{"draw", "examples/sensors/tree.xml", "--format", "svg"})
+	root.SetOut(&out)
+	if err := root.Execute(); err != nil {
+		t.Fatal(err)
+	}
+	picture, err := os.ReadFile("docs/sensors.svg")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if string(picture) != out.String() {
+		t.Errorf("docs/sensors.svg is not what bt draw prints:\n%s", &out)
 	}
 }

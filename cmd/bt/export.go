@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -27,24 +28,26 @@ func exportCommand() *cobra.Command {
 	var format, output string
 	cmd := &cobra.Command{
 		Use:   "export TRACE",
-		Short: "Write a recording as CSV, as a .btlog, or for Perfetto",
-		Long: `Write a recording's changes of status as CSV, as BehaviorTree.CPP's .btlog, or as JSON
+		Short: "Write a trace as CSV, as a .btlog, or for Perfetto",
+		Long: `Write a trace's changes of status as CSV, as BehaviorTree.CPP's .btlog, or as JSON
 for Perfetto's timeline.
 
-TRACE is a recording, the output of bt run --format json, or a .btlog or .db3 of
-BehaviorTree.CPP; - is standard input. Without --format, a FILE that ends in .btlog
-gets btlog, one that ends in .json gets perfetto, and anything else csv.`,
+` + traceHelp + `
+
+Without --format, a FILE that ends in .btlog gets btlog, one that ends in .json gets
+perfetto, and anything else csv.`,
 		Example: `  bt export run.jsonl --format csv
   bt export robot.db3 --format perfetto -o robot.json
   bt run patrol.xml --format json | bt export - -o patrol.btlog`,
+		ValidArgsFunction: completeTrace,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !cmd.Flags().Changed("format") {
-				format = cmp.Or(map[string]string{".btlog": "btlog", ".json": "perfetto"}[filepath.Ext(output)], format)
+				format = cmp.Or(map[string]string{".btlog": "btlog", ".json": "perfetto"}[strings.ToLower(filepath.Ext(output))], format)
 			}
 			toFile := output != "" && output != "-"
 			switch {
 			case len(args) != 1:
-				return usageError(cmd, errors.New("give one trace"))
+				return usageError(cmd, errors.New("name one trace"))
 			case !toFile && format == "btlog" && term.IsTerminal(cmd.OutOrStdout()):
 				return errors.New("a .btlog is binary, and is not written to a terminal; give -o FILE.btlog")
 			case toFile && isInput(output, args[0]):
@@ -62,7 +65,7 @@ gets btlog, one that ends in .json gets perfetto, and anything else csv.`,
 			return write(cmd.OutOrStdout())
 		},
 	}
-	choiceFlag(cmd, &format, "format", "what to write", "csv", "btlog", "perfetto")
+	formatFlag(cmd, &format, "csv", "btlog", "perfetto")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	return cmd
 }

@@ -14,11 +14,14 @@ func replayCommand() *cobra.Command {
 	var main string
 	cmd := &cobra.Command{
 		Use:   "replay TRACE TREE.xml...",
-		Short: "Feed a recorded run to an edited tree, and show where it acts differently",
+		Short: "Feed a trace to an edited tree, and show where it acts differently",
 		Long: `Run a tree on the leaf results, writes, times and halts of a trace, and show the first
 tick in which it acts differently: it starts, ticks or halts other actions, asks a
 leaf for a result that was never recorded, returns another status, or leaves another
 value in a root entry.
+
+TRACE comes from 'bt run --format json' or from a program's recorder; - is standard input.
+` + treesHelp + `
 
 It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot be used.`,
 		Example: `  bt replay run.jsonl patrol.xml`,
@@ -28,7 +31,7 @@ It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot 
 			}
 			return nil
 		},
-		ValidArgsFunction: cobra.FixedCompletions([]string{"jsonl", "xml", "btproj"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeFiles("jsonl", "xml", "btproj"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			outcome, err := replayFiles(cmd, args[0], args[1:], main)
 			if err != nil {

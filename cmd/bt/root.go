@@ -1,10 +1,6 @@
 package main
 
-import (
-	"runtime/debug"
-
-	"github.com/spf13/cobra"
-)
+import "github.com/spf13/cobra"
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -18,16 +14,18 @@ Exit codes:
   1  an expectation, a check or a property did not hold, or a replay differs
   2  wrong usage, or an input that cannot be loaded
   3  a fault in a tick
-  4  bt verify ran out of budget`,
+  4  a proof ran out of budget`,
 		Example: `  bt check trees/
   bt draw patrol.xml
   bt run patrol.xml --scenario low-battery.yaml
+  bt test tests/
   bt run --scenario low-battery.yaml --format json > run.jsonl
   bt why run.jsonl Dock`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.Flags().Bool("version", false, "print the version") // cobra's own would also take -v
 	root.SetFlagErrorFunc(flagError)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -40,12 +38,4 @@ Exit codes:
 	group("Try trees:", runCommand(), testCommand(), verifyCommand(), viewCommand())
 	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root
-}
-
-// version is what the Go toolchain stamped: a tag, a commit, or "(devel)".
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

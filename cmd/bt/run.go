@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +23,11 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [TREE.xml...]",
 		Short: "Run a tree with mocks for its leaves, on a virtual clock",
-		Long: `Run a tree with no robot and no Go code, and show what each node did in each tick.
+		Long: `Run a tree with no robot and no Go code, and show what each node did in each tick:
+as a timeline, or with --format json as a trace for 'bt why' or 'bt view'.
+
+` + treesHelp + `
+If there is none, the scenario names the tree.
 
 Built-in and Nav2 nodes are real. Every other leaf is a mock, which succeeds unless a
 scenario says otherwise. A scenario is a YAML file:
@@ -59,19 +61,18 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
 			return runVerdict(mismatches, err)
 		},
 	}
-	cmd.Flags().StringVar(&scenarioFile, "scenario", "", "the YAML `FILE` that scripts the mocks")
-	completeFlag(cmd, "scenario", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
+	scenarioFlag(cmd, &scenarioFile)
 	treeFlag(cmd, &options.Main)
 	cmd.Flags().IntVar(&options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
-	completeFlag(cmd, "ticks", cobra.NoFileCompletions)
-	choiceFlag(cmd, &format, "format", "a timeline to read, or a trace in JSON Lines", "text", "json")
+	completeNothing(cmd, "ticks")
+	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }
 
 // loadScenario loads a scenario, if there is one, and returns it with the trees in paths or else those that it names.
 func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*scenario.Scenario, []string, error) {
 	for _, path := range paths {
-		if ext := strings.ToLower(filepath.Ext(path)); ext == ".yaml" || ext == ".yml" {
+		if hasExtension(path, ".yaml", ".yml") {
 			return nil, nil, usageError(cmd, fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", path))
 		}
 	}

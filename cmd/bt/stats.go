@@ -20,7 +20,7 @@ func statsCommand() *cobra.Command {
 and overruns. An action that is halted again and again without finishing is reported
 as flapping, with the condition to blame and a cure.
 
-TRACE comes from a recording or from 'bt run --format json'; - is standard input.`,
+` + traceHelp,
 		Example: `  bt stats run.jsonl
   bt run --scenario low-battery.yaml --format json | bt stats -`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -29,10 +29,10 @@ TRACE comes from a recording or from 'bt run --format json'; - is standard input
 			}
 			return nil
 		},
-		ValidArgsFunction: cobra.FixedCompletions([]string{"jsonl"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeTrace,
 		RunE:              func(cmd *cobra.Command, args []string) error { return printStats(cmd, args[0], format) },
 	}
-	choiceFlag(cmd, &format, "format", "a report to read, or JSON", "text", "json")
+	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }
 

@@ -22,19 +22,22 @@ func testCommand() *cobra.Command {
 		junitFile string
 	)
 	cmd := &cobra.Command{
-		Use:   "test [PATHS...]",
+		Use:   "test [SCENARIO.yaml...]",
 		Short: "Run scenario files as tests",
-		Long: `Run scenario files, and the scenarios in folders, as tests. The default is the current folder.
+		Long: `Run scenarios as tests, and prove their properties.
 
-Each scenario names its tree and says what it expects; see "bt run --help". A failure is shown
+SCENARIO.yaml may also be a folder. The default is the current one.
+
+Each scenario names its tree and says what it expects; see 'bt run --help'. A failure is shown
 as expected against actual, with the reason and the ticks around it.
 
-It exits 1 if an expectation does not hold, 2 if a scenario cannot be loaded or none is found,
-and 3 on a fault. If several apply, the highest wins.`,
+It exits 1 if an expectation or a property does not hold, 2 if a scenario cannot be
+loaded or none is found, and 3 on a fault; of these the highest wins. Otherwise it
+exits 4 if a proof ran out of budget.`,
 		Example: `  bt test low-battery.yaml
   bt test tests/ --cover
   bt test tests/ --junit report.xml`,
-		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeScenarioFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if ext := strings.ToLower(filepath.Ext(junitFile)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
 				return usageError(cmd, fmt.Errorf("--junit would overwrite %s; give it the name of the report, such as report.xml", junitFile))
@@ -58,6 +61,7 @@ and 3 on a fault. If several apply, the highest wins.`,
 	}
 	cmd.Flags().BoolVar(&cover, "cover", false, "show which nodes never ran, succeeded, failed or were halted")
 	cmd.Flags().StringVar(&junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
+	completeFlag(cmd, "junit", completeFiles("xml"))
 	return cmd
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,7 +19,7 @@ func usageError(cmd *cobra.Command, err error) error {
 
 // flagError says what a wrong flag should have been.
 func flagError(cmd *cobra.Command, err error) error {
-	if wrong, ok := errors.AsType[*pflag.InvalidValueError](err); ok && wrong.GetFlag().Value.Type() == "int" {
+	if wrong, ok := errors.AsType[*pflag.InvalidValueError](err); ok && strings.HasPrefix(wrong.GetFlag().Value.Type(), "int") {
 		err = fmt.Errorf("--%s takes a whole number, not %q", wrong.GetFlag().Name, wrong.GetValue())
 	} else if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
@@ -27,6 +28,9 @@ func flagError(cmd *cobra.Command, err error) error {
 		hint := source.Suggest("--"+name, slices.Values(names))
 		if hint == "" && slices.Contains([]string{"o", "out", "output"}, name) {
 			hint = "; to save the output, add > FILE"
+		}
+		if name == "model" && strings.Contains(cmd.Use, "TREE.xml") {
+			hint = "; name the model's file after the tree's"
 		}
 		err = fmt.Errorf("%w%s", err, hint)
 	}

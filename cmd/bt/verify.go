@@ -41,7 +41,13 @@ func verifyCommand() *cobra.Command {
 A property is a script expression, checked after each tick, over root entries and
 running, started, halted, ticked, succeeded, failed and holds of a node. With no
 property, it looks for nodes that can never be ticked, faults that can be reached,
-and states from which the root can never finish.
+and states from which the root can never finish. Properties may be repeated.
+
+A scenario pins mocks, and may list properties and the values of entries. A model says
+which mocks are conditions, and so are never RUNNING.
+
+` + treesHelp + `
+If there is none, the scenario names the tree.
 
 It exits 0 if all holds, 1 if a property is violated or something is found, 3 if a
 fault stands in the way of a proof, and 4 if the budget ran out or Ctrl-C came first.`,
@@ -58,13 +64,15 @@ fault stands in the way of a proof, and 4 if the budget ran out or Ctrl-C came f
 	flags.StringArrayVar(&f.reachable, "reachable", nil, "an `EXPRESSION` that is true after some tick of some run")
 	flags.StringArrayVar(&f.when, "when", nil, "an `EXPRESSION` that --then must follow")
 	flags.StringArrayVar(&f.then, "then", nil, "the `EXPRESSION` that must follow --when")
-	flags.IntSliceVar(&f.within, "within", nil, "at most `N` ticks after --when; 0 is the same tick")
-	flags.StringVar(&f.scenario, "scenario", "", "a YAML `FILE` that pins leaves, gives the period, entries' values and properties")
-	flags.StringArrayVar(&f.models, "model", nil, "a `FILE` of node models, which say what is a condition")
+	flags.IntSliceVar(&f.within, "within", nil, "--then must come at most `N` ticks after --when; 0 is the same tick")
+	scenarioFlag(cmd, &f.scenario)
+	modelFlag(cmd, &f.models)
 	flags.StringVar(&f.counterexample, "counterexample", "", "write the first run that is shown to `FILE`, as a scenario")
 	flags.IntVar(&f.options.MaxStates, "max-states", verify.DefaultStates, "give up after `N` states")
 	flags.IntVar(&f.mebibytes, "max-memory", verify.DefaultMemory>>20, "give up when the search's tables pass `N` MiB")
 	treeFlag(cmd, &f.options.Main)
+	completeFlag(cmd, "counterexample", completeScenarioFiles)
+	completeNothing(cmd, "never", "always", "reachable", "when", "then", "within", "max-states", "max-memory")
 	return cmd
 }
 

@@ -29,20 +29,24 @@ type viewFlags struct {
 func viewCommand() *cobra.Command {
 	var f viewFlags
 	cmd := &cobra.Command{
-		Use:   "view [TREE.xml... | RECORDING | --connect HOST:PORT]",
+		Use:   "view [TREE.xml... | TRACE | --connect HOST:PORT]",
 		Short: "Watch a simulation, a recording or a running program in the browser",
 		Long: `Serve a page that shows a tree run, with its timeline and its blackboard.
 
 Given tree files or a scenario, it simulates them in real time, with mocks that you can
-change, and reloads when a file is saved. Given a .jsonl, .btlog or .db3 file, it shows
-that recording. With --connect, it follows a program that publishes for Groot2.
+change, and reloads when a file is saved. Given a trace, it shows that run. With
+--connect, it follows a program that publishes for Groot2.
+
+` + treesHelp + `
+` + traceHelp + `
+ADDR is HOST:PORT, or :PORT for loopback.
 
 It prints the address of the page, and serves until Ctrl-C.`,
 		Example: `  bt view patrol.xml --scenario low-battery.yaml
   bt view run.jsonl
   bt view --connect localhost:1667 --control
   bt view patrol.xml --groot2 127.0.0.1:1667 --no-browser`,
-		ValidArgsFunction: cobra.FixedCompletions([]string{"xml", "btproj", "jsonl", "btlog", "db3"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeFiles("xml", "btproj", "jsonl", "btlog", "db3"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := f.check(paths); err != nil {
 				return usageError(cmd, err)
@@ -51,17 +55,14 @@ It prints the address of the page, and serves until Ctrl-C.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.scenario, "scenario", "", "the YAML `FILE` that scripts the mocks")
-	completeFlag(cmd, "scenario", cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt))
+	scenarioFlag(cmd, &f.scenario)
 	treeFlag(cmd, &f.tree)
 	flags.StringVar(&f.connect, "connect", "", "follow the program that publishes for Groot2 at `HOST:PORT`")
 	flags.BoolVar(&f.control, "control", false, "allow breakpoints and forced results on a connected program, or from Groot2 clients on other machines")
 	flags.StringVar(&f.groot2, "groot2", "", "also publish the simulation for Groot2 at `ADDR`")
 	flags.StringVar(&f.listen, "listen", "", "serve the page at `ADDR` (default: a free port on loopback)")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only serve; do not open a browser")
-	for _, name := range []string{"connect", "groot2", "listen"} {
-		completeFlag(cmd, name, cobra.NoFileCompletions)
-	}
+	completeNothing(cmd, "connect", "groot2", "listen")
 	return cmd
 }
 
@@ -174,7 +175,7 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	s := viewer.Simulation{Paths: paths, Scenario: f.scenario, Main: f.tree, Load: readProject, Report: report}
+	s := viewer.Simulation{Paths: paths, Scenario: f.scenario, Main: f.tree, Report: report}
 	if publisher != nil {
 		s.Publish = publisher.Serve
 	}

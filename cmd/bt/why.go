@@ -24,18 +24,20 @@ func whyCommand() *cobra.Command {
 		Long: `Say why a node did what it did: the ancestor that decided, the rule that it applied,
 and the sibling or guard behind it, followed down to the leaf that is the cause.
 
-TRACE is a recording or the output of bt run --format json; - is standard input.
+` + traceHelp + `
+
 NODE is a path, a name, a type or a UID. Without --tick, like answers are grouped
 over the whole run.`,
 		Example: `  bt why run.jsonl Flee --tick 2
   bt why run.jsonl Flee
   bt run patrol.xml --format json | bt why - Dock`,
+		ValidArgsFunction: completeTrace,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 3:
-				return usageError(cmd, errors.New("give a trace and one node; a tick goes after --tick, and a name with spaces in quotes"))
+				return usageError(cmd, errors.New("name a trace and one node; a tick goes after --tick, and a name with spaces in quotes"))
 			case len(args) != 2:
-				return usageError(cmd, errors.New("give a trace and a node"))
+				return usageError(cmd, errors.New("name a trace and a node"))
 			case cmd.Flags().Changed("tick") && tick < 1:
 				return usageError(cmd, errors.New("--tick must be 1 or more"))
 			}
@@ -53,6 +55,7 @@ over the whole run.`,
 		},
 	}
 	cmd.Flags().IntVar(&tick, "tick", 0, "explain tick `N` alone")
+	completeNothing(cmd, "tick")
 	return cmd
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/ticktree/ticktree/internal/source"
 )
 
-// choiceFlag adds a flag that takes one of a few words, and completes to them. The first is the default.
-func choiceFlag(cmd *cobra.Command, chosen *string, name, usage string, words ...string) {
+// formatFlag adds --format, which takes one of a few words in any letter case. The first is the default.
+func formatFlag(cmd *cobra.Command, chosen *string, words ...string) {
 	*chosen = words[0]
-	cmd.Flags().Var(&choice{chosen, words}, name, usage)
-	completeFlag(cmd, name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().Var(&choice{chosen, words}, "format", "the format of the output")
+	completeFlag(cmd, "format", cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
 }
 
 type choice struct {
@@ -27,6 +27,7 @@ func (c *choice) String() string { return *c.chosen }
 func (c *choice) Type() string { return strings.Join(c.words, "|") }
 
 func (c *choice) Set(word string) error {
+	word = strings.ToLower(word)
 	if !slices.Contains(c.words, word) {
 		return fmt.Errorf("it takes one of %s%s", strings.Join(c.words, ", "), source.Suggest(word, slices.Values(c.words)))
 	}

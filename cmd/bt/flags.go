@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/stock"
+	"github.com/ticktree/ticktree/internal/term"
+)
+
+// The help on arguments that several commands take.
+const (
+	treesHelp = "TREE.xml may also be a folder, or a .btproj of Groot2."
+	traceHelp = `TRACE comes from 'bt run --format json' or from a program's recorder, or is a
+.btlog or .db3 of BehaviorTree.CPP; - is standard input.`
+)
+
+var (
+	completeTreeFiles     = completeFiles("xml", "btproj")
+	completeScenarioFiles = completeFiles("yaml", "yml", "json")
+)
+
+func completeFiles(extensions ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(extensions, cobra.ShellCompDirectiveFilterFileExt)
+}
+
+// completeTrace is for a command whose first argument is a trace, and whose others are no files.
+func completeTrace(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return []string{"jsonl", "btlog", "db3"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
+		panic(fmt.Sprintf("bt %s: %v", cmd.Name(), err)) // the flag is misspelled in this program
+	}
+}
+
+// completeNothing keeps the shell from offering files as the values of these flags.
+func completeNothing(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		completeFlag(cmd, name, cobra.NoFileCompletions)
+	}
+}
+
+// treeFlag adds --tree, which completes to the IDs in the files named so far.
+func treeFlag(cmd *cobra.Command, id *string) {
+	cmd.Flags().StringVar(id, "tree", "", "the `ID` of the main tree, if the files leave it open")
+	completeFlag(cmd, "tree", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
+		var ids []string
+		if p, err := stock.Load(paths); err == nil {
+			for _, id := range p.Order {
+				ids = append(ids, term.Safe(id))
+			}
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func scenarioFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "scenario", "", "the YAML `FILE` that scripts the mocks")
+	completeFlag(cmd, "scenario", completeScenarioFiles)
+}
+
+func modelFlag(cmd *cobra.Command, files *[]string) {
+	cmd.Flags().StringArrayVar(files, "model", nil, "an XML `FILE` with the models of your node types; may be repeated")
+	completeFlag(cmd, "model", completeTreeFiles)
+}
