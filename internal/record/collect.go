@@ -50,11 +50,7 @@ func (c *Collector) observe(e bt.Event) {
 	case bt.EventHalt:
 		c.addHalt(e.Node.UID())
 	case bt.EventFault:
-		cause := e.Err
-		if fault, ok := errors.AsType[*bt.Fault](cause); ok {
-			cause = fault.Err // the header already has the node's name and place
-		}
-		c.pending.Faults = append(c.pending.Faults, Fault{UID: e.Node.UID(), Message: cause.Error()})
+		c.pending.Faults = append(c.pending.Faults, FaultOf(e))
 	case bt.EventTickBegin:
 		c.addGiven()
 		c.inTick = true
@@ -68,6 +64,15 @@ func (c *Collector) observe(e bt.Event) {
 		c.board.forget()
 	default:
 	}
+}
+
+// FaultOf describes a fault event.
+func FaultOf(e bt.Event) Fault {
+	cause := e.Err
+	if fault, ok := errors.AsType[*bt.Fault](cause); ok {
+		cause = fault.Err // the header already has the node's name and place
+	}
+	return Fault{UID: e.Node.UID(), Message: cause.Error()}
 }
 
 func (c *Collector) add(kind string, e bt.Event) {
