@@ -3,13 +3,10 @@ package replay
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/plural"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/term"
 )
 
 // A Difference is a tick in which the edited tree acts differently.
@@ -137,52 +134,4 @@ func listActs(acts []act) (lines []string) {
 		lines = append(lines, a.String())
 	}
 	return lines
-}
-
-// Text is the outcome as people read it.
-func (o Outcome) Text() string {
-	d := o.Difference
-	if d == nil {
-		text := "No difference in " + plural.Count(o.Ticks, "tick") + ".\n"
-		if o.Stopped != "" {
-			text += "The rest was not replayed: " + o.Stopped + ".\n"
-		}
-		return text
-	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "The first difference is at tick %d (%v).\n", d.Tick, record.Duration(d.Time))
-	for _, finding := range d.Findings {
-		out.WriteString(term.Safe(finding) + "\n")
-	}
-	return out.String() + "\n" + d.columns()
-}
-
-// columns sets the two ticks side by side, around the row in which they part.
-func (d *Difference) columns() string {
-	const context, widest = 8, 60
-	cell := func(lines []string, i int) string {
-		if i >= len(lines) {
-			return ""
-		}
-		return term.Truncate(term.Safe(lines[i]), widest)
-	}
-	count, parting := max(len(d.Recorded), len(d.Edited)), 0
-	for parting < count && cell(d.Recorded, parting) == cell(d.Edited, parting) {
-		parting++
-	}
-	rows, width := [][3]string{{" ", "recorded", "edited"}}, len("recorded")
-	for i := max(parting-context-1, 0); i < min(parting+context+2, count); i++ {
-		row := [3]string{" ", cell(d.Recorded, i), cell(d.Edited, i)}
-		if i == parting {
-			row[0] = ">"
-		} else if max(i-parting, parting-i) > context {
-			row = [3]string{" ", "…", "…"}
-		}
-		rows, width = append(rows, row), max(width, term.Width(row[1]))
-	}
-	var out strings.Builder
-	for _, row := range rows {
-		out.WriteString(strings.TrimRight(row[0]+" "+term.Pad(row[1], width+3)+row[2], " ") + "\n")
-	}
-	return out.String()
 }

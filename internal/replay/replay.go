@@ -16,7 +16,6 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
-	"github.com/ticktree/ticktree/internal/source"
 	"github.com/ticktree/ticktree/internal/stock"
 )
 
@@ -249,16 +248,4 @@ func (x *player) changedLiteral(uid int) string {
 
 func keyOf(n record.Node, port string) (string, bool) {
 	return (&def.Attr{Name: port, Text: n.Attrs[port]}).Key()
-}
-
-// An Outcome is what a replay found.
-type Outcome struct {
-	Ticks      int         // how many were played
-	Difference *Difference // in the last of them, or nil
-	Stopped    string      // why the rest of the trace could not be played, if so
-	Notices    []*source.Error
-}
-
-func (o *Outcome) notice(text string) {
-	o.Notices = append(o.Notices, source.Errorf(source.Pos{}, "%s", text))
 }
