@@ -1,0 +1,259 @@
+package live
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+// A HookSet holds the hooks of one tree. Any goroutine may call its methods, but one at a time may fire.
+type HookSet struct {
+	any atomic.Bool
+
+	mu        sync.Mutex
+	nodes     int
+	hooks     map[point]*slot
+	heard     map[bool]time.Time // by Remote, so that onlookers of one kind hold no breakpoint of the other
+	waiting   *slot
+	verdict   chan bt.Status // for the waiting tick
+	listeners map[*func(uid int)]bool
+	closed    bool
+}
+
+type point struct {
+	uid   int
+	after bool
+}
+
+type slot struct {
+	Hook
+	unlocked bool // ahead of the next hit
+}
+
+// NewHookSet returns an empty set for a tree of so many nodes.
+func NewHookSet(nodes int) *HookSet {
+	return &HookSet{nodes: nodes, hooks: map[point]*slot{}, heard: map[bool]time.Time{}, listeners: map[*func(int)]bool{}}
+}
+
+// SetHook adds or updates a hook, and counts as a heartbeat. It releases a tick that waits there if
+// the hook is no longer a breakpoint.
+func (s *HookSet) SetHook(h Hook) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if h.UID < 1 || h.UID > s.nodes {
+		return fmt.Errorf("%w: %d", ErrNoNode, h.UID)
+	}
+	at := point{h.UID, h.After}
+	if s.hooks[at] == nil {
+		s.hooks[at] = new(slot)
+	}
+	s.hooks[at].Hook, s.heard[h.Remote] = h, time.Now()
+	s.any.Store(true)
+	if s.waiting == s.hooks[at] && !h.Break {
+		s.pass(h.Result)
+	}
+	return nil
+}
+
+// RemoveHook removes a hook. A tick that waits there goes on as it would have.
+func (s *HookSet) RemoveHook(uid int, after bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.hooks[point{uid, after}]
+	if h == nil {
+		return ErrNoHook
+	}
+	if s.remove(h); s.waiting == h {
+		s.release(bt.Idle)
+	}
+	return nil
+}
+
+// RemoveAll is RemoveHook for every hook.
+func (s *HookSet) RemoveAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.hooks)
+	s.any.Store(false)
+	s.release(bt.Idle)
+}
+
+// EnableAll enables or disables every hook. Disabling lets a waiting tick go on as it would have.
+func (s *HookSet) EnableAll(enabled bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, h := range s.hooks {
+		h.Enabled = enabled
+	}
+	if !enabled {
+		s.release(bt.Idle)
+	}
+}
+
+// Hooks lists the hooks in the order of [Sort].
+func (s *HookSet) Hooks() []Hook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := make([]Hook, 0, len(s.hooks))
+	for _, h := range s.hooks {
+		all = append(all, h.Hook)
+	}
+	Sort(all)
+	return all
+}
+
+// Paused returns the node at which a tick waits.
+func (s *HookSet) Paused() (uid int, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting == nil {
+		return 0, false
+	}
+	return s.waiting.UID, true
+}
+
+// Resume lets the waiting tick go on. Success or Failure is imposed on the node, this time only.
+func (s *HookSet) Resume(result bt.Status) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting == nil {
+		return ErrNotPaused
+	}
+	s.heard[false] = time.Now()
+	s.pass(result)
+	return nil
+}
+
+// Unlock stores a result in a hook and lets a tick pass it: the one that waits there, or else the next.
+func (s *HookSet) Unlock(uid int, after bool, result bt.Status, once bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.hooks[point{uid, after}]
+	if h == nil {
+		return ErrNoHook
+	}
+	h.Result, h.Once = result, h.Once || once
+	if s.waiting == h {
+		s.pass(result)
+	} else {
+		h.unlocked = h.Break
+	}
+	return nil
+}
+
+// Heartbeat keeps the hooks that are not Remote acting for another [Patience].
+func (s *HookSet) Heartbeat() { s.hear(false) }
+
+// RemoteHeartbeat does so for those that are.
+func (s *HookSet) RemoteHeartbeat() { s.hear(true) }
+
+func (s *HookSet) hear(remote bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heard[remote] = time.Now()
+}
+
+// OnFire calls f whenever a hook acts. It runs on the goroutine that ticks, with the set locked, so it
+// must neither block nor call back.
+func (s *HookSet) OnFire(f func(uid int)) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.listeners[&f] = true
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.listeners, &f)
+	}
+}
+
+// Fire lets the hook at a node act, if there is one, and returns the result that it gives.
+func (s *HookSet) Fire(uid int, after bool) bt.Status { return s.fire(point{uid, after}, func() {}) }
+
+func (s *HookSet) fire(at point, beforeWaiting func()) bt.Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if h := s.armed(at); h != nil && h.Break {
+		s.mu.Unlock()
+		beforeWaiting()
+		s.mu.Lock()
+	}
+	h := s.armed(at)
+	if h == nil {
+		return bt.Idle
+	}
+	for f := range s.listeners {
+		(*f)(at.uid)
+	}
+	if h.Break && !h.unlocked {
+		return s.wait(h)
+	}
+	if h.unlocked = false; h.Once {
+		s.remove(h)
+	}
+	return h.Result
+}
+
+func (s *HookSet) armed(at point) *slot {
+	if h := s.hooks[at]; h != nil && h.Enabled && !s.closed && time.Since(s.heard[h.Remote]) < Patience {
+		return h
+	}
+	return nil
+}
+
+// wait gives up the lock until the tick is released or the heartbeat fails.
+func (s *HookSet) wait(h *slot) bt.Status {
+	s.waiting, s.verdict = h, make(chan bt.Status, 1)
+	for verdict := s.verdict; ; {
+		left := Patience - time.Since(s.heard[h.Remote])
+		if left <= 0 {
+			s.release(bt.Idle)
+			return <-verdict
+		}
+		s.mu.Unlock()
+		select {
+		case result := <-verdict:
+			s.mu.Lock()
+			return result
+		case <-time.After(left):
+			s.mu.Lock()
+		}
+	}
+}
+
+// pass releases the waiting tick from a hook that has thereby acted.
+func (s *HookSet) pass(result bt.Status) {
+	if s.waiting.Once {
+		s.remove(s.waiting)
+	}
+	s.release(result)
+}
+
+func (s *HookSet) release(result bt.Status) {
+	if s.waiting != nil {
+		s.waiting = nil
+		s.verdict <- result
+	}
+}
+
+func (s *HookSet) remove(h *slot) {
+	delete(s.hooks, point{h.UID, h.After})
+	s.any.Store(len(s.hooks) > 0)
+}
+
+// startOver is for a new tree, in which UIDs mean other nodes.
+func (s *HookSet) startOver(nodes int) {
+	s.RemoveAll()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.nodes = nodes
+}
+
+func (s *HookSet) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.release(bt.Idle)
+}
