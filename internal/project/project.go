@@ -78,22 +78,3 @@ func contextOf(files []*file, o Options) upgrade.Context {
 	delete(trees, "")
 	return upgrade.Context{Own: own, IsTree: func(id string) bool { return trees[id] }}
 }
-
-// Bind sets Impl on every node of every tree. impl returns nil for a built-in or unknown type,
-// and may also rewrite the node.
-func (p *Project) Bind(impl func(n *def.Node) *def.Type) {
-	for _, id := range p.Order {
-		Walk(p.Trees[id].Root, func(n *def.Node) { n.Impl = impl(n) })
-	}
-}
-
-// Walk visits a node from a file, which may be nil, and those below it. It does not enter subtrees.
-func Walk(n *def.Node, visit func(*def.Node)) {
-	if n == nil {
-		return
-	}
-	visit(n)
-	for _, child := range n.Children {
-		Walk(child, visit)
-	}
-}
