@@ -11,7 +11,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ticktree/ticktree/internal/project"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
@@ -101,15 +100,11 @@ func writeFile(t *testing.T, dir, name, text string) string {
 	return path
 }
 
-func loadPlain(paths []string) (*project.Project, error) {
-	return project.Load(paths, project.Options{})
-}
-
 // simulated shows a tree and a scenario, which it writes to dir.
 func simulated(t *testing.T, dir, xml, yaml string) client {
 	return newClient(t, Simulate(Simulation{
 		Paths: []string{writeFile(t, dir, "tree.xml", xml)}, Scenario: writeFile(t, dir, "s.yaml", yaml),
-		Load: loadPlain, Report: func(string) {},
+		Report: func(string) {},
 	}))
 }
 

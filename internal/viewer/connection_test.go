@@ -30,7 +30,7 @@ func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {
 		}
 		v := Simulate(Simulation{
 			Paths: []string{writeFile(t, dir, "tree.xml", patrol)}, Scenario: writeFile(t, dir, "s.yaml", "blackboard: {battery: 80}"),
-			Load: loadPlain, Publish: publisher.Serve, Report: func(string) {},
+			Publish: publisher.Serve, Report: func(string) {},
 		})
 		return publisher.Addr(), func() {
 			v.Close()

@@ -12,6 +12,7 @@ import (
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
 	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 // A loader loads a simulation's files, and knows when they have changed.
@@ -70,7 +71,7 @@ func (l *loader) load() (s *session, notes []string, err error) {
 		}
 	}
 	l.watch(trees...)
-	p, err := l.Load(trees)
+	p, err := stock.Load(trees)
 	if p != nil {
 		l.watch(p.Files...)
 	}

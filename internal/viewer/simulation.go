@@ -13,7 +13,6 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/live"
-	"github.com/ticktree/ticktree/internal/project"
 	"github.com/ticktree/ticktree/internal/sim"
 )
 
@@ -29,7 +28,6 @@ type Simulation struct {
 	Paths    []string // none for those that the scenario names
 	Scenario string   // a file, or ""
 	Main     string
-	Load     func(paths []string) (*project.Project, error)
 	Publish  func(*live.Tap)   // is given each run; may be nil
 	Report   func(text string) // hears of each problem and note
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
+	"github.com/ticktree/ticktree/internal/stock"
 )
 
 func pass(d time.Duration) {
@@ -95,7 +96,7 @@ expect: {1: {status: FAILURE}}`,
 				c.must(err)
 				paths, err := sc.TreePaths()
 				c.must(err)
-				p, err := loadPlain(paths)
+				p, err := stock.Load(paths)
 				c.must(err)
 				s, err := sim.New(p, sc, sim.Options{})
 				c.must(err)
