@@ -39,6 +39,18 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestTheManualListsEveryRule(t *testing.T) {
+	page, err := os.ReadFile("../../docs/checking.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range RuleNames() {
+		if !strings.Contains(string(page), "`"+name+"`") {
+			t.Errorf("checking.md does not list %s", name)
+		}
+	}
+}
+
 func TestAdvice(t *testing.T) {
 	for subtree, want := range map[string]string{
 		`<Parallel success_count="2"><A/><B _skipIf="@x"/></Parallel>`:                   `write success_count="-1"`,
