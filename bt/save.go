@@ -2,13 +2,10 @@ package bt
 
 import (
 	"bytes"
-	"encoding"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
-	"unsafe"
 
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/outline"
@@ -19,11 +16,13 @@ import (
 // Save returns the instance's state: statuses, built-ins' memory, entries, the time, and users' structs.
 //
 // A struct that has started and has state must implement [encoding.BinaryMarshaler] and
-// [encoding.BinaryUnmarshaler]. Ports, fields tagged `bt:"shared"`, and pointers, functions and the like
-// that are as the prototype set them, are not state. An entry that holds a Go value of your own must have
-// that type on some port of the tree, and be marshalable: as binary, as text, or as JSON with no field left out.
-// A pointer in an entry comes back as a pointer to a copy.
+// [encoding.BinaryUnmarshaler]; those of an embedded field serve only if no other field is state.
+// Ports, fields tagged `bt:"shared"`, and pointers, functions and the like that are as the prototype set them,
+// are not state. An entry that holds a Go value of your own must have that type on some port of the tree,
+// and be marshalable: as binary, as text, or as JSON or gob with no field left out.
 // Otherwise Save fails and names the node or the entry.
+//
+// A pointer in an entry comes back as a pointer to a copy. Call Save between ticks.
 func (in *Instance) Save() ([]byte, error) {
 	c := &in.c
 	if c.busy {
@@ -72,38 +71,8 @@ func (c *Context) saveNode(n *node) (record saved.Node, err error) {
 	if n.ownAt < 0 || c.extra == nil || c.extra.own == nil || c.extra.own[n.ownAt] == nil {
 		return record, nil
 	}
-	user := c.extra.own[n.ownAt]
-	if marshaler, ok := user.(marshalable); ok {
-		record.HasStruct = true
-		record.Struct, err = marshaler.MarshalBinary()
-		return record, err
-	}
-	if field := n.typ.stateIn(user); field != "" {
-		return record, fmt.Errorf("%T has state in %s, so it needs MarshalBinary and UnmarshalBinary", user, field)
-	}
-	return record, nil
-}
-
-type marshalable interface {
-	encoding.BinaryMarshaler
-	encoding.BinaryUnmarshaler
-}
-
-// stateIn names a field of a copy that a fresh copy might not equal, or is "".
-func (t *nodeType) stateIn(user any) string {
-	for _, field := range t.others {
-		was, is := field.in(t.prototype.Elem()), field.in(reflect.ValueOf(user).Elem())
-		if !field.shared && (!isDependency(was) || !sameReference(was, is)) {
-			return field.name
-		}
-	}
-	return ""
-}
-
-// sameReference goes by a field's bytes, as reflection cannot tell two closures of one function apart.
-func sameReference(a, b reflect.Value) bool {
-	raw := func(v reflect.Value) []byte { return unsafe.Slice((*byte)(v.Addr().UnsafePointer()), v.Type().Size()) }
-	return bytes.Equal(raw(a), raw(b))
+	record.Struct, record.HasStruct, err = n.typ.marshal(c.extra.own[n.ownAt])
+	return record, err
 }
 
 // Restore halts the instance and gives it a state that [Instance.Save] returned for the same tree.
