@@ -2,6 +2,7 @@ package bt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -136,19 +137,23 @@ func (c *Context) detached() *asyncRun {
 // Wait returns once every goroutine of the instance's Async nodes has, or else with ctx's error.
 // After [Instance.Halt], or when [Instance.Run] has returned, that is how to know that all has stopped.
 // Any goroutine may call it.
+//
+// There may be no next tick to report the [Fault] of a halted run, so Wait returns it too, until a tick has.
 func (in *Instance) Wait(ctx context.Context) error {
 	box := in.inbox.Load()
 	if box == nil {
 		return nil
 	}
-	idle := box.pool.whenIdle()
-	if idle == nil {
-		return nil
+	var err error
+	if idle := box.pool.whenIdle(); idle != nil {
+		select {
+		case <-idle:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
 	}
-	select {
-	case <-idle:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	if faults := box.pool.haltedFaults(); len(faults) > 0 {
+		return errors.Join(append(faults, err)...)
 	}
+	return err
 }

@@ -9,6 +9,7 @@ package bttest
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,12 +21,12 @@ import (
 	"github.com/ticktree/ticktree/internal/timeline"
 )
 
-// A Setup is what one scenario runs with. Name its fields when you write one, as more may be added.
+// A Setup is what one scenario runs with.
 type Setup struct {
-	Types []bt.Node // take the place of mocks, and of Nav2's types
-	Agent any       // as in [bt.WithAgent]
+	_ struct{} // so that literals name their fields
 
-	_ struct{}
+	Types []bt.Node // take the place of mocks, and of Nav2's types
+	Agent any       // as for bt.WithAgent
 }
 
 // Run runs a scenario file, or every scenario in a folder, each as a subtest named after its file.
@@ -85,7 +86,11 @@ func stop(t *testing.T, in *bt.Instance) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	if in.Wait(ctx) != nil {
+	err := in.Wait(ctx)
+	if fault, ok := errors.AsType[*bt.Fault](err); ok {
+		t.Errorf("after the last tick: %v\n%s", fault, fault.Stack)
+	}
+	if err != nil && ctx.Err() != nil {
 		t.Errorf("an Async node was still running %v after its halt; it must return once its context is done", patience)
 	}
 }
