@@ -57,7 +57,7 @@ func ForceSuccess(child Node) Node { return build("ForceSuccess", []Node{child})
 // ForceFailure fails when its child ends.
 func ForceFailure(child Node) Node { return build("ForceFailure", []Node{child}) }
 
-// RunOnce runs its child to a result once in an instance's life, and is skipped from then on.
+// RunOnce runs its child to a result once, and is then skipped until [Instance.Reset].
 func RunOnce(child Node) Node { return build("RunOnce", []Node{child}) }
 
 // Repeat runs its child until it has succeeded that many times, or fails. A count of -1 is endless.

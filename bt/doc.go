@@ -18,4 +18,13 @@
 //  7. All nodes see the same instant within a tick.
 //
 // A failure is a result, and the tree goes on. A [Fault] stops the tick and halts what is running.
+//
+// # Compatibility
+//
+// In all packages of this module, later versions may add options, kinds of event, and fields of structs.
+// So a struct's literal must name its fields, and a struct with exported fields cannot be compared with ==.
+// The zero value of an option does nothing. The wording of errors may change.
 package bt
+
+// extensible, as a struct's first field, forbids unkeyed literals and ==, which a new field could break.
+type extensible [0]func()

@@ -12,7 +12,9 @@ import (
 // It stops the tick on the spot. The node that faulted and every RUNNING node are halted, and the instance
 // can be ticked again. A further fault while halting is joined to the first, as by [errors.Join].
 type Fault struct {
-	Node  NodeInfo // zero if an observer or an inbox function panicked between nodes
+	_ extensible
+
+	Node  NodeInfo // zero if it is no node's, as an inbox function's panic, or if Swap has replaced its tree
 	Err   error
 	Stack []byte // where it panicked, if it did
 }
@@ -36,13 +38,13 @@ func (f *Fault) Unwrap() error { return f.Err }
 func panicFault(at NodeInfo, thrown any) *Fault {
 	switch thrown := thrown.(type) {
 	case nil:
-		return &Fault{at, errors.New("its goroutine exited"), debug.Stack()}
+		return &Fault{Node: at, Err: errors.New("its goroutine exited"), Stack: debug.Stack()}
 	case *script.Error:
-		return &Fault{at, thrown, nil}
+		return &Fault{Node: at, Err: thrown}
 	case error:
-		return &Fault{at, fmt.Errorf("panic: %w", thrown), debug.Stack()}
+		return &Fault{Node: at, Err: fmt.Errorf("panic: %w", thrown), Stack: debug.Stack()}
 	}
-	return &Fault{at, fmt.Errorf("panic: %v", thrown), debug.Stack()}
+	return &Fault{Node: at, Err: fmt.Errorf("panic: %v", thrown), Stack: debug.Stack()}
 }
 
 func (c *Context) info(id int32) NodeInfo { return NodeInfo{c.program.Tree, id} }

@@ -15,8 +15,9 @@ type Instance struct {
 	inbox atomic.Pointer[Inbox]
 }
 
-// An Option sets up a new Instance.
+// An Option sets up an Instance, in [Tree.New].
 type Option struct {
+	_      extensible
 	agent  any
 	timing bool
 }

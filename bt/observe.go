@@ -9,11 +9,13 @@ import (
 // An Event is something that an instance did. Nodes' events come in the order in which they end, so children
 // come before their parent.
 type Event struct {
+	_ extensible
+
 	Kind   EventKind
 	Node   NodeInfo      // zero for an event of the whole tree
 	Status Status        // what the node or the tick returned
-	Now    time.Duration // as [Context.Now]
-	Guard  string        // the attribute that gave the result, such as "_skipIf"
+	Now    time.Duration // as Context.Now
+	Guard  string        // the attribute that gave the result, such as "_skipIf"; "forced" if a monitor's client gave it
 	Err    error         // the reason for a FAILURE, a *Fault or an *Overrun
 	Took   time.Duration // an overrun's length; under WithTiming also a tick's, or a node's without its children
 }
@@ -29,9 +31,9 @@ const (
 	EventGuard                          // a guard gave a node's result
 	EventFault                          // a fault stopped the tick; halts follow
 	EventTickBegin                      // the inbox has been applied, and no node has run
-	EventTickEnd
-	EventOverrun // the tick before it outlasted Run's period
-	EventReplace // Reset, Swap or Restore replaced the instance's state
+	EventTickEnd                        // with the root's status and reason
+	EventOverrun                        // the tick before it outlasted Run's period
+	EventReplace                        // Reset, Swap or Restore replaced the instance's state
 )
 
 var eventNames = [...]string{"", "start", "running", "halt", "guard", "fault", "tick begin", "tick end", "overrun", "replace"}
@@ -163,7 +165,7 @@ func tickWatched(c *Context, n *node) Status {
 	e := c.runWatched(n)
 	if w.timing {
 		e.Took = time.Since(began) - w.inner
-		w.timings = append(w.timings, NodeTime{e.Node, e.Took})
+		w.timings = append(w.timings, NodeTime{Node: e.Node, Took: e.Took})
 	}
 	if w.interceptor != nil {
 		c.intercept(n, &e)

@@ -19,12 +19,16 @@ func OnOverrun(f func(*Overrun)) RunOption { return RunOption{f} }
 
 // An Overrun is a tick that took longer than the period of [Instance.Run].
 type Overrun struct {
+	_ extensible
+
 	Took, Period time.Duration
 	Nodes        []NodeTime // under WithTiming, those that took any time, the slowest first
 }
 
 // A NodeTime is the time that a node took in one tick, without its children.
 type NodeTime struct {
+	_ extensible
+
 	Node NodeInfo
 	Took time.Duration
 }
@@ -39,7 +43,7 @@ func (o *Overrun) Error() string {
 	return text.String()
 }
 
-// Run ticks once per period until the root ends, and returns its result.
+// Run ticks once per period until the root ends, and returns its result. The period must be above zero.
 //
 // It also ticks at once for an inbox write, a finished Async node, a built-in's deadline and a yield, though
 // a tree that never stops yielding, or restarting Async nodes that end at once, gets only a share of the time.

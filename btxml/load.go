@@ -24,6 +24,8 @@ func Load(path string, types ...bt.Node) (*bt.Tree, error) {
 // A Loader says how to load tree files. The zero Loader reads the operating system's files and knows
 // only the built-in nodes. Goroutines may share one.
 type Loader struct {
+	_ struct{} // so that literals name their fields
+
 	// FS, if it is not nil, holds the files. Includes cannot leave it.
 	FS fs.FS
 
@@ -35,7 +37,7 @@ type Loader struct {
 	// replaces it. What is set on one with [bt.Node.With] applies where a file gives no value.
 	Types []bt.Node
 
-	// Options are passed to the compiler. Files can call the subtrees that they define.
+	// Options are passed to the compiler. Files can call the subtrees that these options define.
 	Options []bt.CompileOption
 
 	// Warn, if it is not nil, hears of what loads but is probably a mistake, such as a misspelt guard.

@@ -13,19 +13,21 @@ import (
 
 // Trees are the trees that files define, not yet compiled.
 type Trees struct {
+	_ struct{} // so that literals name their fields
+
 	Main  string             // the main tree's ID; "" if no tree is plainly the main one, or it has no ID
 	Roots map[string]bt.Node // by ID
 }
 
 // Subtrees returns the options that let other nodes call these trees, for [bt.Compile] or [Write].
 func (t *Trees) Subtrees() []bt.CompileOption {
-	var options []bt.CompileOption
+	var opts []bt.CompileOption
 	for _, id := range slices.Sorted(maps.Keys(t.Roots)) {
 		if id != "" {
-			options = append(options, bt.WithSubtree(id, t.Roots[id]))
+			opts = append(opts, bt.WithSubtree(id, t.Roots[id]))
 		}
 	}
-	return options
+	return opts
 }
 
 // Read returns the trees of files as Nodes, to combine with Nodes that are built in Go.

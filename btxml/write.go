@@ -18,13 +18,13 @@ import (
 	"github.com/ticktree/ticktree/internal/xmldoc"
 )
 
-// Write writes a version 4 file that holds root as its main tree, the subtrees that options define,
+// Write writes a version 4 file that holds root as its main tree, the subtrees that opts define,
 // and the models of the program's node types in them. It takes what [bt.Compile] takes.
 //
 // The main tree's ID is "Main", unless root is also among the subtrees, whose ID it then has.
 // If a Go value on a port has no text that reads back, nothing is written.
-func Write(w io.Writer, root bt.Node, options ...bt.CompileOption) error {
-	subtrees := inside.Subtrees(options)
+func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
+	subtrees := inside.Subtrees(opts)
 	main := &def.Tree{ID: mainID(inside.Def(root), subtrees), Root: inside.Def(root)}
 	out := newWriter()
 	out.root.Add(upgrade.MainAttr, main.ID)

@@ -32,7 +32,7 @@ type Monitor struct {
 	closed  bool
 }
 
-// An Option changes what [Attach] does.
+// An Option sets up a Monitor, in [Attach].
 type Option struct{ apply func(*Monitor) }
 
 // AllowControl lets clients set breakpoints, force results and write entries. The page needs the
@@ -43,11 +43,11 @@ func AllowControl() Option { return Option{func(m *Monitor) { m.control = true }
 // token is "", the token is random.
 func WithToken(token string) Option { return Option{func(m *Monitor) { m.token = token }} }
 
-// Attach watches an instance from its next tick on, and follows it through a Swap. It opens no
-// socket. Call it where you could call the instance's own methods.
-func Attach(in *bt.Instance, options ...Option) *Monitor {
+// Attach watches an instance from its next tick on, and follows it through [bt.Instance.Swap].
+// It opens no socket. Call it on the goroutine that ticks, or before there is one.
+func Attach(in *bt.Instance, opts ...Option) *Monitor {
 	m := &Monitor{tap: live.Attach(in, nil)}
-	for _, o := range options {
+	for _, o := range opts {
 		if o.apply != nil {
 			o.apply(m)
 		}

@@ -15,8 +15,13 @@ type Reader struct {
 	nodes  []*Node
 }
 
-// A Node is one node of the recorded tree. Later versions may add fields to it, to Tick and to Event.
+// extensible, as a struct's first field, forbids unkeyed literals and ==, which a new field could break.
+type extensible [0]func()
+
+// A Node is one node of the recorded tree. Its UID, Type, Name and Path are as in [bt.NodeInfo].
 type Node struct {
+	_ extensible
+
 	UID              int
 	Parent           *Node // nil for the root
 	Type, Name, Path string
@@ -26,6 +31,8 @@ type Node struct {
 
 // A Tick is one pass from the root.
 type Tick struct {
+	_ extensible
+
 	Number  int           // counted from 1
 	Time    time.Duration // since tick 1
 	Status  bt.Status
@@ -33,11 +40,13 @@ type Tick struct {
 	Set     map[string]any // the entries written since the last Tick, as JSON holds them; nil was unset
 	Lost    int            // how many ticks are missing just before this one
 	Took    time.Duration  // if it was timed, or overran
-	Overran bool
+	Overran bool           // it outlasted the period of Instance.Run
 }
 
 // An Event is something that a node did.
 type Event struct {
+	_ extensible
+
 	Kind   bt.EventKind // EventStart, EventRunning, EventHalt, EventGuard or EventFault
 	Node   *Node        // nil for a fault that is no node's
 	Status bt.Status
@@ -47,7 +56,7 @@ type Event struct {
 	Took   time.Duration  // without its children, if it was timed
 }
 
-// NewReader reads the header of a trace. Errors begin with name and a line number.
+// NewReader reads the header of a trace. Errors begin with name, such as the file's, and a line number.
 func NewReader(r io.Reader, name string) (*Reader, error) {
 	source, err := record.NewReader(r, name)
 	if err != nil {
@@ -55,7 +64,9 @@ func NewReader(r io.Reader, name string) (*Reader, error) {
 	}
 	nodes := []*Node{nil} // by UID
 	for _, n := range source.Header().Nodes {
-		nodes = append(nodes, &Node{n.UID, nodes[n.Parent], n.Type, n.Name, n.Path, n.File, n.Line})
+		nodes = append(nodes, &Node{
+			UID: n.UID, Parent: nodes[n.Parent], Type: n.Type, Name: n.Name, Path: n.Path, File: n.File, Line: n.Line,
+		})
 	}
 	return &Reader{source, nodes}, nil
 }
@@ -78,10 +89,16 @@ func (r *Reader) Next() (Tick, error) {
 	}
 	events := make([]Event, 0, len(t.Events)+len(t.Faults))
 	for _, e := range t.Events {
-		events = append(events, Event{kinds[e.Kind], r.nodes[e.UID], e.Status, e.Guard, e.Reason, e.Values, record.Duration(e.Took)})
+		events = append(events, Event{
+			Kind: kinds[e.Kind], Node: r.nodes[e.UID], Status: e.Status,
+			Guard: e.Guard, Reason: e.Reason, Values: e.Values, Took: record.Duration(e.Took),
+		})
 	}
 	for _, f := range t.Faults {
 		events = append(events, Event{Kind: bt.EventFault, Node: r.nodes[f.UID], Reason: f.Message})
 	}
-	return Tick{t.Number, record.Duration(t.Time), t.Status, events, t.Set, t.Lost, record.Duration(t.Took), t.Overran > 0}, nil
+	return Tick{
+		Number: t.Number, Time: record.Duration(t.Time), Status: t.Status, Events: events,
+		Set: t.Set, Lost: t.Lost, Took: record.Duration(t.Took), Overran: t.Overran > 0,
+	}, nil
 }

@@ -46,8 +46,11 @@ type queued struct {
 	at     time.Time
 }
 
+// An Option sets up a Recorder, in [Create] or [Record]. There is none yet but the zero Option, which does nothing.
+type Option struct{ _ extensible }
+
 // Create records an instance in a new file, or in place of an old one. It is otherwise as [Record].
-func Create(in *bt.Instance, path string) (*Recorder, error) {
+func Create(in *bt.Instance, path string, _ ...Option) (*Recorder, error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("trace: %w", err)
@@ -56,9 +59,9 @@ func Create(in *bt.Instance, path string) (*Recorder, error) {
 }
 
 // Record writes the instance's ticks to w, from the next one until [Recorder.Close], which leaves w open.
-// Call it where you could call the instance's own methods. The trace has times if the instance has
-// [bt.WithTiming].
-func Record(in *bt.Instance, w io.Writer) *Recorder {
+// Call it on the goroutine that ticks, or before there is one. The trace says how long nodes took
+// if the instance has [bt.WithTiming].
+func Record(in *bt.Instance, w io.Writer, _ ...Option) *Recorder {
 	return start(in, w, func() error { return nil })
 }
 
