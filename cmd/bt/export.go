@@ -2,16 +2,11 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -68,68 +63,4 @@ perfetto, and anything else csv.`,
 	formatFlag(cmd, &format, "csv", "btlog", "perfetto")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	return cmd
-}
-
-func isInput(output, trace string) bool {
-	in, inErr := os.Stat(trace)
-	if trace == "-" {
-		in, inErr = os.Stdin.Stat()
-	}
-	out, outErr := os.Stat(output)
-	return inErr == nil && outErr == nil && os.SameFile(in, out)
-}
-
-// writeWhole gives a file its name only once it is complete. A device or a pipe is written in place.
-func writeWhole(name string, write func(io.Writer) error) error {
-	cannot := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("cannot write %s: %w", name, cmp.Or(errors.Unwrap(err), err))
-	}
-	old, err := os.Stat(name)
-	if err == nil && !old.Mode().IsRegular() {
-		device, err := os.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return cannot(err)
-		}
-		return cmp.Or(write(device), cannot(device.Close()))
-	}
-	target, mode := name, fs.FileMode(0o666)
-	if err == nil {
-		if target, err = filepath.EvalSymlinks(name); err != nil {
-			return cannot(err)
-		}
-		mode = old.Mode().Perm()
-	}
-	// Unlike os.CreateTemp, this leaves the permissions to the umask.
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".bt-export-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return cannot(err)
-	}
-	defer removeOnInterrupt(draft.Name())()
-	if err = cmp.Or(write(draft), cannot(draft.Sync()), cannot(draft.Close())); err == nil {
-		err = cannot(os.Rename(draft.Name(), target))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
-}
-
-// removeOnInterrupt keeps Ctrl-C from leaving a draft behind, until stop is called.
-func removeOnInterrupt(name string) (stop func()) {
-	const exitInterrupted = 130
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		if _, interrupted := <-interrupts; interrupted {
-			_ = os.Remove(name)
-			os.Exit(exitInterrupted)
-		}
-	}()
-	return func() {
-		signal.Stop(interrupts)
-		close(interrupts)
-	}
 }

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -49,34 +46,4 @@ with a notice on standard error.`,
 	}
 	cmd.Flags().BoolVarP(&write, "write", "w", false, "rewrite the files instead of printing them")
 	return cmd
-}
-
-// replaceFile gives a file new text in one step, so that no reader and no crash finds half of it.
-func replaceFile(name string, text []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	if old, err := os.ReadFile(target); err != nil || bytes.Equal(old, text) {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(target), ".bt-fmt-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(text)
-	if err = errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), target)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

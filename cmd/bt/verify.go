@@ -150,17 +150,6 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	return verifyVerdict(results)
 }
 
-// sameFile returns the one of others that is the file at path, or "".
-func sameFile(path string, others []string) string {
-	target, err := os.Stat(path)
-	for _, other := range others {
-		if info, otherErr := os.Stat(other); err == nil && otherErr == nil && os.SameFile(target, info) {
-			return other
-		}
-	}
-	return ""
-}
-
 // searchProgress rewrites one line on a terminal, and elsewhere adds a line now and then.
 func searchProgress(w io.Writer) (show func(verify.Stats), erase func()) {
 	every, begin, end := 10*time.Second, "", "\n"
