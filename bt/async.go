@@ -2,7 +2,6 @@ package bt
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -137,23 +136,19 @@ func (c *Context) detached() *asyncRun {
 // Wait returns once every goroutine of the instance's Async nodes has, or else with ctx's error.
 // After [Instance.Halt], or when [Instance.Run] has returned, that is how to know that all has stopped.
 // Any goroutine may call it.
-//
-// There may be no next tick to report the [Fault] of a halted run, so Wait returns it too, until a tick has.
 func (in *Instance) Wait(ctx context.Context) error {
 	box := in.inbox.Load()
 	if box == nil {
 		return nil
 	}
-	var err error
-	if idle := box.pool.whenIdle(); idle != nil {
-		select {
-		case <-idle:
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
+	idle := box.pool.whenIdle()
+	if idle == nil {
+		return nil
 	}
-	if faults := box.pool.haltedFaults(); len(faults) > 0 {
-		return errors.Join(append(faults, err)...)
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	return err
 }

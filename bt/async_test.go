@@ -288,19 +288,3 @@ func TestAsyncContextServesManyGoroutines(t *testing.T) {
 		wantEntry(t, in, "out", 5)
 	})
 }
-
-func TestWaitReportsAHaltedRunsPanicUntilATickHas(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		in := newInstance(t, bt.AsyncFunc("Brake", func(ctx context.Context, _ *bt.Context) error {
-			<-ctx.Done()
-			panic("stuck")
-		}))
-		wantTick(t, in, bt.Running)
-		wantNoError(t, in.Halt())
-		fault, ok := errors.AsType[*bt.Fault](in.Wait(t.Context()))
-		if !ok || fault != wantFault(t, in, "stuck") {
-			t.Fatalf("Wait gave %v, want the next tick's fault", fault)
-		}
-		wantNoError(t, in.Wait(t.Context()))
-	})
-}

@@ -142,18 +142,6 @@ func (p *asyncPool) whenIdle() <-chan struct{} {
 	return p.idle
 }
 
-// haltedFaults returns the faults of halted runs that no tick has taken.
-func (p *asyncPool) haltedFaults() (faults []error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, run := range p.news {
-		if run.halted && run.fault != nil && !run.faultTaken {
-			faults = append(faults, run.fault)
-		}
-	}
-	return faults
-}
-
 func (run *asyncRun) read(b *binding) value.Value {
 	run.pool.mu.Lock()
 	defer run.pool.mu.Unlock()

@@ -88,8 +88,7 @@ func Action[T any, P interface {
 //
 // Inputs are captured at the start. Outputs apply between ticks, before the result, and are dropped
 // after a halt. A nil error is SUCCESS, any other is FAILURE with that reason, and a panic faults the
-// next tick. A halt cancels the context and does not wait; [Instance.Wait] does, and reports a panic
-// in a halted run.
+// next tick. A halt cancels the context and does not wait; [Instance.Wait] does.
 //
 // A port's Get faults by panicking, so read inputs before you start a goroutine of your own.
 func Async[T any, P interface {

@@ -9,7 +9,6 @@ package bttest
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -86,11 +85,7 @@ func stop(t *testing.T, in *bt.Instance) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	err := in.Wait(ctx)
-	if fault, ok := errors.AsType[*bt.Fault](err); ok {
-		t.Errorf("after the last tick: %v\n%s", fault, fault.Stack)
-	}
-	if err != nil && ctx.Err() != nil {
+	if in.Wait(ctx) != nil {
 		t.Errorf("an Async node was still running %v after its halt; it must return once its context is done", patience)
 	}
 }
