@@ -139,13 +139,16 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 		if erase(); err != nil {
 			return err
 		}
-		if err := printResult(cmd.OutOrStdout(), result, len(results) == 0); err != nil {
-			return err
-		}
 		results = append(results, result)
 	}
-	if err := f.writeCounterexample(cmd, results, paths); err != nil {
-		return err
+	unwritten := f.writeCounterexample(cmd, results, paths) // first, since a reader such as head may end the program
+	for i, result := range results {
+		if err := printResult(cmd.OutOrStdout(), result, i == 0); err != nil {
+			return err
+		}
+	}
+	if unwritten != nil {
+		return unwritten
 	}
 	return verifyVerdict(results)
 }

@@ -26,7 +26,7 @@ var unknownNode = &rule{
 				names = append(names, id)
 				// A declared type that is in use elsewhere is more likely a relative than the intended one.
 				if isLeaf := t.Category == def.Action || t.Category == def.Condition; isLeaf == (len(n.children) == 0) &&
-					t.Category != def.SubTree && (t.Builtin && !isLeaf || !t.Builtin && !p.used[id]) && isSlip(n.Type, id) {
+					t.Category != def.SubTree && (t.Builtin && (!isLeaf || strings.EqualFold(n.Type, id)) || !t.Builtin && !p.used[id]) && isSlip(n.Type, id) {
 					suspects = append(suspects, id)
 				}
 			}

@@ -3,6 +3,7 @@ package sim
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/def"
@@ -128,6 +129,9 @@ func (b *binder) suggestType(n *def.Node) string { return source.Suggest(n.Type,
 func (b *binder) mockType(n *def.Node) *def.Type {
 	if b.mockTypes[n.Type] == nil {
 		b.mockTypes[n.Type] = inside.Def(inside.Mock(n.Type, &mock{sim: b.sim})).Impl
+		if meant := source.Nearest(n.Type, maps.Keys(inside.Builtins())); strings.EqualFold(meant, n.Type) && b.project.Models[n.Type] == nil {
+			b.sim.noticef(n.Pos, "%q runs as a mock; did you mean the built-in %q?", n.Type, meant)
+		}
 	}
 	return b.mockTypes[n.Type]
 }
