@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/ticktree/ticktree/bt"
@@ -34,11 +35,7 @@ func BenchmarkAgents(b *testing.B) {
 	frames := func(crowd []*bt.Instance, cores int) func(*testing.B) {
 		return func(b *testing.B) {
 			for b.Loop() {
-				var frame sync.WaitGroup
-				for share := range slices.Chunk(crowd, million/cores) {
-					frame.Go(func() { tickAll(b, share) })
-				}
-				frame.Wait()
+				frame(b, crowd, cores)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/million, "ns/agent")
 		}
@@ -46,6 +43,21 @@ func BenchmarkAgents(b *testing.B) {
 	b.Run("one", frames(slices.Repeat(crowd[:1], million), 1))
 	b.Run("million", frames(crowd, 1))
 	b.Run("million-on-two-cores", frames(crowd, 2))
+}
+
+// frame ticks everyone once. Cores take a batch at a time, so that a slower one does not hold up the frame.
+func frame(b *testing.B, crowd []*bt.Instance, cores int) {
+	const batch = 4096
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range cores {
+		workers.Go(func() {
+			for end := int(taken.Add(batch)); end-batch < len(crowd); end = int(taken.Add(batch)) {
+				tickAll(b, crowd[end-batch:min(end, len(crowd))])
+			}
+		})
+	}
+	workers.Wait()
 }
 
 func tickAll(b *testing.B, crowd []*bt.Instance) {

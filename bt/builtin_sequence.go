@@ -24,9 +24,37 @@ func (c *Context) setPlace(n *node, p place) { c.setWord(n, uint32(p)) }
 func haltAtPlace(c *Context, n *node) {
 	if c.sweeping {
 		c.resetAll(n.kids)
-	} else if child := n.kids[c.place(n).position()]; c.isRunning(child) {
-		c.halt(child)
+	} else {
+		c.reset(n.kids[c.place(n).position()])
 	}
+}
+
+// preempt is halt, with a shorter way for the commonest branch: Sequences and their kin down to an action.
+func (c *Context) preempt(n *node) {
+	leaf := n
+	for leaf.direct {
+		leaf = leaf.kids[c.place(leaf).position()]
+	}
+	if leaf.action == nil || c.attention {
+		c.halt(n)
+		return
+	}
+	c.node = leaf.id
+	c.setStatus(leaf, ended)
+	if leaf.action.OnHalted(c); c.attention {
+		c.halt(n) // it does only what is left
+		return
+	}
+	for ; n != leaf; n = n.kids[c.takePlace(n).position()] {
+		c.setStatus(n, Idle)
+	}
+	c.setStatus(leaf, Idle)
+}
+
+func (c *Context) takePlace(n *node) place {
+	at := c.place(n)
+	c.setPlace(n, 0)
+	return at
 }
 
 func wireLinear(goOn Status, reactive bool) func(*node) {
@@ -125,7 +153,7 @@ func (c *Context) linear(n, child *node, went place) (s Status) {
 		// An earlier child that was running has ended by now. A later one is preempted.
 		if was := c.place(n); was > child.at {
 			if preempted := n.kids[was.position()]; c.isRunning(preempted) {
-				c.halt(preempted)
+				c.preempt(preempted)
 			}
 		}
 		went = 0

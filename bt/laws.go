@@ -103,27 +103,13 @@ func haltChildren(c *Context, n *node) { c.resetAll(n.kids) }
 
 // halt ends a RUNNING node. If a fault interrupts it, calling it again does only what is left.
 func (c *Context) halt(n *node) {
-	// The first two cases are the third for the commonest nodes, less a call.
-	switch {
-	case n.direct && !c.sweeping:
-		if child := n.kids[c.place(n).position()]; c.isRunning(child) {
-			c.halt(child)
-		}
-	case n.action != nil:
-		if c.node = n.id; c.takeLastCall(n) {
-			n.action.OnHalted(c)
-		}
-	case n.halt != nil:
+	if n.halt != nil {
 		n.halt(c, n)
 	}
 	if c.attention {
 		c.attend(n, Idle)
 	}
-	if n.working == placeBytes {
-		c.setWord(n, 0)
-	} else if n.working > 0 {
-		clear(c.memory(n)[:n.working])
-	}
+	clear(c.memory(n)[:n.working])
 	c.setStatus(n, Idle)
 	if n.scripts != nil || c.program.isWatched {
 		c.afterHalt(n)
