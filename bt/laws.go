@@ -16,7 +16,7 @@ import (
 // A fault on the way leaves it there, so that the sweep does not call that code again.
 const ended = Skipped + 1
 
-// stateAt leaves out the bounds check, which is a sixth of a tick. The compiler lays out the state and gives
+// stateAt leaves out the bounds check, which every node would pay. The compiler lays out the state and gives
 // each node its offsets, and an instance's state always has the size that its program says.
 func (c *Context) stateAt(offset int32) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.state)), offset)
