@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -139,7 +140,10 @@ func (f findings) checkUnits(units []*unit) {
 				if _, err := inside.Compile(tree, u.Trees); !u.broken {
 					f.addErrors(Error, source.Split(err))
 				}
-				o, _ := outline.Expand(tree, u.Trees) // Compile has reported its errors
+				o, err := outline.Expand(tree, u.Trees) // Compile has reported its errors
+				if _, refused := errors.AsType[outline.LimitError](err); refused {
+					u.passOverCallees(tree, checked)
+				}
 				if o == nil {
 					continue
 				}
@@ -149,5 +153,16 @@ func (f findings) checkUnits(units []*unit) {
 				newPass(u, o, f).run()
 			}
 		}
+	}
+}
+
+// passOverCallees keeps the parts of a tree that is past a limit from being expanded, each nearly as large.
+func (u *unit) passOverCallees(tree *def.Tree, checked map[string]bool) {
+	for todo := []*def.Tree{tree}; len(todo) > 0; todo = todo[1:] {
+		project.Walk(todo[0].Root, func(n *def.Node) {
+			if callee := u.Trees[n.Callee]; n.IsSubTree() && callee != nil && !checked[place(callee.Pos)] {
+				checked[place(callee.Pos)], todo = true, append(todo, callee)
+			}
+		})
 	}
 }

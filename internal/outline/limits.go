@@ -18,6 +18,11 @@ const (
 	maxScriptBytes = 32 << 20
 )
 
+// A LimitError says which limit a tree is past.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
 type size struct {
 	nodes, depth           int
 	attrBytes, scriptBytes int64
@@ -73,7 +78,7 @@ func (m *measurer) node(n *def.Node, depth int) size {
 }
 
 func (m *measurer) refuse(n *def.Node, why string) {
-	m.errors.Addf(n.Pos, "%s", why)
+	m.errors.Addf(n.Pos, "%w", LimitError(why))
 	m.refused = true
 }
 
