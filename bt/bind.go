@@ -151,6 +151,11 @@ func (c *compiler) slotFor(entry outline.Entry) *value.Slot {
 	if slot == nil {
 		slot = &value.Slot{Index: int32(len(c.slots)), Scope: entry.Scope, Key: entry.Key}
 		c.slots, c.slotOf[entry] = append(c.slots, slot), slot
+		if entry.Scope == privateScope {
+			c.named = append(c.named, nil)
+		} else {
+			c.named = append(c.named, slot)
+		}
 	}
 	return slot
 }

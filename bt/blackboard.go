@@ -82,6 +82,7 @@ func (k Key[T]) entry(c *Context) *value.Entry {
 // scripts that came from entries.
 type dynamic struct {
 	slots    []*value.Slot // the tree's, and then its own
+	named    []*value.Slot // likewise
 	slotOf   map[outline.Entry]*value.Slot
 	programs map[dynamicScript]script.Program
 }
@@ -126,10 +127,10 @@ func (c *Context) slotFor(name outline.Entry) *value.Slot {
 	}
 	d := &c.needHost().dynamic
 	if d.slots == nil {
-		d.slots, d.slotOf = slices.Clip(c.program.slots), map[outline.Entry]*value.Slot{}
+		d.slots, d.named, d.slotOf = slices.Clip(c.program.slots), slices.Clip(c.program.named), map[outline.Entry]*value.Slot{}
 	}
 	slot := &value.Slot{Index: int32(len(d.slots)), Scope: name.Scope, Key: name.Key}
-	d.slots, d.slotOf[name] = append(d.slots, slot), slot
+	d.slots, d.named, d.slotOf[name] = append(d.slots, slot), append(d.named, slot), slot
 	c.board.Entries = append(c.board.Entries, value.Entry{})
 	return slot
 }

@@ -2,7 +2,6 @@ package bt
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside/hook"
@@ -33,19 +32,11 @@ func (engine) Compile(main *def.Tree, trees map[string]*def.Tree, options any) (
 
 func (engine) Entries(instance any) ([]*value.Slot, []value.Entry) {
 	c := &instance.(*Instance).c
-	slots := c.slots()
-	if slices.ContainsFunc(slots, isPrivate) {
-		slots = slices.Clone(slots)
-		for i, slot := range slots {
-			if isPrivate(slot) {
-				slots[i] = nil
-			}
-		}
+	if h := c.host(); h != nil && h.dynamic.named != nil {
+		return h.dynamic.named, c.board.Entries
 	}
-	return slots, c.board.Entries
+	return c.program.named, c.board.Entries
 }
-
-func isPrivate(slot *value.Slot) bool { return slot.Scope == privateScope }
 
 func (engine) Mock(id string, prototype any) any {
 	t := newType(id, def.Action, reflect.ValueOf(prototype), shape{wire: wireAction})

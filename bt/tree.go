@@ -37,6 +37,7 @@ type layout struct {
 	stateBytes int
 	ownCount   int // users' structs and their lists of children
 	slots      []*value.Slot
+	named      []*value.Slot // slots, with nil for each private one
 	slotOf     map[outline.Entry]*value.Slot
 	portTypes  map[string]*value.Type // by their Go names
 	hasAsync   bool
