@@ -1,6 +1,8 @@
 package nav2_test
 
 import (
+	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -52,5 +54,13 @@ func TestBuilders(t *testing.T) {
 		if got := strings.TrimSpace(log.String()); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
+	}
+}
+
+func TestAMistakeIsPlacedInTheProgram(t *testing.T) {
+	_, file, line, _ := runtime.Caller(0)
+	_, err := bt.Compile(nav2.RoundRobin())
+	if want := fmt.Sprintf("%s:%d: RoundRobin takes", file, line+1); err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -2,7 +2,6 @@
 package source
 
 import (
-	"runtime"
 	"sort"
 	"strconv"
 	"strings"
@@ -33,15 +32,6 @@ func (f *File) At(offset int) Pos { return Pos{f, min(offset, len(f.Text))} }
 // Place returns a place in a file whose text is not kept. Zero is an unknown line or column.
 func Place(name string, line, column int) Pos {
 	return Pos{file: &File{Name: name, line: line, column: column}}
-}
-
-// Caller returns the place in Go source that is skip calls above its own caller.
-func Caller(skip int) Pos {
-	_, name, line, ok := runtime.Caller(skip + 1)
-	if !ok {
-		return Pos{}
-	}
-	return Place(name, line, 0)
 }
 
 // File returns the name of the file.
