@@ -41,7 +41,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 		case len(t.catchAll) > 0:
 			b.bindValue(b.newBinding(a.Name, anyType), a, def.Input)
 		default:
-			b.failf(a.Pos, "%s has no port %q%s", d.Type, a.Name, suggestPort(a.Name, t))
+			b.failf(a.Pos, "%s has no port %q%s", d.Type, a.Name, suggestPort(a.Name, d.Node, t))
 		}
 	}
 	for _, offset := range t.catchAll {
@@ -50,8 +50,10 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 	return b.ok
 }
 
-func suggestPort(typo string, t *nodeType) string {
-	if hint := source.Suggest(typo, t.PortNames()); hint != "" || len(t.Ports) == 0 {
+// suggestPort passes over the ports that d sets, since it cannot have meant one twice.
+func suggestPort(typo string, d *def.Node, t *nodeType) string {
+	unset := slices.DeleteFunc(slices.Collect(t.PortNames()), func(name string) bool { return d.Attr(name) != nil })
+	if hint := source.Suggest(typo, slices.Values(unset)); hint != "" || len(t.Ports) == 0 {
 		return hint
 	}
 	return "; it has " + strings.Join(slices.Collect(t.PortNames()), ", ")
