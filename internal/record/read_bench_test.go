@@ -1,0 +1,48 @@
+package record_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"testing"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// BenchmarkReader reads a patrol whose battery is written before every tick. Timing makes every event unlike the others.
+func BenchmarkReader(b *testing.B) {
+	const ticks = 20_000
+	for name, option := range map[string]bt.Option{"plain": {}, "timed": bt.WithTiming()} {
+		tree := bt.MustCompile(bt.ReactiveFallback(
+			bt.Sequence(bt.ScriptCondition("battery < 20"), bt.Sleep(time.Second)),
+			bt.ReactiveSequence(bt.Inverter(bt.AlwaysFailure()), bt.Sequence(bt.Sleep(time.Second), bt.Sleep(time.Second))),
+		))
+		var file bytes.Buffer
+		in, err := tree.New(option), record.NewHeader(inside.Outline(tree), nil).Write(&file)
+		record.Collect(in, func(t record.Tick) { err = errors.Join(err, t.Write(&file)) })
+		for n := range ticks {
+			in.Set("battery", 100-n%100)
+			_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond) // it has no faults
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(file.Len()))
+			b.ReportAllocs()
+			for b.Loop() {
+				r, err := record.NewReader(bytes.NewReader(file.Bytes()), name)
+				for err == nil {
+					_, err = r.Next()
+				}
+				if !errors.Is(err, io.EOF) {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*ticks), "ns/tick")
+		})
+	}
+}
