@@ -48,6 +48,9 @@ perfetto, and anything else csv.`,
 			case toFile && isInput(output, args[0]):
 				return fmt.Errorf("%s is the trace itself; give -o another file", output)
 			}
+			if err := spareTree("-o", output); err != nil {
+				return usageError(cmd, err)
+			}
 			source, done, err := openRecording(cmd, args[0])
 			if err != nil {
 				return err

@@ -12,6 +12,8 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"github.com/ticktree/ticktree/internal/project"
 )
 
 // sameFile returns the one of others that is the file at path, or "".
@@ -32,6 +34,14 @@ func isInput(output, trace string) bool {
 	}
 	out, outErr := os.Stat(output)
 	return inErr == nil && outErr == nil && os.SameFile(in, out)
+}
+
+// spareTree refuses to put output in the place of a tree file, as one slip of the shell's completion would.
+func spareTree(flag, name string) error {
+	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && project.IsTreeFile(name) {
+		return fmt.Errorf("%s would overwrite %s, which is a tree file", flag, name)
+	}
+	return nil
 }
 
 // replaceFile gives a file new text in one step, so that no reader and no crash finds half of it.

@@ -42,6 +42,9 @@ exits 4 if a proof ran out of budget.`,
 			if ext := strings.ToLower(filepath.Ext(junitFile)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
 				return usageError(cmd, fmt.Errorf("--junit would overwrite %s; give it the name of the report, such as report.xml", junitFile))
 			}
+			if err := spareTree("--junit", junitFile); err != nil {
+				return usageError(cmd, err)
+			}
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}

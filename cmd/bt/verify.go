@@ -120,6 +120,9 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	if input := sameFile(f.counterexample, append(p.Files, f.scenario)); input != "" {
 		return usageError(cmd, fmt.Errorf("--counterexample would overwrite %s", input))
 	}
+	if err := spareTree("--counterexample", f.counterexample); err != nil {
+		return usageError(cmd, err)
+	}
 	var questions []*scenario.Property
 	for _, property := range slices.Concat(sc.Properties, properties) {
 		questions = append(questions, &property)

@@ -122,13 +122,20 @@ func (r *reader) folder(folder string) (found int) {
 
 // isOtherXML reports whether a file is plainly no tree file, as a package.xml is not.
 func (r *reader) isOtherXML(name string) bool {
+	top := r.topName(name)
+	return top != "" && top != upgrade.RootTag
+}
+
+// IsTreeFile reports whether a file begins as a tree file does.
+func IsTreeFile(name string) bool { return read(nil, nil).topName(name) == upgrade.RootTag }
+
+func (r *reader) topName(name string) string {
 	in, err := r.store.open(name)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer func() { _ = in.Close() }()
-	top := xmldoc.TopName(in)
-	return top != "" && top != upgrade.RootTag
+	return xmldoc.TopName(in)
 }
 
 func (r *reader) file(name string, info fs.FileInfo) *file {
