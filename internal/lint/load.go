@@ -47,6 +47,7 @@ func Check(paths, modelFiles []string) []Finding {
 		alone = append(alone, &unit{Project: p, file: file, broken: err != nil})
 	}
 	for _, u := range alone {
+		found.addErrors(Error, source.Split(u.checkMain(alone)))
 		u = u.withNeighbours(alone)
 		found.addErrors(Warning, u.Warnings)
 		maps.Copy(u.Models, given)
@@ -56,6 +57,16 @@ func Check(paths, modelFiles []string) []Finding {
 	}
 	found.checkUnits(units)
 	return found.sorted()
+}
+
+// checkMain reports a main tree that u names and no file defines.
+func (u *unit) checkMain(all []*unit) error {
+	id := u.Asked()
+	if id == "" || u.broken || len(u.Trees) == 0 || slices.ContainsFunc(all, func(other *unit) bool { return other.Trees[id] != nil }) {
+		return nil
+	}
+	_, err := u.Main("")
+	return err
 }
 
 // withNeighbours loads u again with the model files in and above its folder, and with the nearest

@@ -32,6 +32,14 @@ func (p *Project) Main(id string) (*def.Tree, error) {
 	return nil, source.Errorf(p.top, "which is the main tree? Ask for one, or name it in %s: %s", upgrade.MainAttr, p.list(candidates))
 }
 
+// Asked returns the ID that the top file gives as the main tree's, or "".
+func (p *Project) Asked() string {
+	if p.topAsk == nil {
+		return ""
+	}
+	return p.topAsk.Text
+}
+
 // narrow returns the IDs that match, or all of them if none does.
 func narrow(ids []string, matches func(string) bool) []string {
 	if kept := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !matches(id) }); len(kept) > 0 {
