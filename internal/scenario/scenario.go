@@ -5,6 +5,7 @@ package scenario
 import (
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
@@ -89,7 +90,7 @@ type Expectation struct {
 
 // Path returns where one of the scenario's Trees is.
 func (s *Scenario) Path(tree Text) string {
-	path := filepath.FromSlash(tree.Text)
+	path := filepath.FromSlash(strings.ReplaceAll(tree.Text, `\`, "/"))
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -112,8 +112,8 @@ func (b *binder) bind(written *def.Node) *def.Node {
 		n.Impl, b.written[n] = b.passType(n), written
 	default:
 		if !hasStandIn { // a wrong one is already reported
-			b.mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  To run it as a known type, add a line like this to the scenario:\n  stand_in: {%s: Sequence}",
-				n.Type, len(n.Children), b.suggestType(n), n.Type)
+			b.mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  To run it as a known type, add a line like this to the scenario:\n  stand_in: {%s: %s}",
+				n.Type, len(n.Children), b.suggestType(n), n.Type, b.likelyControl(n))
 		}
 		n.Impl = inside.Def(bt.Control(n.Type, unknownControl{})).Impl // so that compiling finds the other mistakes
 	}
@@ -125,6 +125,14 @@ func (b *binder) bind(written *def.Node) *def.Node {
 }
 
 func (b *binder) suggestType(n *def.Node) string { return source.Suggest(n.Type, maps.Keys(b.known())) }
+
+func (b *binder) likelyControl(n *def.Node) string {
+	known := b.known()
+	if meant := known[source.Nearest(n.Type, maps.Keys(known))]; meant != nil && meant.Category == def.Control {
+		return meant.ID
+	}
+	return "Sequence"
+}
 
 func (b *binder) mockType(n *def.Node) *def.Type {
 	if b.mockTypes[n.Type] == nil {

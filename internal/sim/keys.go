@@ -12,7 +12,10 @@ import (
 // checkKeys finds, before the run, the keys of a scenario that would silently do nothing.
 func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
 	s.checkLeaves(sc.Leaves, mistakes)
+	entries := s.entryNames()
+	s.checkWrites(sc.Blackboard, entries)
 	for _, c := range sc.At {
+		s.checkWrites(c.Set, entries)
 		s.checkLeaves(c.Leaves, mistakes)
 	}
 	for _, e := range sc.Expect {
@@ -70,14 +73,29 @@ func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
 // checkEntryName is called during the run, since scripts and changes can add entries. Without it,
 // a misspelled entry that is expected to be unset would always pass.
 func (s *Simulation) checkEntryName(name scenario.Text) {
-	var known []string
+	if known := s.entryNames(); !known[rootKey(name.Text)] {
+		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, source.Suggest(name.Text, maps.Keys(known)))
+	}
+}
+
+// checkWrites speaks only of near misses, since one scenario's entries may serve several trees.
+func (s *Simulation) checkWrites(writes []scenario.Entry, known map[string]bool) {
+	for _, w := range writes {
+		if key := rootKey(w.Key.Text); !known[key] {
+			if hint := source.Suggest(key, maps.Keys(known)); hint != "" {
+				s.noticef(w.Key.Pos, "the tree does not use an entry %q%s", w.Key.Text, hint)
+			}
+		}
+	}
+}
+
+func (s *Simulation) entryNames() map[string]bool {
+	names := map[string]bool{}
 	slots, _ := inside.Entries(s.instance)
 	for _, slot := range slots {
 		if slot != nil {
-			known = append(known, s.outline.Qualify(slot.Scope, slot.Key))
+			names[s.outline.Qualify(slot.Scope, slot.Key)] = true
 		}
 	}
-	if !slices.Contains(known, rootKey(name.Text)) {
-		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, source.Suggest(name.Text, slices.Values(known)))
-	}
+	return names
 }
