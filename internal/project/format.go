@@ -29,6 +29,7 @@ func Format(paths []string, o Options) ([]Formatted, error) {
 	for _, f := range r.files {
 		notices[f] = &source.List{}
 		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
+		warnOfRootAttrs(f.Root, notices[f])
 		upgrade.Rewrite(f.Root, alone, notices[f])
 		if old {
 			upgrade.NoteUnseenCalls(f.Root, together.IsTree, notices[f])

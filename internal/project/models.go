@@ -37,7 +37,7 @@ func model(e *xmldoc.Element) *def.Type {
 			continue
 		}
 		seen[name] = true
-		doc := port.Text()
+		doc, _ := port.Text()
 		if doc == "" {
 			doc = port.Get("description")
 		}

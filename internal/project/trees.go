@@ -55,18 +55,14 @@ func (b *builder) addFile(f *file) {
 	}
 	b.Files = append(b.Files, f.name)
 	for _, a := range f.Root.Attrs {
-		switch {
-		case a.Name == upgrade.MainAttr && a.Value != "" && f.given:
+		if a.Name == upgrade.MainAttr && a.Value != "" && f.given {
 			b.asked[a.Value] = true
 			if f.top {
 				b.topAsk = &def.Attr{Name: a.Name, Text: a.Value, Pos: a.Pos}
 			}
-		case !slices.Contains(rootAttrs, a.Name):
-			if hint := source.Suggest(a.Name, slices.Values(rootAttrs)); hint != "" {
-				b.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
-			}
 		}
 	}
+	warnOfRootAttrs(f.Root, &b.warnings)
 	for _, e := range f.Root.Children {
 		switch {
 		case e.Name == upgrade.TreeTag:
@@ -135,32 +131,12 @@ func (b *builder) node(e *xmldoc.Element, tree string, defects *source.List) *de
 		}
 	}
 	b.warnOfText(e)
+	b.warnOfTagCase(e)
 	n.Children = slices.Grow(n.Children, len(e.Children))
 	for _, child := range e.Children {
 		n.Children = append(n.Children, b.node(child, tree, defects))
 	}
 	return n
-}
-
-func (b *builder) warnOfText(e *xmldoc.Element) {
-	if text := e.Text(); text != "" {
-		b.warnings.Addf(e.Pos, "the text %.30q inside <%s> is ignored", text, e.Name)
-	}
-}
-
-// warnOfNearMiss keeps a misspelt guard from passing for an editor's note.
-func (b *builder) warnOfNearMiss(a xmldoc.Attr) {
-	if !isNote(a.Name) {
-		return
-	}
-	hint, known := b.hints[a.Name]
-	if !known {
-		hint = source.Suggest(a.Name, slices.Values(def.Reserved))
-		b.hints[a.Name] = hint
-	}
-	if hint != "" {
-		b.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
-	}
 }
 
 func isNote(attribute string) bool {

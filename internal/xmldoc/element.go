@@ -3,6 +3,7 @@
 package xmldoc
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -44,6 +45,7 @@ type Note struct {
 	Trailing bool // it ends the line of the previous tag
 	Gap      bool // a blank line comes before it
 	Text     string
+	Pos      source.Pos // of a Text
 }
 
 // A NoteKind says what a Note's text is.
@@ -107,13 +109,13 @@ func (e *Element) RemoveChildren(matches func(*Element) bool) {
 	e.Inside = adopt(e.Inside)
 }
 
-// Text returns the text that e itself encloses.
-func (e *Element) Text() string {
+// Text returns the text that e itself encloses, and where it begins.
+func (e *Element) Text() (text string, pos source.Pos) {
 	var parts []string
 	collect := func(notes []Note) {
 		for _, note := range notes {
 			if note.Kind == Text {
-				parts = append(parts, note.Text)
+				parts, pos = append(parts, note.Text), cmp.Or(pos, note.Pos)
 			}
 		}
 	}
@@ -121,7 +123,7 @@ func (e *Element) Text() string {
 		collect(child.Before)
 	}
 	collect(e.Inside)
-	return strings.Join(parts, " ")
+	return strings.Join(parts, " "), pos
 }
 
 // Comments returns the comments just before e, trimmed, less those that end an earlier tag's line.

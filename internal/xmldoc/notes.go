@@ -1,16 +1,26 @@
 package xmldoc
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/source"
+)
 
 // between gathers what lies between two tags, with as much of its layout as printing keeps.
 type between struct {
 	notes   []Note
-	text    []string // pieces of text and CDATA since the last note
-	tagLine bool     // still on the previous tag's line
-	gap     bool     // a blank line was just passed
+	text    []string   // pieces of text and CDATA since the last note
+	textAt  source.Pos // of the first piece that is not blank
+	tagLine bool       // still on the previous tag's line
+	gap     bool       // a blank line was just passed
 }
 
-func (b *between) addText(text string) { b.text = append(b.text, text) }
+func (b *between) addText(text string, at source.Pos) {
+	if rest := strings.TrimLeft(text, space); rest != "" && b.textAt == (source.Pos{}) {
+		b.textAt = at.Plus(len(text) - len(rest))
+	}
+	b.text = append(b.text, text)
+}
 
 func (b *between) addNote(kind NoteKind, text string) {
 	b.endText()
@@ -24,8 +34,8 @@ func (b *between) endText() {
 	rest := strings.TrimLeft(all, space)
 	b.skip(all[:len(all)-len(rest)])
 	if text := strings.TrimRight(rest, space); text != "" {
-		b.notes = append(b.notes, Note{Kind: Text, Text: text, Gap: b.gap})
-		b.tagLine = false
+		b.notes = append(b.notes, Note{Kind: Text, Text: text, Gap: b.gap, Pos: b.textAt})
+		b.tagLine, b.textAt = false, source.Pos{}
 		b.skip(rest[len(text):])
 	}
 }

@@ -137,14 +137,14 @@ func (p *parser) content(t token) error {
 			return p.errorf(at, "the text %.20q is outside every XML element", text)
 		}
 		if t.kind == xml.TextToken {
-			p.addText(unescape(t.text))
+			p.addText(unescape(t.text), p.file.At(t.start))
 			break
 		}
 		text, closed := strings.CutSuffix(t.text[len("<![CDATA["):], "]]>")
 		if !closed {
 			return p.errorf(t.start, "the CDATA section is never closed with ]]>")
 		}
-		p.addText(text)
+		p.addText(text, p.file.At(t.start+len("<![CDATA[")))
 	}
 	return nil
 }
