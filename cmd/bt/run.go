@@ -63,7 +63,7 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
 	}
 	scenarioFlag(cmd, &scenarioFile)
 	treeFlag(cmd, &options.Main)
-	cmd.Flags().IntVar(&options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
+	numberFlag(cmd, &options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
 	completeNothing(cmd, "ticks")
 	formatFlag(cmd, &format, "text", "json")
 	return cmd

@@ -54,7 +54,7 @@ over the whole run.`,
 			return err
 		},
 	}
-	cmd.Flags().IntVar(&tick, "tick", 0, "explain tick `N` alone")
+	numberFlag(cmd, &tick, "tick", 0, "explain tick `N` alone")
 	completeNothing(cmd, "tick")
 	return cmd
 }
