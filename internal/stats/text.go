@@ -34,7 +34,9 @@ func (r Report) Text(h record.Header, width int) string {
 	if r.Faults > 0 {
 		say("", "Faults: %d", r.Faults)
 	}
-	say("", "Nodes visited in a tick: %.1f on average, %.0f at most (tick %d)", r.Visited.Mean, r.Visited.Max, r.Visited.MaxTick)
+	if r.Visited.Max > 0 {
+		say("", "Nodes visited in a tick: %.1f on average, %.0f at most (tick %d)", r.Visited.Mean, r.Visited.Max, r.Visited.MaxTick)
+	}
 	if r.Took.Max > 0 {
 		say("", "Time of a tick: %s on average, %s at most (tick %d)", span(r.Took.Mean), span(r.Took.Max), r.Took.MaxTick)
 	}
