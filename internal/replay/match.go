@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/outline"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
@@ -12,15 +13,17 @@ import (
 type tree struct {
 	nodes    []record.Node
 	children [][]int
-	twin     []int // the same node in the other tree, or 0
+	twin     []int            // the same node in the other tree, or 0
+	scopes   *outline.Outline // nil if the header is not one that a tree could have
 }
 
 func newTree(h record.Header) *tree {
 	size := len(h.Nodes) + 1
-	t := &tree{append([]record.Node{{}}, h.Nodes...), make([][]int, size), make([]int, size)}
+	t := &tree{append([]record.Node{{}}, h.Nodes...), make([][]int, size), make([]int, size), nil}
 	for _, n := range h.Nodes {
 		t.children[n.Parent] = append(t.children[n.Parent], n.UID)
 	}
+	t.scopes = t.outline()
 	return t
 }
 

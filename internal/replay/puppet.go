@@ -25,7 +25,7 @@ func (p *puppet) Tick(c *bt.Context, children []bt.Child) bt.Status {
 		x.lack(uid, "is the program's own node and %s, so the trace does not show what it would do.", why)
 		return bt.Running
 	}
-	switch change := x.changedLiteral(uid); {
+	switch change := x.changedInput(uid); {
 	case twin == 0:
 		return giveUp("is not in the recorded tree")
 	case len(children) != len(recordedChildren):

@@ -201,7 +201,7 @@ func (x *player) answer(c sim.Call) bt.Status {
 		x.lack(c.UID, "is not in the recorded tree, so its result was never recorded.")
 		return bt.Running
 	}
-	if change := x.changedLiteral(c.UID); change != "" {
+	if change := x.changedInput(c.UID); change != "" {
 		x.lack(c.UID, "is given %s, so its result was never recorded.", change)
 		return bt.Running
 	}
@@ -220,32 +220,4 @@ func (x *player) answer(c sim.Call) bt.Status {
 	x.answers[c.UID]++
 	x.entries.write(c, recorded.Wrote)
 	return recorded.Status
-}
-
-// changedLiteral describes a port whose value was edited. One that names an entry in both trees is left alone.
-func (x *player) changedLiteral(uid int) string {
-	was, is := x.recorded.nodes[x.edited.twin[uid]], x.edited.nodes[uid]
-	if x.entries.guessed || maps.Equal(was.Attrs, is.Attrs) {
-		return ""
-	}
-	before, after := ports(was), ports(is)
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		_, wasKey := keyOf(was, name)
-		_, isKey := keyOf(is, name)
-		if old, had := before[name]; had && old != after[name] && (!wasKey || !isKey) {
-			return fmt.Sprintf("%s=%q in place of %q", name, after[name], old)
-		} else if !had && !isKey {
-			return fmt.Sprintf("%s=%q, which it did not have", name, after[name])
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if _, has := after[name]; !has {
-			return fmt.Sprintf("no %s in place of %q", name, before[name])
-		}
-	}
-	return ""
-}
-
-func keyOf(n record.Node, port string) (string, bool) {
-	return (&def.Attr{Name: port, Text: n.Attrs[port]}).Key()
 }
