@@ -27,9 +27,13 @@ type explorer struct {
 }
 
 // A rewinder is a decorator that holds instants. If failureLasts, it may be ticked again while it keeps a FAILURE.
+// If guarded, a guard may give its result when it starts.
 type rewinder interface {
-	Rewind(by time.Duration, own, child Status, failureLasts bool)
+	Rewind(by time.Duration, own, child Status, failureLasts, guarded bool)
 }
+
+// A progressKeeper is a control whose next step follows from its inputs, its struct and the child that it is ticking.
+type progressKeeper interface{ KeepsProgress() }
 
 // A failureResetter is a control that never ticks a failed child again before that child has been reset.
 type failureResetter interface{ ResetsFailures() }
@@ -77,6 +81,8 @@ func (x *explorer) Traits(id int32) hook.Traits {
 		t.Repeats = true
 	case *tryCatch:
 		t.TicksInHalt = true
+	case progressKeeper:
+		t.KeepsProgress = true
 	}
 	return t
 }
@@ -90,7 +96,8 @@ func (x *explorer) Rewind(by time.Duration) {
 	}
 	for _, n := range x.stateful {
 		if r, ok := c.ownCopy(n).(rewinder); ok {
-			r.Rewind(by, c.status(n), c.status(n.first), c.program.failureLasts(n))
+			guarded := n.scripts != nil && len(n.scripts.onStart) > 0
+			r.Rewind(by, c.status(n), c.status(n.first), c.program.failureLasts(n), guarded)
 		}
 	}
 	// All that matters of a write count is whether a node has seen it.

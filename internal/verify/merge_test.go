@@ -97,8 +97,8 @@ func enumerate(w *world, runs int) (f findings, complete bool) {
 			f.Stuck, f.TicksToStuck = f.Stuck+1, e.depth
 		}
 	}
-	for i, n := range w.outline.Nodes[1:] {
-		if uid := i + 2; !t.reached[uid-1] && t.reached[n.Parent] && f.TicksToFault[uid] == 0 {
+	for i, n := range w.outline.Nodes {
+		if uid := i + 1; !t.reached[i] && (i == 0 || t.reached[n.Parent]) && f.TicksToFault[uid] == 0 {
 			f.Dead = append(f.Dead, uid)
 		}
 	}

@@ -149,7 +149,7 @@ func (s *search) conclude() {
 
 func (s *search) findDead() {
 	for i, n := range s.outline.Nodes {
-		if !s.reached[i] && n.Parent != none && s.reached[n.Parent] && !s.faulted[i+1] {
+		if !s.reached[i] && (n.Parent == none || s.reached[n.Parent]) && !s.faulted[i+1] {
 			s.result.Dead = append(s.result.Dead, i+1)
 		}
 	}

@@ -134,9 +134,6 @@ var errEndless = errors.New("the tick does not seem to end; look for retries wit
 
 // Before implements [inside.Interceptor].
 func (t *ticker) Before(node int32) bt.Status {
-	if t.calls++; t.calls == maxCalls+len(t.nodes) {
-		panic(errEndless)
-	}
 	if len(t.monitor.byNode[node]) > 0 {
 		t.monitor.note(node, ticked)
 		if !t.engine.IsRunning(node) {
@@ -159,7 +156,9 @@ func (t *ticker) Before(node int32) bt.Status {
 
 // After implements [inside.Interceptor].
 func (t *ticker) After(node int32, result bt.Status) bt.Status {
-	t.reached[node] = true
+	if t.calls++; t.calls == maxCalls+len(t.nodes)+1 { // here, since a guard's result skips Before
+		panic(errEndless)
+	}
 	switch result {
 	case bt.Success:
 		t.monitor.note(node, succeeded)
@@ -172,7 +171,7 @@ func (t *ticker) After(node int32, result bt.Status) bt.Status {
 		}
 		t.frames = t.frames[:last]
 	}
-	if parent := t.top(); parent != none && parent == t.outline.Nodes[node].Parent && !t.traits[parent].KeepsPlace {
+	if parent := t.top(); parent != none && parent == t.outline.Nodes[node].Parent && !t.traits[parent].KeepsPlace && !t.traits[parent].KeepsProgress {
 		f := &t.frames[len(t.frames)-1]
 		next := step{f.history, node, uint32(result)}
 		if f.history = t.histories[next]; f.history == 0 {

@@ -84,6 +84,14 @@ func TestAnswers(t *testing.T) {
 			"leaves: {Plan: {status: FAILURE, after: 100ms}}\nproperties: [{reachable: started(Plan) && running(Sleep)}]", "in 6 ticks at the least",
 		},
 		{
+			"a RateController remembers its period past a guard's result",
+			`<PipelineSequence><RateController hz="1" _successIf="n == 1"><Plan/></RateController><Script code="n += n &lt; 2"/><Follow/></PipelineSequence>`,
+			"blackboard: {n: 0}\nleaves: {Plan: SUCCESS, Follow: [SUCCESS, RUNNING]}\nproperties: [{never: running(RateController)}]", "by a run of 3 ticks",
+		},
+		{"a guard that always gives the result", `<Sequence><Move _skipIf="true"/><Dock/></Sequence>`, "", "Move::2 can never be ticked"},
+		{"the root's guard does", `<Move _successIf="true"/>`, "", "Move::1 can never be ticked"},
+		{"many retries", `<RecoveryNode number_of_retries="240"><Move/><Fix/></RecoveryNode>`, "", "(all 482 states)"},
+		{
 			"an entry that only a mock writes", `<Move/>`,
 			"leaves: {Move: {script: 'moved := 1'}}\nproperties: [{always: moved == 1}]", "Holds",
 		},
@@ -102,6 +110,7 @@ func TestAnswers(t *testing.T) {
 			"", "can never finish from 1 state; the nearest is 1 tick away",
 		},
 		{"a tick without end", `<RecoveryNode number_of_retries="2000000000"><AlwaysFailure/><AlwaysSuccess/></RecoveryNode>`, "", "does not seem to end"},
+		{"one of guards alone", `<RecoveryNode number_of_retries="2000000000"><A _failureIf="true"/><B _successIf="true"/></RecoveryNode>`, "", "does not seem to end"},
 
 		{"a misspelt node", `<Move/>`, "properties: [{never: running(Mvoe)}]", `world.yaml:1:22: running(Mvoe): no node of the tree has that path, name or type; did you mean "Move"?`},
 		{"a misspelt question", `<Move/>`, "properties: [{never: runnign(Move)}]", `did you mean "running"?`},

@@ -22,7 +22,8 @@ type Explorer interface {
 
 // Traits say how a node may go about its children within one tick.
 type Traits struct {
-	KeepsPlace  bool // while a child runs, the state says all that the node has done
-	Repeats     bool // it may tick a child again, or an earlier one
-	TicksInHalt bool // halting it may tick its last child
+	KeepsPlace    bool // while a child runs, the state says all that the node has done
+	KeepsProgress bool // the same, given the inputs that it began the tick with
+	Repeats       bool // it may tick a child again, or an earlier one
+	TicksInHalt   bool // halting it may tick its last child
 }
