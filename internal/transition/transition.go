@@ -55,6 +55,7 @@ var traitsByType = map[string]traits{
 
 	"PipelineSequence": together | repeats | prompt, "NonblockingSequence": together | repeats | prompt,
 	"PersistentSequence": inTurn | prompt | remembers, "RecoveryNode": loops | prompt, "RoundRobin": loops | prompt,
+	"RateController": waits,
 }
 
 // A node is a node of the header and its stored status.
