@@ -48,7 +48,7 @@ func (k EventKind) String() string {
 
 // Observe calls f with every event, on the goroutine that ticks, until stop is called. If it is called
 // during a tick, events begin with the next one. An observer that panics is stopped, and that is a [Fault].
-// A tick is several times slower while any observer is attached.
+// While any observer is attached, a tick of cheap leaves takes many times as long.
 func (in *Instance) Observe(f func(Event)) (stop func()) {
 	w, o := &in.c.needHost().watch, &observer{f}
 	w.attached, in.c.hosted = append(slices.Clip(w.attached), o), true
