@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"net/netip"
 	"reflect"
 	"slices"
@@ -216,6 +217,27 @@ func TestEntriesComeBackOrAreRefused(t *testing.T) {
 	saveEntry(t, shadowing{savePose{1, 2}, 3}, "it would come back changed")
 	saveEntry(t, stamped{noon, 3}, "it would come back changed")
 	saveEntry(t, []string{"\xff"}, "it would come back changed")
+	saveEntry(t, map[time.Time]savePose{noon: {1, 2}}, "")
+	saveEntry(t, map[time.Time]shadowing{noon: {savePose{1, 2}, 3}}, "it would come back changed")
+	saveEntry(t, struct{ *time.Time }{}, "a marshaling method of its type panicked")
+
+	type unit struct {
+		Health float64
+		Target *unit
+	}
+	a := &unit{Health: math.NaN()}
+	a.Target = &unit{Target: a}
+	saveEntry(t, a, "it refers to itself")
+	shared := &unit{Health: math.Inf(1)}
+	saveEntry(t, []unit{{1, shared}, {2, shared}}, "")
+}
+
+func TestAScanWithNaNIsSaved(t *testing.T) {
+	in := newInstance(t, bt.AlwaysSuccess())
+	in.Set("scan", []float64{1, math.NaN()})
+	if got, _ := restoredCopy(t, in).Get("scan"); fmt.Sprint(got) != "[1 NaN]" {
+		t.Errorf("it came back as %v", got)
+	}
 }
 
 func TestSaveFitsOnlyItsOwnTree(t *testing.T) {

@@ -53,7 +53,8 @@ func findType(name string, portTypes map[string]*value.Type) *value.Type {
 }
 
 // EncodeEntry captures an entry, or says why it could not be restored as it is.
-func EncodeEntry(e *value.Entry, portTypes map[string]*value.Type) (Entry, error) {
+func EncodeEntry(e *value.Entry, portTypes map[string]*value.Type) (_ Entry, err error) {
+	defer blameMethod(&err)
 	record, v := Entry{writes: e.Writes, kind: byte(e.Kind())}, e.Value()
 	switch e.Kind() {
 	case value.Int, value.Bool:
@@ -75,6 +76,13 @@ func EncodeEntry(e *value.Entry, portTypes map[string]*value.Type) (Entry, error
 		return record, err
 	}
 	return record, nil
+}
+
+// blameMethod turns a panic into an error. A method promoted from a nil pointer is the usual cause.
+func blameMethod(err *error) {
+	if thrown := recover(); thrown != nil {
+		*err = fmt.Errorf("a marshaling method of its type panicked: %v", thrown)
+	}
 }
 
 // receiver returns what has the marshaling methods of a boxed value.
@@ -122,6 +130,9 @@ func marshal(box reflect.Value) (how int64, data []byte, err error) {
 	if data, err = json.Marshal(box.Interface()); err == nil && json.Unmarshal(data, reflect.New(box.Type().Elem()).Interface()) == nil {
 		return asJSON, data, nil
 	}
+	if hasCycle(box, map[reference]bool{}) { // gob would overflow the stack
+		return 0, nil, fmt.Errorf("it refers to itself: give %v MarshalBinary and UnmarshalBinary", box.Type().Elem())
+	}
 	// JSON has no NaN, and wants text for a type that has UnmarshalText alone, as a port's type may.
 	var encoded bytes.Buffer
 	err = gob.NewEncoder(&encoded).EncodeValue(box)
@@ -154,7 +165,8 @@ func lostInJSON(t reflect.Type, seen map[reflect.Type]bool) string {
 }
 
 // Decode fills a fresh entry.
-func (record *Entry) Decode(e *value.Entry, portTypes map[string]*value.Type) error {
+func (record *Entry) Decode(e *value.Entry, portTypes map[string]*value.Type) (err error) {
+	defer blameMethod(&err)
 	switch value.Kind(record.kind) {
 	case value.Unset:
 	case value.Int:

@@ -2,6 +2,8 @@ package saved
 
 import (
 	"fmt"
+	"maps"
+	"math"
 	"reflect"
 )
 
@@ -51,17 +53,26 @@ func sameData(a, b reflect.Value) bool {
 	case reflect.Slice, reflect.Array:
 		return a.Len() == b.Len() && all(a.Len(), func(i int) bool { return sameData(a.Index(i), b.Index(i)) })
 	case reflect.Map:
-		if marshalsItself(a.Type().Key()) { // its keys need not come back ==
-			return a.Len() == b.Len()
-		}
-		for key, v := range a.Seq2() {
-			if other := b.MapIndex(key); !other.IsValid() || !sameData(v, other) {
-				return false
-			}
-		}
-		return true
+		return a.Len() == b.Len() && maps.EqualFunc(byKey(a), byKey(b), sameData)
+	case reflect.Float32, reflect.Float64:
+		return a.Equal(b) || math.IsNaN(a.Float()) && math.IsNaN(b.Float())
 	}
 	return a.Equal(b)
+}
+
+// byKey knows a key that marshals itself by its marshaled form, since it need not come back ==.
+func byKey(m reflect.Value) map[any]reflect.Value {
+	items := make(map[any]reflect.Value, m.Len())
+	for key, item := range m.Seq2() {
+		identity := key.Interface()
+		if marshalsItself(key.Type()) {
+			box := reflect.New(key.Type())
+			box.Elem().Set(key)
+			identity = keyText(box)
+		}
+		items[identity] = item
+	}
+	return items
 }
 
 func all(n int, holds func(int) bool) bool {
@@ -71,4 +82,14 @@ func all(n int, holds func(int) bool) bool {
 		}
 	}
 	return true
+}
+
+// keyText prefers the form that JSON gives a key. Errors have shown already, when the map was marshaled.
+func keyText(box reflect.Value) string {
+	if form, ok := box.Interface().(textForm); ok {
+		text, _ := form.MarshalText()
+		return string(text)
+	}
+	_, data, _ := marshal(box)
+	return string(data)
 }
