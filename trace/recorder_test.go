@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"strings"
 	"sync"
 	"testing"
@@ -175,4 +176,17 @@ func TestOverrunsTimesAndReasons(t *testing.T) {
 			t.Errorf("the tick is %+v", got)
 		}
 	})
+}
+
+func TestAReasonThatIsANilPointerIsRecorded(t *testing.T) {
+	var none *fs.PathError
+	in, d := bt.MustCompile(bt.InstantFunc("Open", func(c *bt.Context) bt.Status { return c.Fail(none) })).New(), new(disk)
+	r := trace.Record(in, d)
+	tick(t, in, 2)
+	if err := r.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if ticks, _ := d.read(t); len(ticks) != 2 || ticks[1].Events[0].Reason != "<nil>" {
+		t.Errorf("the ticks are %+v", ticks)
+	}
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -72,13 +73,13 @@ func FaultOf(e bt.Event) Fault {
 	if fault, ok := errors.AsType[*bt.Fault](cause); ok {
 		cause = fault.Err // the header already has the node's name and place
 	}
-	return Fault{UID: e.Node.UID(), Message: cause.Error()}
+	return Fault{UID: e.Node.UID(), Message: fmt.Sprint(cause)}
 }
 
 func (c *Collector) add(kind string, e bt.Event) {
 	event := Event{UID: e.Node.UID(), Kind: kind, Status: e.Status, Guard: e.Guard, Took: seconds(e.Took)}
 	if e.Err != nil {
-		event.Reason = e.Err.Error()
+		event.Reason = fmt.Sprint(e.Err) // which survives an Error method that panics
 	}
 	uses := &c.board.uses[event.UID-1]
 	if kind == Guard {

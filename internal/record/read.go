@@ -43,7 +43,13 @@ func NewReader(in io.Reader, name string) (*Reader, error) {
 	// PowerShell's > writes UTF-16.
 	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
 	r.lines.Buffer(make([]byte, 64<<10), maxLine)
+	searched := 0 // a long line comes in small pieces, and must not be searched from its start for each
 	r.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
 		n, line, err := bufio.ScanLines(data, atEOF)
 		r.whole = n > 0 && data[n-1] == '\n'
 		return n, line, err
