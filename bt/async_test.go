@@ -130,6 +130,27 @@ func TestAsyncOutputsApplyBetweenTicksAndBeforeTheResult(t *testing.T) {
 	})
 }
 
+type twoOutputs struct {
+	A bt.Out[string] `port:"a"`
+	B bt.Out[string] `port:"b"`
+}
+
+func (o *twoOutputs) Run(_ context.Context, c *bt.Context) error {
+	o.B.Set(c, "first")
+	o.A.Set(c, "last")
+	return nil
+}
+
+func TestAsyncsLastWriteToAnEntryWins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInstance(t, bt.Async("Write", twoOutputs{}).With("a", "{x}").With("b", "{x}"))
+		wantTick(t, in, bt.Running)
+		synctest.Wait()
+		wantTick(t, in, bt.Success)
+		wantEntry(t, in, "x", "last")
+	})
+}
+
 func TestAsyncErrorIsTheReason(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stuck := errors.New("stuck")

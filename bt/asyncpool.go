@@ -12,6 +12,7 @@ import (
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
 type asyncPool struct {
 	alarm   chan struct{} // wakes Run
+	nudge   chan struct{} // wakes it for a run's Yield, unless yields have had their share
 	hasNews atomic.Bool
 
 	mu       sync.Mutex
@@ -41,10 +42,22 @@ type asyncRun struct {
 	collected bool // the ticking goroutine has its result
 }
 
-func (p *asyncPool) wake() {
+func (p *asyncPool) wake() { ring(p.alarm) }
+
+func ring(bell chan<- struct{}) {
 	select {
-	case p.alarm <- struct{}{}:
+	case bell <- struct{}{}:
 	default:
+	}
+}
+
+// hasRung also silences the bell.
+func hasRung(bell <-chan struct{}) bool {
+	select {
+	case <-bell:
+		return true
+	default:
+		return false
 	}
 }
 
@@ -153,6 +166,11 @@ func (run *asyncRun) write(b *binding, v value.Value) {
 	defer run.pool.mu.Unlock()
 	if run.returned || run.fault != nil {
 		return
+	}
+	for i, other := range run.node.ports {
+		if other.slot == b.slot { // of two ports with one entry, the later write wins
+			run.ports[i].written = false
+		}
 	}
 	run.ports[b.ordinal] = portCopy{v, true}
 	if !run.halted {

@@ -91,7 +91,7 @@ func (c *Context) Path() string { return c.program.outline.Path(c.node) }
 // Yield asks [Instance.Run] to tick again without waiting, and returns [Running].
 func (c *Context) Yield() Status {
 	if run := c.detached(); run != nil {
-		run.pool.wake()
+		ring(run.pool.nudge)
 	} else {
 		c.yielded = true
 	}

@@ -142,3 +142,15 @@ func (c *Context) tryHalt() {
 	c.reset(c.program.root)
 	done = true
 }
+
+// try calls a function of the program's between ticks, and returns its panic as a fault.
+func try[T any](what string, f func(T), argument T) (fault *Fault) {
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			fault = panicFault(NodeInfo{}, thrown)
+			fault.Err = fmt.Errorf("in %s: %w", what, fault.Err)
+		}
+	}()
+	f(argument)
+	return nil
+}

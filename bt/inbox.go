@@ -2,7 +2,6 @@ package bt
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -33,7 +32,7 @@ func (in *Instance) Inbox() *Inbox {
 	if box := in.inbox.Load(); box != nil {
 		return box
 	}
-	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{alarm: make(chan struct{}, 1)}})
+	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{alarm: make(chan struct{}, 1), nudge: make(chan struct{}, 1)}})
 	return in.inbox.Load()
 }
 
@@ -82,15 +81,10 @@ func (box *Inbox) take() []letter {
 var errDelivering = errors.New("bt: an inbox function cannot tick its instance")
 
 // deliver applies what is in the inbox now. What that posts in turn waits for the next tick.
-func (in *Instance) deliver() error {
+func (in *Instance) deliver() {
 	box := in.inbox.Load()
-	switch {
-	case box == nil:
-		return nil
-	case box.delivering:
-		return errDelivering
-	case !box.waiting.Load():
-		return nil
+	if box == nil || !box.waiting.Load() {
+		return
 	}
 	c := &in.c
 	box.delivering = true
@@ -100,7 +94,7 @@ func (in *Instance) deliver() error {
 	for _, l := range box.take() {
 		if l.do == nil {
 			c.entry(c.slot(0, l.key)).Set(l.v)
-		} else if fault := in.try(l.do); fault != nil {
+		} else if fault := try("an inbox function", l.do, in); fault != nil {
 			faults = append(faults, fault)
 		}
 	}
@@ -114,16 +108,4 @@ func (in *Instance) deliver() error {
 	for _, fault := range faults {
 		c.record(fault)
 	}
-	return nil
-}
-
-func (in *Instance) try(f func(*Instance)) (fault *Fault) {
-	defer func() {
-		if thrown := recover(); thrown != nil {
-			fault = panicFault(NodeInfo{}, thrown)
-			fault.Err = fmt.Errorf("in an inbox function: %w", fault.Err)
-		}
-	}()
-	f(in)
-	return nil
 }

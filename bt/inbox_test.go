@@ -72,6 +72,18 @@ func TestInboxFunctionCannotTickAndItsPanicLosesNoLetter(t *testing.T) {
 	})
 }
 
+func TestARefusedTickLeavesTheClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInstance(t, bt.Sleep(time.Minute))
+		wantTick(t, in, bt.Running)
+		in.Inbox().Do(func(in *bt.Instance) {
+			_, err := in.TickAt(time.Hour)
+			wantError(t, err, "cannot tick")
+		})
+		wantTick(t, in, bt.Running)
+	})
+}
+
 func TestSwapHaltsAndKeepsRootEntriesInboxObserversAndClock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in := newInstance(t, bt.Sequence(bt.Script("n := 1"), bt.Sleep(time.Hour).With("_onHalted", "n += 1")))

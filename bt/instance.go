@@ -93,6 +93,10 @@ func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error)
 		if c.busy {
 			return Failure, errBusy
 		}
+		box := in.inbox.Load()
+		if box != nil && box.delivering {
+			return Failure, errDelivering
+		}
 		if mode == atGivenTime {
 			c.setTime(now)
 		} else {
@@ -101,7 +105,7 @@ func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error)
 			}
 			c.clock = clockUnread
 		}
-		if c.hosted || c.attention || in.inbox.Load() != nil {
+		if c.hosted || c.attention || box != nil {
 			return in.hostedTick()
 		}
 	}
@@ -126,9 +130,7 @@ func (in *Instance) tick(mode tickMode, now time.Duration) (s Status, err error)
 // hostedTick is a pass with all that happens around one.
 func (in *Instance) hostedTick() (s Status, err error) {
 	c := &in.c
-	if err := in.deliver(); err != nil {
-		return Failure, err
-	}
+	in.deliver()
 	c.ageReasons()
 	h := c.host()
 	if h == nil {

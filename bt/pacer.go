@@ -19,9 +19,10 @@ type pacer struct {
 	yields, starts budget
 }
 
-// after returns the wait after a tick. If the tree is restarting Async nodes too fast, it also returns for
-// how long their results must wait.
-func (p *pacer) after(began time.Time, yielded, startedAsync bool) (wait, rest time.Duration) {
+// after returns the wait after a tick that may have yielded, or served an Async node's yield, which is a nudge.
+// If the tree is restarting Async nodes too fast, rest is for how long their results must wait.
+// If yields have used up their share, the wait is a pause, which no nudge may end.
+func (p *pacer) after(began time.Time, yielded, nudged, startedAsync bool) (wait, rest time.Duration, paused bool) {
 	now := time.Now()
 	if !began.Before(p.next) {
 		p.next = p.next.Add(p.period)
@@ -30,15 +31,18 @@ func (p *pacer) after(began time.Time, yielded, startedAsync bool) (wait, rest t
 		p.next = p.next.Add((late/p.period + 1) * p.period)
 	}
 	wait = p.next.Sub(now)
-	if yielded {
-		wait = min(wait, p.yields.spend(began, now, min(p.period, busyWindow)))
+	if yielded || nudged {
+		owed := p.yields.spend(began, now, min(p.period, busyWindow))
+		if paused = owed > 0; yielded || paused {
+			wait = min(wait, owed)
+		}
 	}
 	if startedAsync {
 		if owed := p.starts.spend(began, now, busyWindow); p.starts.ticks > freeStarts {
 			rest = owed
 		}
 	}
-	return wait, rest
+	return wait, rest, paused
 }
 
 // A budget is what ticks of one kind have used of the current window.

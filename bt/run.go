@@ -14,7 +14,7 @@ import (
 type RunOption struct{ onOverrun func(*Overrun) }
 
 // OnOverrun calls f, between ticks, after each tick that outlasted the period.
-// Observers hear of it with or without this option.
+// Observers hear of it with or without this option. A panic in f is a [Fault].
 func OnOverrun(f func(*Overrun)) RunOption { return RunOption{f} }
 
 // An Overrun is a tick that took longer than the period of [Instance.Run].
@@ -66,10 +66,8 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	defer timer.Stop()
 	pace := pacer{period: period, next: time.Now()}
 	for ctx.Err() == nil {
-		select {
-		case <-box.pool.alarm: // this tick serves it
-		default:
-		}
+		hasRung(box.pool.alarm) // this tick serves it
+		nudged := hasRung(box.pool.nudge)
 		c.yielded, h.wakeAt = false, never
 		began, starts := time.Now(), h.async.startCount()
 		s, err := in.Tick()
@@ -82,14 +80,14 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 		if s != Running {
 			return s, err
 		}
-		wait, rest := pace.after(began, c.yielded, h.async.startCount() != starts)
+		wait, rest, paused := pace.after(began, c.yielded, nudged, h.async.startCount() != starts)
 		if h.wakeAt != never {
 			wait = min(wait, h.wakeAt-c.wallTime())
 		}
 		if rest > 0 {
 			wait = min(wait, rest)
 		}
-		box.sleep(ctx, timer, wait, rest > 0)
+		box.sleep(ctx, timer, wait, rest > 0, paused || rest > 0)
 	}
 	if err := in.Halt(); err != nil {
 		return Idle, errors.Join(ctx.Err(), err)
@@ -97,18 +95,24 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	return Idle, ctx.Err()
 }
 
-// sleep waits for d, the end of ctx, a letter, or, unless it is for letters only, an Async node.
-func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, lettersOnly bool) {
+// sleep waits for d, the end of ctx or a letter, and for the results and yields of Async nodes unless it is deaf to them.
+func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, deafToResults, deafToYields bool) {
 	if d <= 0 {
 		return
 	}
 	timer.Reset(d)
+	nudge := box.pool.nudge
+	if deafToYields {
+		nudge = nil
+	}
 	for {
 		select {
 		case <-box.pool.alarm:
-			if lettersOnly && !box.waiting.Load() {
+			if deafToResults && !box.waiting.Load() {
 				continue
 			}
+		case <-nudge:
+			ring(nudge) // for the tick to count
 		case <-timer.C:
 		case <-ctx.Done():
 		}
@@ -129,9 +133,20 @@ func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) er
 	slices.SortStableFunc(overrun.Nodes, func(a, b NodeTime) int { return cmp.Compare(b.Took, a.Took) })
 	err := c.announce(Event{Kind: EventOverrun, Err: overrun, Took: took})
 	for _, option := range opts {
-		if option.onOverrun != nil {
-			option.onOverrun(overrun)
+		if option.onOverrun == nil {
+			continue
+		}
+		if fault := try("OnOverrun", option.onOverrun, overrun); fault != nil {
+			err = errors.Join(err, c.faultBetweenTicks(fault))
 		}
 	}
 	return err
+}
+
+func (c *Context) faultBetweenTicks(fault *Fault) error {
+	c.chooseProgram()
+	c.busy = true
+	defer func() { c.busy = false }()
+	c.record(fault)
+	return c.sweep()
 }

@@ -167,3 +167,30 @@ func TestOverrunIsReportedAndNotMadeUpFor(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAsyncNodeThatKeepsYieldingGetsAShareOfTheTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := bt.ConditionFunc("Slow", func(*bt.Context) bool { time.Sleep(time.Millisecond); return true })
+		in := newInstance(t, bt.ReactiveSequence(slow, bt.AsyncFunc("Report", func(ctx context.Context, c *bt.Context) error {
+			for ctx.Err() == nil {
+				c.Yield()
+				time.Sleep(300 * time.Microsecond)
+			}
+			return nil
+		})))
+		if ticks := len(runFor(t, in, time.Second, time.Hour)); ticks < 240 || ticks > 260 {
+			t.Errorf("%d ticks of a millisecond in a second, want about a quarter of the time", ticks)
+		}
+		wantNoError(t, in.Wait(t.Context()))
+	})
+}
+
+func TestAPanicInOnOverrunIsAFault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInstance(t, bt.Sleep(time.Hour).With("_onHalted", "halted := 1"))
+		in.Inbox().Do(func(*bt.Instance) { time.Sleep(time.Second) })
+		_, err := in.Run(t.Context(), time.Millisecond, bt.OnOverrun(func(*bt.Overrun) { panic("boom") }))
+		wantError(t, err, "in OnOverrun: panic: boom")
+		wantEntry(t, in, "halted", 1)
+	})
+}
