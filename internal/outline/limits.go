@@ -32,23 +32,25 @@ type size struct {
 type measurer struct {
 	trees   map[string]*def.Tree
 	sizes   map[*def.Node]size
-	calling []string // the IDs of the trees being measured, outermost first
+	calling []string           // the IDs of the trees being measured, outermost first
+	broken  map[*def.Node]bool // the calls that cannot be followed
 	errors  source.List
 	refused bool
+	nodes   int // in all, with nothing below a broken call
 }
 
-// measure returns the number of nodes that main expands to, or what forbids expanding it.
-func measure(main *def.Tree, trees map[string]*def.Tree) (int, error) {
-	m := measurer{trees: trees, sizes: map[*def.Node]size{}}
-	total := m.tree(main, 1)
-	return total.nodes, m.errors.Err()
+func measure(main *def.Tree, trees map[string]*def.Tree) *measurer {
+	m := &measurer{trees: trees, sizes: map[*def.Node]size{}, broken: map[*def.Node]bool{}}
+	if main.Err != nil {
+		m.errors.Add(main.Err)
+		m.refused = true
+		return m
+	}
+	m.nodes = m.tree(main, 1).nodes
+	return m
 }
 
 func (m *measurer) tree(t *def.Tree, depth int) size {
-	if t.Err != nil {
-		m.errors.Add(t.Err)
-		return size{}
-	}
 	m.calling = append(m.calling, t.ID)
 	defer func() { m.calling = m.calling[:len(m.calling)-1] }()
 	return m.node(t.Root, depth)
@@ -124,8 +126,11 @@ func (m *measurer) call(n *def.Node, depth int) size {
 		m.errors.Addf(n.Pos, "there is no tree with the ID %q%s", n.Callee, hint)
 	case again >= 0:
 		m.errors.Addf(n.Pos, "subtree cycle: %s → %s", strings.Join(m.calling[again:], " → "), n.Callee)
+	case callee.Err != nil:
+		m.errors.Add(callee.Err)
 	default:
 		return m.tree(callee, depth+1)
 	}
+	m.broken[n] = true
 	return size{}
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/source"
 )
 
 // An Outline is a tree with its subtrees expanded. It never changes.
@@ -32,27 +31,40 @@ type Node struct {
 // If the structure is unsound or past a limit there is only an error. Mistakes in remapping come
 // with a usable Outline, for those who need no more than the structure.
 func Expand(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
-	count, err := measure(main, trees)
-	if err != nil {
+	m := measure(main, trees)
+	if err := m.errors.Err(); err != nil {
 		return nil, err
 	}
-	x := expander{trees: trees, calls: map[*def.Node]*call{}}
-	x.Outline = &Outline{ID: main.ID, Nodes: make([]Node, 0, count), Scopes: []Scope{{Caller: -1, call: &call{}}}}
+	return expand(main, m)
+}
+
+// ExpandSoundPart is Expand for those who look for further mistakes: a call that cannot be followed
+// is an error, but leaves an Outline, in which it has no callee.
+func ExpandSoundPart(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
+	m := measure(main, trees)
+	if m.refused {
+		return nil, m.errors.Err()
+	}
+	return expand(main, m)
+}
+
+func expand(main *def.Tree, m *measurer) (*Outline, error) {
+	x := expander{measurer: m, calls: map[*def.Node]*call{}}
+	x.Outline = &Outline{ID: main.ID, Nodes: make([]Node, 0, m.nodes), Scopes: []Scope{{Caller: -1, call: &call{}}}}
 	x.add(main.Root, -1, 0)
 	return x.Outline, x.errors.Err()
 }
 
 type expander struct {
 	*Outline
-	trees  map[string]*def.Tree
-	calls  map[*def.Node]*call
-	errors source.List
+	*measurer
+	calls map[*def.Node]*call
 }
 
 func (x *expander) add(n *def.Node, parent, scope int32) {
 	self := int32(len(x.Nodes))
 	x.Nodes = append(x.Nodes, Node{Node: n, Parent: parent, Scope: scope})
-	if n.IsSubTree() {
+	if n.IsSubTree() && !x.broken[n] {
 		callee := x.trees[n.Callee]
 		if x.calls[n] == nil {
 			x.calls[n] = newCall(n, callee, &x.errors)
