@@ -44,7 +44,7 @@ func (osStore) locate(from, target, rosPackage string) (string, error) {
 	case filepath.IsAbs(target):
 		return target, nil
 	case rosPackage == "":
-		return filepath.Join(filepath.Dir(from), target), nil
+		return relativeTo(filepath.Dir(from), target), nil
 	}
 	prefixes := filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))
 	if len(prefixes) == 0 {
@@ -53,10 +53,18 @@ func (osStore) locate(from, target, rosPackage string) (string, error) {
 	for _, prefix := range prefixes {
 		share := filepath.Join(prefix, "share", rosPackage)
 		if info, err := os.Stat(share); prefix != "" && err == nil && info.IsDir() {
-			return filepath.Join(share, target), nil
+			return relativeTo(share, target), nil
 		}
 	}
 	return "", fmt.Errorf("no prefix in AMENT_PREFIX_PATH has the ROS package %q", rosPackage)
+}
+
+// relativeTo takes .. as the operating system does: from a link to a folder, it leads to that folder's parent.
+func relativeTo(dir, target string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && !filepath.IsLocal(target) {
+		dir = resolved
+	}
+	return filepath.Join(dir, target)
 }
 
 type fsStore struct{ fsys fs.FS }

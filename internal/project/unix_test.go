@@ -26,6 +26,19 @@ func TestPipesAndDevicesAreNotIncluded(t *testing.T) {
 	}
 }
 
+func TestAnIncludeLeavesALinkedFolderByItsRealParent(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, `<root><include path="../common.xml"/></root>`, dir, "source", "trees", "main.xml")
+	writeFile(t, `<root><BehaviorTree ID="T"><Meant/></BehaviorTree></root>`, dir, "source", "common.xml")
+	writeFile(t, `<root><BehaviorTree ID="T"><Namesake/></BehaviorTree></root>`, dir, "common.xml")
+	if err := syscall.Symlink(filepath.Join("source", "trees"), filepath.Join(dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	if got := report(project.Load([]string{filepath.Join(dir, "link", "main.xml")}, project.Options{})); got != "*T = (Meant)\n" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAnEndlessFileIsRefused(t *testing.T) {
 	_, err := project.Load([]string{"/dev/zero"}, project.Options{})
 	wantError(t, err, "limit of 64 MiB")
