@@ -60,6 +60,9 @@ func replaceFile(name string, text []byte) error {
 	if old, err := os.ReadFile(target); err != nil || bytes.Equal(old, text) {
 		return err
 	}
+	if info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
 	return viaDraft(target, 0o600, func(err error) error { return err }, func(draft *os.File) error {
 		_, err := draft.Write(text)
 		return errors.Join(err, draft.Chmod(info.Mode().Perm()))
@@ -100,6 +103,9 @@ func viaDraft(target string, mode fs.FileMode, explain func(error) error, fill f
 		return explain(err)
 	}
 	defer removeOnInterrupt(draft.Name())()
+	if old, err := os.Stat(target); err == nil {
+		keepOwner(draft, old)
+	}
 	if err = cmp.Or(fill(draft), explain(draft.Sync()), explain(draft.Close())); err == nil {
 		err = explain(os.Rename(draft.Name(), target))
 	}

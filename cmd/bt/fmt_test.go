@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -38,5 +39,19 @@ func TestReplaceFileKeepsLinksAndPermissions(t *testing.T) {
 	}
 	if !os.SameFile(first, replace()) {
 		t.Error("an unchanged file was replaced")
+	}
+}
+
+func TestReplaceFileKeepsTheOwner(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a file away")
+	}
+	name := filepath.Join(t.TempDir(), "tree.xml")
+	if err := errors.Join(os.WriteFile(name, []byte("old"), 0o600), os.Chown(name, 1234, 5678), replaceFile(name, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	var stat syscall.Stat_t
+	if err := syscall.Stat(name, &stat); err != nil || stat.Uid != 1234 || stat.Gid != 5678 {
+		t.Errorf("the file belongs to %d:%d (%v)", stat.Uid, stat.Gid, err)
 	}
 }
