@@ -23,14 +23,17 @@ func Format(paths []string, o Options) ([]Formatted, error) {
 	if r.budget.Exceeded() {
 		return nil, r.errors.Err()
 	}
-	// A file is upgraded as if loaded alone, so that it comes out the same in any company.
+	// A file is upgraded as if loaded alone, but for a model elsewhere that says a type is no tree.
 	together := contextOf(r.files, o)
 	notices := map[*file]*source.List{}
 	for _, f := range r.files {
 		notices[f] = &source.List{}
 		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
+		isTree := func(id string) bool { return alone.IsTree(id) && together.IsTree(id) }
 		warnOfRootAttrs(f.Root, notices[f])
-		upgrade.Rewrite(f.Root, alone, notices[f])
+		upgrade.NoteImplicitCalls(f.Root, isTree, notices[f])
+		// The program may have a type of the same ID. Only an old file must be rewritten to keep a call's keys.
+		upgrade.Rewrite(f.Root, upgrade.Context{Own: alone.Own, IsTree: func(id string) bool { return old && isTree(id) }}, notices[f])
 		if old {
 			upgrade.NoteUnseenCalls(f.Root, together.IsTree, notices[f])
 		}

@@ -113,6 +113,21 @@ func mentionsPrivateKey(e *xmldoc.Element) bool {
 	})
 }
 
+// NoteImplicitCalls gives notice, before Rewrite, of the nodes whose type is a tree's ID.
+// Whether they call that tree depends on the program's types, which a formatter does not know.
+func NoteImplicitCalls(root *xmldoc.Element, isTree func(id string) bool, notices *source.List) {
+	old := IsOld(root)
+	for tree, e := range nodes(root) {
+		switch id := TypeID(e); {
+		case id == tree || !isTree(id) || !couldCall(e):
+		case old:
+			notices.Addf(e.Pos, "%s becomes a <SubTree>, as a tree has that ID; undo this if it is a node type of your program", id)
+		default:
+			notices.Addf(e.Pos, "%s is kept, though a tree has that ID; if it is a call, BehaviorTree.CPP 4 needs a <SubTree>", id)
+		}
+	}
+}
+
 // NoteUnseenCalls gives notice of the nodes of an old file that call a tree only if another file
 // is loaded beside it, and whose bare values would then be literals where they had been keys.
 func NoteUnseenCalls(root *xmldoc.Element, isTreeElsewhere func(id string) bool, notices *source.List) {

@@ -103,7 +103,10 @@ func (e *Element) RemoveChildren(matches func(*Element) bool) {
 	}
 	e.Children = slices.DeleteFunc(e.Children, func(child *Element) bool {
 		child.Before = adopt(child.Before)
-		orphans, removed = child.Before, matches(child)
+		if removed = matches(child); removed {
+			comments := slices.DeleteFunc(child.Inside, func(note Note) bool { return note.Kind != Comment })
+			orphans = joinNotes(child.Before, comments)
+		}
 		return removed
 	})
 	e.Inside = adopt(e.Inside)
