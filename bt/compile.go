@@ -33,12 +33,15 @@ func WithEnums[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uin
 
 // WithSubtree defines the tree that a [SubTree] of that ID calls.
 func WithSubtree(id string, root Node) CompileOption {
-	tree := &def.Tree{ID: id, Root: root.definition(), Pos: source.Caller(1)}
+	return withTree(&def.Tree{ID: id, Root: root.definition(), Pos: source.Caller(1)})
+}
+
+func withTree(tree *def.Tree) CompileOption {
 	return CompileOption{func(config *compileConfig) {
-		if other := config.trees[id]; other != nil && other.Root != tree.Root {
-			config.errors.Addf(tree.Pos, "subtree %q is also defined at %v", id, other.Pos)
+		if other := config.trees[tree.ID]; other != nil && other.Root != tree.Root {
+			config.errors.Addf(tree.Pos, "subtree %q is also defined at %v", tree.ID, other.Pos)
 		}
-		config.trees[id] = tree
+		config.trees[tree.ID] = tree
 	}}
 }
 
@@ -77,7 +80,7 @@ type compiler struct {
 }
 
 func compile(main *def.Tree, config *compileConfig) (*Tree, error) {
-	expanded, err := outline.Expand(main, config.trees)
+	expanded, err := outline.ExpandSoundPart(main, config.trees)
 	config.errors.Add(err)
 	if expanded == nil {
 		return nil, config.errors.Err()

@@ -22,8 +22,11 @@ func (engine) Enums(tree any) value.Enums        { return tree.(*Tree).enums }
 func (engine) At(c any) int32                    { return c.(*Context).node }
 func (engine) RunScript(c any, code string)      { c.(*Context).runCode(code, false) }
 
-func (engine) Subtrees(options any) map[string]*def.Tree {
-	return configure(nil, options.([]CompileOption)).trees
+func (engine) WithTree(tree *def.Tree) any { return withTree(tree) }
+
+func (engine) Subtrees(options any) (map[string]*def.Tree, error) {
+	config := configure(nil, options.([]CompileOption))
+	return config.trees, config.errors.Err()
 }
 
 func (engine) Compile(main *def.Tree, trees map[string]*def.Tree, options any) (any, error) {

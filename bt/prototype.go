@@ -116,11 +116,11 @@ func (t *nodeType) addPort(field reflect.StructField, base uintptr) {
 		t.problemf("it has two ports called %q", name)
 	default:
 		direction, goType, role := described.describe()
-		model := def.Port{Name: name, Direction: direction, Type: cppType(goType), Doc: field.Tag.Get("doc")}
+		model := def.Port{Name: name, Direction: direction, Type: cppType(goType), Go: value.TypeOf(goType), Doc: field.Tag.Get("doc")}
 		model.Default, model.HasDefault = field.Tag.Lookup("default")
 		model.IsScript, model.IsKey = role == scriptRole || role == testRole, role == keyRole
 		t.Ports = append(t.Ports, model)
-		t.fields = append(t.fields, portField{base + field.Offset, value.TypeOf(goType), role, field.Tag.Get("bt") == "optional"})
+		t.fields = append(t.fields, portField{base + field.Offset, model.Go, role, field.Tag.Get("bt") == "optional"})
 	}
 }
 

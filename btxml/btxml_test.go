@@ -2,7 +2,10 @@ package btxml_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -77,6 +80,17 @@ func TestOneLoadReportsEveryMistake(t *testing.T) {
 	wantErrors(t, err, "t.xml:2:15: the attribute text is given twice", "t.xml:3:15:",
 		`t.xml:4:1: unknown node type "Fallbak"; did you mean "Fallback"?`, `did you mean "times"?`,
 		`t.xml:5:1: unknown node type "Dokc"; did you mean "Dock"?`, `t.xml:6:1: unknown node type "Fly"; it is not built in`)
+}
+
+func TestABrokenCallHidesNoOtherMistake(t *testing.T) {
+	for call, want := range map[string]string{"Nope": `no tree with the ID "Nope"`, "Main": "subtree cycle", "": "needs the ID"} {
+		_, err := btxml.Loader{FS: files(mainTree(`<Sequence>
+<Sleep msec="x"/>
+<SubTree ID="` + call + `" _skipIf="1 +"/>
+<Inverter/>
+</Sequence>`))}.Load("t.xml")
+		wantErrors(t, err, `t.xml:2:8: Sleep: port "msec"`, want, "_skipIf:", "t.xml:4:1: Inverter takes exactly 1 child")
+	}
 }
 
 func TestWrongTypes(t *testing.T) {
@@ -163,6 +177,10 @@ func TestWriteRefusesWhatWouldNotReadBack(t *testing.T) {
 		`a port named "a b"`: say.With("a b", 1),
 		"is not text":        say.With("text", "\xff"),
 		"zero Node":          {},
+		"the zero Node":      bt.Sequence(bt.Node{}),
+		"take for a key":     say.With("text", "${HOME}"),
+		"UnmarshalText":      bt.Instant("Tune", tune{}).With("grid", [][]int{{1}}),
+		"two node types":     bt.Sequence(say, bt.Instant("Say", tune{})),
 		"past the limit":     doubled,
 	} {
 		var out bytes.Buffer
@@ -171,6 +189,67 @@ func TestWriteRefusesWhatWouldNotReadBack(t *testing.T) {
 			t.Errorf("%s: it wrote %d bytes", want, out.Len())
 		}
 	}
+}
+
+func TestWriteRefusesASubtreeDefinedTwice(t *testing.T) {
+	err := btxml.Write(io.Discard, bt.SubTree("S"), bt.WithSubtree("S", say), bt.WithSubtree("S", bt.AlwaysSuccess()))
+	wantErrors(t, err, `subtree "S" is also defined at`)
+}
+
+type tune struct {
+	Level  bt.In[slog.Level]   `port:"level"`
+	Levels bt.In[[]slog.Level] `port:"levels"`
+	Number bt.In[int]          `port:"number"`
+	Grid   bt.In[[][]int]      `port:"grid"`
+}
+
+func (*tune) Do(*bt.Context) bt.Status { return bt.Success }
+
+func TestANumberWithANameIsWrittenAsItsPortReadsIt(t *testing.T) {
+	tuneType := bt.Instant("Tune", tune{})
+	tuned := tuneType.With("level", slog.LevelWarn).With("levels", []slog.Level{slog.LevelInfo, slog.LevelError}).With("number", slog.LevelWarn)
+	var file, models bytes.Buffer
+	root := bt.Sequence(bt.Builtin("Precondition").With("if", "false").With("else", bt.Success).Children(bt.AlwaysFailure()), tuned)
+	if err := errors.Join(btxml.Write(&file, root), btxml.WriteModels(&models, tuned)); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(file.String(), `level="WARN" levels="INFO;ERROR" number="4"`) || !strings.Contains(models.String(), `default="WARN"`) {
+		t.Errorf("wrote\n%s\n%s", &file, &models)
+	}
+	tree, err := btxml.Loader{FS: fstest.MapFS{"t.xml": {Data: file.Bytes()}}, Types: []bt.Node{tuneType}}.Load("t.xml")
+	tick(t, tree, err)
+}
+
+func TestASubtreesModelServesCallersInGoAndIsWritten(t *testing.T) {
+	const port = `<input_port name="x" default="modelled">what to note</input_port>`
+	var log strings.Builder
+	trees, err := btxml.Loader{
+		FS: files(`<BehaviorTree ID="Sub"><Note text="{x}"/></BehaviorTree>
+			<TreeNodesModel><SubTree ID="Sub">` + port + `<input_port name="needed"/></SubTree></TreeNodesModel>`),
+		Types: []bt.Node{bt.Instant("Note", note{log: &log})},
+	}.Read("t.xml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = bt.Compile(bt.SubTree("Sub"), trees.Subtrees()...)
+	wantErrors(t, err, `needs its port "needed"`)
+
+	call := bt.SubTree("Sub").With("needed", 1)
+	tree, err := bt.Compile(call, trees.Subtrees()...)
+	tick(t, tree, err)
+	var file bytes.Buffer
+	if err := btxml.Write(&file, call, trees.Subtrees()...); err != nil || log.String() != "modelled;" || !strings.Contains(file.String(), port) {
+		t.Errorf("logged %q, and wrote (%v)\n%s", &log, err, &file)
+	}
+}
+
+func TestReadWarnsOfAMainTreeThatIsNotThere(t *testing.T) {
+	var warned error
+	_, err := btxml.Loader{
+		FS:   fstest.MapFS{"t.xml": {Data: []byte(`<root main_tree_to_execute="Mian">` + mainTree("<AlwaysSuccess/>") + `</root>`)}},
+		Warn: func(warning error) { warned = warning },
+	}.Read("t.xml")
+	wantErrors(t, errors.Join(err, warned), `t.xml:1:7: there is no tree with the ID "Mian"`)
 }
 
 func BenchmarkLoad(b *testing.B) {

@@ -77,8 +77,9 @@ type loaded struct {
 }
 
 func (l Loader) read(paths []string, mistakes *source.List) loaded {
-	files := loaded{types: typesByID(l.Types, mistakes), subtrees: inside.Subtrees(l.Options)}
-	var err error
+	subtrees, err := inside.Subtrees(l.Options)
+	mistakes.Add(err)
+	files := loaded{types: typesByID(l.Types, mistakes), subtrees: subtrees}
 	files.Project, err = project.Load(paths, project.Options{
 		FS:       l.FS,
 		Known:    func(id string) bool { return files.types[id] != nil },

@@ -13,18 +13,23 @@ import (
 
 // Trees are the trees that files define, not yet compiled.
 type Trees struct {
-	_ struct{} // so that literals name their fields
-
 	Main  string             // the main tree's ID; "" if no tree is plainly the main one, or it has no ID
 	Roots map[string]bt.Node // by ID
+
+	asRead map[string]*def.Tree // for their models and places
 }
 
 // Subtrees returns the options that let other nodes call these trees, for [bt.Compile] or [Write].
+// They carry the trees' models, with their defaults.
 func (t *Trees) Subtrees() []bt.CompileOption {
 	var opts []bt.CompileOption
 	for _, id := range slices.Sorted(maps.Keys(t.Roots)) {
-		if id != "" {
+		switch root, asRead := inside.Def(t.Roots[id]), t.asRead[id]; {
+		case id == "":
+		case root == nil || asRead == nil:
 			opts = append(opts, bt.WithSubtree(id, t.Roots[id]))
+		default:
+			opts = append(opts, inside.WithTree(&def.Tree{ID: id, Root: root, Ports: asRead.Ports, Pos: asRead.Pos}))
 		}
 	}
 	return opts
@@ -32,7 +37,7 @@ func (t *Trees) Subtrees() []bt.CompileOption {
 
 // Read returns the trees of files as Nodes, to combine with Nodes that are built in Go.
 // Types, ports and scripts are left for [bt.Compile] to check. The defaults in a subtree's model
-// become attributes of the nodes that call it.
+// become attributes of the nodes in these files that call it.
 //
 // A tree that is malformed, or defined twice, is an error if the main tree uses it.
 // Otherwise it is left out, with a warning.
@@ -42,7 +47,7 @@ func (l Loader) Read(paths ...string) (*Trees, error) {
 	if err := mistakes.Err(); err != nil {
 		return nil, err
 	}
-	trees := &Trees{Roots: map[string]bt.Node{}}
+	trees := &Trees{Roots: map[string]bt.Node{}, asRead: files.Trees}
 	if main, err := files.Main(l.Main); err == nil {
 		trees.Main = main.ID
 		for _, tree := range files.usedBy(main) {
@@ -50,6 +55,8 @@ func (l Loader) Read(paths ...string) (*Trees, error) {
 		}
 	} else if l.Main != "" {
 		mistakes.Add(err)
+	} else if files.Asked() != "" {
+		l.warn(err)
 	}
 	if err := mistakes.Err(); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -22,11 +23,13 @@ import (
 // and the models of the program's node types in them. It takes what [bt.Compile] takes.
 //
 // The main tree's ID is "Main", unless root is also among the subtrees, whose ID it then has.
-// If a Go value on a port has no text that reads back, nothing is written.
+// If a Go value has no text that its port reads back, nothing is written. Where there is no type to
+// read it, as on a SubTree or an In[any], the text means what it would in any file.
 func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
-	subtrees := inside.Subtrees(opts)
-	main := &def.Tree{ID: mainID(inside.Def(root), subtrees), Root: inside.Def(root)}
 	out := newWriter()
+	subtrees, err := inside.Subtrees(opts)
+	out.mistakes.Add(err)
+	main := mainTree(inside.Def(root), subtrees)
 	out.root.Add(upgrade.MainAttr, main.ID)
 	out.tree(main)
 	for _, id := range slices.Sorted(maps.Keys(subtrees)) {
@@ -34,7 +37,7 @@ func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 			out.tree(subtrees[id])
 		}
 	}
-	if len(out.types) > 0 {
+	if len(out.types)+len(out.treeModels) > 0 {
 		out.models()
 	}
 	return out.flush(w)
@@ -58,24 +61,25 @@ func WriteModels(w io.Writer, types ...bt.Node) error {
 	return out.flush(w)
 }
 
-func mainID(root *def.Node, subtrees map[string]*def.Tree) string {
+func mainTree(root *def.Node, subtrees map[string]*def.Tree) *def.Tree {
 	for _, id := range slices.Sorted(maps.Keys(subtrees)) {
 		if subtrees[id].Root == root {
-			return id
+			return subtrees[id]
 		}
 	}
 	id := "Main"
 	for subtrees[id] != nil {
 		id += "_"
 	}
-	return id
+	return &def.Tree{ID: id, Root: root}
 }
 
 type writer struct {
-	root     *xmldoc.Element
-	types    map[string]*def.Type // those that get a model
-	nodes    int                  // in the tree being written
-	mistakes source.List
+	root       *xmldoc.Element
+	types      map[string]*def.Type // those that get a model
+	treeModels []*def.Type
+	nodes      int // in the tree being written
+	mistakes   source.List
 }
 
 func newWriter() *writer {
@@ -111,6 +115,9 @@ func (w *writer) tree(t *def.Tree) {
 	}
 	e := w.section(upgrade.TreeTag)
 	e.Add(upgrade.IDAttr, w.text(t.Pos, t.ID))
+	if len(t.Ports) > 0 {
+		w.treeModels = append(w.treeModels, &def.Type{ID: t.ID, Category: def.SubTree, Ports: t.Ports, Pos: t.Pos})
+	}
 	w.nodes = 0
 	w.node(e, t.Root, 1)
 }
@@ -118,14 +125,14 @@ func (w *writer) tree(t *def.Tree) {
 func (w *writer) node(parent *xmldoc.Element, n *def.Node, depth int) {
 	w.nodes++
 	switch {
-	case n == nil:
+	case n == nil || n.Type == "" && n.Impl == nil:
 		w.mistakes.Addf(source.Pos{}, "the zero Node cannot be written")
 		return
 	case w.nodes > outline.MaxNodes || depth > outline.MaxDepth:
 		w.mistakes.Addf(source.Pos{}, "the tree is past the limit of 1,000,000 nodes or 1,000 levels")
 		return
 	case n.Impl != nil:
-		w.types[n.Type] = n.Impl
+		w.addType(n.Impl)
 	}
 	e := w.open(parent, n)
 	if n.Name != "" {
@@ -142,6 +149,16 @@ func (w *writer) node(parent *xmldoc.Element, n *def.Node, depth int) {
 	}
 	for _, child := range n.Children {
 		w.node(e, child, depth+1)
+	}
+}
+
+// addType takes types of one ID for the same if their models are, as when a helper makes one on each call.
+func (w *writer) addType(t *def.Type) {
+	switch other := w.types[t.ID]; {
+	case other == nil:
+		w.types[t.ID] = t
+	case other.Category != t.Category || !slices.Equal(other.Ports, t.Ports):
+		w.mistakes.Addf(t.Pos, "two node types have the ID %q; the other is at %v", t.ID, other.Pos)
 	}
 }
 
@@ -164,16 +181,27 @@ func (w *writer) open(parent *xmldoc.Element, n *def.Node) *xmldoc.Element {
 }
 
 func (w *writer) spell(n *def.Node, a def.Attr) string {
-	if a.Go.Kind() == value.Unset {
-		return w.text(n.Pos, a.Text)
+	text, ok := a.Text, true
+	if a.Go.Kind() != value.Unset {
+		text, ok = portType(n, a.Name).Spell(a.Go)
 	}
-	text, ok := a.Go.Spelled()
-	if !ok {
-		w.mistakes.Addf(n.Pos, "%s: the value of port %q has no text; give its type a MarshalText method", n.Type, a.Name)
-	} else if _, isKey := (&def.Attr{Name: a.Name, Text: text}).Key(); isKey {
+	_, wasKey := a.Key()
+	switch {
+	case !ok:
+		w.mistakes.Addf(n.Pos, "%s: the value of port %q has no text; give its type MarshalText and UnmarshalText methods", n.Type, a.Name)
+	case !wasKey && upgrade.IsKey(a.Name, text):
 		w.mistakes.Addf(n.Pos, "%s: the value of port %q is spelled %q, which a file would take for a key", n.Type, a.Name, text)
 	}
 	return w.text(n.Pos, text)
+}
+
+func portType(n *def.Node, name string) *value.Type {
+	if t := inside.TypeOf(n); t != nil {
+		if port := t.Port(name); port != nil && port.Go != nil {
+			return port.Go
+		}
+	}
+	return value.TypeOf(reflect.TypeFor[any]())
 }
 
 func (w *writer) text(pos source.Pos, text string) string {
@@ -185,10 +213,10 @@ func (w *writer) text(pos source.Pos, text string) string {
 
 func (w *writer) models() {
 	models := w.section(upgrade.ModelsTag)
-	for _, id := range slices.Sorted(maps.Keys(w.types)) {
-		t := w.types[id]
+	types := slices.SortedFunc(maps.Values(w.types), func(a, b *def.Type) int { return cmp.Compare(a.ID, b.ID) })
+	for _, t := range append(types, w.treeModels...) {
 		model := addChild(models, string(t.Category))
-		model.Add(upgrade.IDAttr, w.text(t.Pos, id))
+		model.Add(upgrade.IDAttr, w.text(t.Pos, t.ID))
 		for _, port := range t.Ports {
 			e := addChild(model, string(port.Direction))
 			e.Add(upgrade.NameAttr, port.Name)

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/value"
 )
 
 // A Category is a node type's tag in a model.
@@ -42,7 +43,8 @@ type Type struct {
 type Port struct {
 	Name       string
 	Direction  Direction
-	Type       string // in C++ spelling; "" takes anything
+	Type       string      // in C++ spelling; "" takes anything
+	Go         *value.Type // nil in a model from a file
 	Default    string
 	HasDefault bool
 	Doc        string

@@ -27,8 +27,13 @@ func TypeOf(n *def.Node) *def.Type {
 	return Builtins()[n.Type]
 }
 
-// Subtrees returns the trees that options define, by ID.
-func Subtrees(options []bt.CompileOption) map[string]*def.Tree { return hook.Engine.Subtrees(options) }
+// WithTree is [bt.WithSubtree] for a definition, which may have a model.
+func WithTree(tree *def.Tree) bt.CompileOption { return hook.Engine.WithTree(tree).(bt.CompileOption) }
+
+// Subtrees returns the trees that options define, by ID, and an error for each that is defined twice.
+func Subtrees(options []bt.CompileOption) (map[string]*def.Tree, error) {
+	return hook.Engine.Subtrees(options)
+}
 
 // Compile is [bt.Compile] for definitions. Subtrees come from trees and from options.
 func Compile(main *def.Tree, trees map[string]*def.Tree, options ...bt.CompileOption) (*bt.Tree, error) {

@@ -151,13 +151,17 @@ func modernFeature(e *xmldoc.Element) *xmldoc.Attr {
 // dropDollars turns ${key} into {key}.
 func dropDollars(e *xmldoc.Element) {
 	for i, a := range e.Attrs {
-		rest, dollar := strings.CutPrefix(strings.TrimSpace(a.Value), "$")
-		if dollar && strings.HasPrefix(rest, "{") && IsPortName(a.Name) {
-			if _, isKey := (&def.Attr{Text: rest}).Key(); isKey {
-				e.Attrs[i].Value = rest
-			}
+		if rest, dollar := strings.CutPrefix(strings.TrimSpace(a.Value), "$"); dollar && IsKey(a.Name, a.Value) {
+			e.Attrs[i].Value = rest
 		}
 	}
+}
+
+// IsKey reports whether a file's attribute is a port that refers to an entry, as {key} or ${key}.
+func IsKey(name, text string) bool {
+	braced := strings.TrimPrefix(strings.TrimSpace(text), "$")
+	_, isKey := (&def.Attr{Text: braced}).Key()
+	return isKey && strings.HasPrefix(braced, "{") && IsPortName(name)
 }
 
 // isBare reports whether a is a port's value that version 3 took for a key on a SubTree.

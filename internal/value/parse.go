@@ -159,10 +159,31 @@ func splitList(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, ";"), ";")
 }
 
+// Spell returns the text that t parses to v, if there is one. It differs from v.Spelled for a number
+// type with names, since a Value forgets the Go type of a number.
+func (t *Type) Spell(v Value) (string, bool) {
+	converted, err := t.Convert(v, nil)
+	if err != nil {
+		return v.Spelled() // the mismatch is the compiler's to report, from the text as from the value
+	}
+	text, ok := t.spell(converted)
+	_, err = t.Parse(text, nil)
+	return text, ok && err == nil
+}
+
+func (t *Type) spell(v Value) (string, bool) {
+	if t.unmarshals && t.IsNumber() && v.IsNumber() {
+		if text, ok := box(reflect.ValueOf(v.Any()).Convert(t.Go)).Spelled(); ok {
+			return text, true
+		}
+	}
+	return v.Spelled()
+}
+
 func spellList(list reflect.Value) (string, bool) {
-	items := make([]string, list.Len())
+	element, items := TypeOf(list.Type().Elem()), make([]string, list.Len())
 	for i := range items {
-		text, ok := ofReflected(list.Index(i)).Spelled()
+		text, ok := element.spell(ofReflected(list.Index(i)))
 		if !ok || strings.Contains(text, ";") {
 			return "", false
 		}

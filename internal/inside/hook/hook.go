@@ -12,7 +12,8 @@ var Engine interface {
 	Node(n *def.Node) (node any)
 	Def(node any) *def.Node
 	Builtins() map[string]*def.Type
-	Subtrees(options any) map[string]*def.Tree
+	WithTree(tree *def.Tree) (option any)
+	Subtrees(options any) (map[string]*def.Tree, error)
 	Compile(main *def.Tree, trees map[string]*def.Tree, options any) (tree any, err error)
 	Outline(tree any) *outline.Outline
 	Enums(tree any) value.Enums
