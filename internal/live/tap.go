@@ -15,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/value"
 )
 
 // A Tap watches one instance. Any goroutine may call its methods.
@@ -34,8 +35,9 @@ type Tap struct {
 	mu          sync.Mutex
 	header      *record.Header
 	models      []*def.Type
-	written     map[string]any // every Set so far, merged
-	entries     map[string]any // also those never written, and current at a breakpoint
+	portTypes   map[string]*value.Type // of the entries that have one
+	written     map[string]any         // every Set so far, merged
+	entries     map[string]any         // also those never written, and current at a breakpoint
 	progress    []Step
 	subscribers map[*subscriber]bool
 }
@@ -72,27 +74,15 @@ func (t *Tap) follow(h *record.Header) {
 	}
 	t.collector = record.Collect(t.instance, t.deliver)
 	t.startOver(len(outline.Nodes))
-	entries := t.readEntries()
+	entries, portTypes := t.readEntries(), t.readPortTypes()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.header, t.models = &header, slices.Collect(maps.Values(models))
-	t.written, t.entries = map[string]any{}, entries
+	t.written, t.entries, t.portTypes = map[string]any{}, entries, portTypes
 	for s := range t.subscribers {
 		s.offerHeader(t.header)
 	}
-}
-
-func (t *Tap) readEntries() map[string]any {
-	outline := inside.Outline(t.tree)
-	slots, entries := inside.Entries(t.instance)
-	all := make(map[string]any, len(slots))
-	for i, slot := range slots {
-		if slot != nil {
-			all[outline.Qualify(slot.Scope, slot.Key)] = record.Plain(entries[i].Value().Any())
-		}
-	}
-	return all
 }
 
 func (t *Tap) observe(e bt.Event) {
@@ -174,22 +164,12 @@ func (t *Tap) Models() []*def.Type {
 	return slices.Clone(t.models)
 }
 
-// Entries returns the blackboard as of the last tick or breakpoint, named as in a trace. An unset entry is nil.
-func (t *Tap) Entries() map[string]any {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return maps.Clone(t.entries)
-}
-
 // Progress returns what the present tick had done when it last came to a breakpoint.
 func (t *Tap) Progress() []Step {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.progress
 }
-
-// Set writes a root entry before the next tick.
-func (t *Tap) Set(key string, v any) { t.inbox.Set(key, v) }
 
 // Close lets a waiting tick go on, and ends all subscriptions once they have had what is queued.
 // The instance is rid of the Tap by the end of its next tick.

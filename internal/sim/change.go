@@ -35,7 +35,7 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 
 func (s *Simulation) setAll(entries []scenario.Entry) {
 	for _, e := range entries {
-		if entry := s.subtreeEntry(e.Key.Text); entry != nil {
+		if entry := inside.SubtreeEntry(s.instance, e.Key.Text); entry != nil {
 			entry.Set(value.Of(e.Value))
 		} else {
 			s.instance.Set(rootKey(e.Key.Text), e.Value)
@@ -45,7 +45,7 @@ func (s *Simulation) setAll(entries []scenario.Entry) {
 
 // get returns an entry by the name that a trace gives it, or nil if it is unset.
 func (s *Simulation) get(name string) any {
-	if entry := s.subtreeEntry(name); entry != nil {
+	if entry := inside.SubtreeEntry(s.instance, name); entry != nil {
 		return entry.Value().Any()
 	}
 	v, _ := s.instance.Get(rootKey(name))
@@ -53,17 +53,3 @@ func (s *Simulation) get(name string) any {
 }
 
 func rootKey(name string) string { return strings.TrimPrefix(name, "@") }
-
-// subtreeEntry finds "instance path/key".
-func (s *Simulation) subtreeEntry(name string) *value.Entry {
-	if !strings.Contains(name, "/") {
-		return nil
-	}
-	slots, entries := inside.Entries(s.instance)
-	for i, slot := range slots {
-		if slot != nil && slot.Scope != 0 && strings.HasSuffix(name, slot.Key) && s.outline.Qualify(slot.Scope, slot.Key) == name {
-			return &entries[i]
-		}
-	}
-	return nil
-}

@@ -74,10 +74,10 @@ func Instance(tap *live.Tap, control bool, token string) *Viewer {
 		v.can, v.hooks = abilities{Set: true, Hooks: true}, tap
 		v.obey = func(_ context.Context, c command) error {
 			value, err := c.entry()
-			if err == nil {
-				tap.Set(c.Key, value)
+			if err != nil {
+				return err
 			}
-			return err
+			return tap.Set(c.Key, value)
 		}
 	}
 	return v

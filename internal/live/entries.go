@@ -1,0 +1,65 @@
+package live
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/value"
+)
+
+// Entries returns the blackboard as of the last tick or breakpoint, named as in a trace. An unset entry is nil.
+func (t *Tap) Entries() map[string]any {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.entries)
+}
+
+// Set writes an entry, named as in a trace, before the next tick. It refuses a value that the entry's
+// ports cannot read, since that would be a fault in the program.
+func (t *Tap) Set(name string, v any) error {
+	name = strings.TrimPrefix(name, "@")
+	t.mu.Lock()
+	portType, enums := t.portTypes[name], t.header.Enums
+	t.mu.Unlock()
+	if portType != nil && v != nil {
+		if _, err := portType.Convert(value.Of(v), enums); err != nil {
+			return fmt.Errorf("the ports on %q cannot read that: %w", name, err)
+		}
+	}
+	t.inbox.Do(func(in *bt.Instance) {
+		if entry := inside.SubtreeEntry(in, name); entry != nil {
+			entry.Set(value.Of(v))
+		} else {
+			in.Set(name, v)
+		}
+	})
+	return nil
+}
+
+func (t *Tap) readEntries() map[string]any {
+	outline := inside.Outline(t.tree)
+	slots, entries := inside.Entries(t.instance)
+	all := make(map[string]any, len(slots))
+	for i, slot := range slots {
+		if slot != nil {
+			all[outline.Qualify(slot.Scope, slot.Key)] = record.Plain(entries[i].Value().Any())
+		}
+	}
+	return all
+}
+
+func (t *Tap) readPortTypes() map[string]*value.Type {
+	outline := inside.Outline(t.tree)
+	slots, _ := inside.Entries(t.instance)
+	types := map[string]*value.Type{}
+	for _, slot := range slots {
+		if slot != nil && slot.Type != nil {
+			types[outline.Qualify(slot.Scope, slot.Key)] = slot.Type
+		}
+	}
+	return types
+}
