@@ -52,7 +52,7 @@ func (p *Publisher) dispatch(request zmtp.Message) (zmtp.Message, error) {
 	}
 	slept := time.Since(p.heard) >= live.Patience
 	if slept {
-		p.hooks.EnableAll(true)
+		p.hooks.EnableRemote(true)
 	}
 	p.heard = time.Now()
 	p.hooks.RemoteHeartbeat()
@@ -80,16 +80,16 @@ func (p *Publisher) dispatch(request zmtp.Message) (zmtp.Message, error) {
 		return nil, p.unlock(request[1])
 	case askHooks:
 		dump := []hookJSON{}
-		for _, h := range p.hooks.Hooks() {
-			h.Enabled = h.Enabled && (!slept || !h.Remote) // as this request found them
+		for _, h := range p.clientsHooks() {
+			h.Enabled = h.Enabled && !slept // as this request found them
 			dump = append(dump, toJSON(h))
 		}
 		return zmtp.Message{encodeJSON(dump)}, nil
 	case askDisableAll:
-		p.hooks.EnableAll(false)
+		p.hooks.EnableRemote(false)
 		return nil, nil
 	case askRemoveAll:
-		p.hooks.RemoveAll()
+		p.hooks.RemoveRemote()
 		return nil, nil
 	case askRecording:
 		return p.toggleRecording(string(request[1])), nil
@@ -99,6 +99,11 @@ func (p *Publisher) dispatch(request zmtp.Message) (zmtp.Message, error) {
 		return zmtp.Message{recorded}, nil
 	}
 	return nil, errUnknown
+}
+
+// clientsHooks leaves out those of the monitor's page, which answer to the page alone.
+func (p *Publisher) clientsHooks() []live.Hook {
+	return slices.DeleteFunc(p.hooks.Hooks(), func(h live.Hook) bool { return !h.Remote })
 }
 
 func (p *Publisher) statuses() (out []byte) {

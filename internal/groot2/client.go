@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/live"
 	"github.com/ticktree/ticktree/internal/zmtp"
 )
@@ -28,6 +27,7 @@ type Client struct {
 	dial   func(ctx context.Context, addr string) (net.Conn, error)
 	report func(live.Update)
 	cancel context.CancelFunc
+	wake   chan struct{}
 
 	talking sync.Mutex // held for a series of requests; taken before mu
 	link    *link      // nil while not connected
@@ -47,7 +47,7 @@ func Connect(addr string, f func(live.Update)) *Client {
 
 func connect(addr string, f func(live.Update), dial func(context.Context, string) (net.Conn, error)) *Client {
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &Client{dial: dial, report: f, cancel: cancel}
+	c := &Client{dial: dial, report: f, cancel: cancel, wake: make(chan struct{}, 1)}
 	if a, err := parseAddress(addr); err != nil {
 		c.problem = err
 	} else {
@@ -92,16 +92,18 @@ func (c *Client) run(ctx context.Context, a address) {
 			err = errors.New("the program closed the connection")
 		}
 		c.setState(false, fmt.Errorf("%s: %w", a.requests(), err))
-		if !sleep(ctx, retryEvery) {
+		if !c.sleep(ctx, retryEvery) {
 			return
 		}
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) (goOn bool) {
+func (c *Client) sleep(ctx context.Context, d time.Duration) (goOn bool) {
 	select {
 	case <-ctx.Done():
 		return false
+	case <-c.wake:
+		return true
 	case <-time.After(d):
 		return true
 	}
@@ -126,11 +128,11 @@ func (c *Client) attend(ctx context.Context, a address, f *follower) error {
 		for _, u := range updates {
 			c.report(u)
 		}
-		silence := c.interval()
-		if !sleep(ctx, silence) {
+		last := time.Now()
+		if !c.sleep(ctx, c.interval()) {
 			return io.EOF
 		}
-		updates, err = c.poll(f, silence)
+		updates, err = c.poll(f, last)
 	}
 	return err
 }
@@ -152,7 +154,7 @@ func (c *Client) listen(ctx context.Context, a address, hangUp func()) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.hit, c.deaf = 0, nil; err != nil {
+	if c.pause, c.deaf = (pause{unsure: true, since: time.Now()}), nil; err != nil {
 		c.deaf = fmt.Errorf("breakpoints need the notifications of %s: %w", a.notifications(), err)
 		return
 	}
@@ -165,7 +167,7 @@ func (c *Client) listen(ctx context.Context, a address, hangUp func()) {
 			}
 			if uid, ok := readNotice(m); ok {
 				c.mu.Lock()
-				c.hit, c.hitAt = uid, time.Now()
+				c.pause = pause{hit: uid, since: time.Now()}
 				c.mu.Unlock()
 			}
 		}
@@ -196,13 +198,13 @@ func (c *Client) greet(ctx context.Context, l *link, f *follower) ([]live.Update
 	return updates, nil
 }
 
-func (c *Client) poll(f *follower, silence time.Duration) ([]live.Update, error) {
+func (c *Client) poll(f *follower, last time.Time) ([]live.Update, error) {
 	c.talking.Lock()
 	defer c.talking.Unlock()
 	if c.link == nil {
 		return nil, io.EOF
 	}
-	if silence >= live.Patience {
+	if time.Since(last) >= live.Patience {
 		if err := c.letHooksSleep(c.link); err != nil {
 			return nil, err
 		}
@@ -211,10 +213,9 @@ func (c *Client) poll(f *follower, silence time.Duration) ([]live.Update, error)
 		return nil, err
 	}
 	_, paused := c.Paused()
-	asked := time.Now()
 	updates, err := f.poll(c.link, paused)
-	if f.moved && f.statuses[1] == bt.Idle {
-		c.rootEnded(asked)
+	if err == nil {
+		err = c.checkPause(f, last)
 	}
 	return updates, err
 }

@@ -133,9 +133,42 @@ func TestClientDoesNotHoldAVanishedClientsBreakpoint(t *testing.T) {
 	})
 }
 
+func TestClientDoesNotHoldAPauseThatBeganBeforeItCame(t *testing.T) {
+	for _, inControl := range []bool{false, true} {
+		withRig(t, true, func(r *rig) {
+			r.peer().say(askInsert, hook(6, 0, 0, "SKIPPED"))
+			result := r.tick()
+			c, _ := r.watch()
+			for range 10 {
+				if inControl {
+					c.Heartbeat()
+				}
+				settle()
+			}
+			expect(r.T, "ticks that ended", len(result), 1)
+		})
+	}
+}
+
+func TestClientSeesAnotherEndAPause(t *testing.T) {
+	withRig(t, true, func(r *rig) {
+		c, _ := r.watch()
+		other, _ := r.watch()
+		must(r.T, other.SetHook(live.Hook{UID: 5, Break: true, Enabled: true}))
+		c.Heartbeat()
+		r.tick()
+		settle()
+		expect(r.T, "paused", fmt.Sprint(c.Paused()), "5 true")
+		must(r.T, other.Resume(bt.Idle))
+		settle()
+		expect(r.T, "with the root still RUNNING", fmt.Sprint(c.Paused()), "0 false")
+	})
+}
+
 func TestClientDoesNotWakeAVanishedClientsHooks(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		r.peer().say(askInsert, hook(6, 0, 1, "FAILURE"))
+		must(r.T, r.tap.SetHook(live.Hook{UID: 7, Enabled: true, Result: bt.Success})) // the page's, and no sign of life
 		expect(r.T, "forced", <-r.tick(), bt.Failure)
 		time.Sleep(live.Patience)
 		r.watch()
@@ -147,7 +180,10 @@ func TestClientLeavesThePagesHooksAlone(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		time.Sleep(live.Patience)
 		must(r.T, r.tap.SetHook(live.Hook{UID: 6, Enabled: true, Result: bt.Failure}))
-		r.watch()
+		c, _ := r.watch()
+		r.peer().say(askDisableAll)
+		r.peer().say(askRemoveAll)
+		expect(r.T, "hooks that a client sees", c.Hooks(), "[]")
 		expect(r.T, "while the page is there", <-r.tick(), bt.Failure)
 		time.Sleep(live.Patience)
 		expect(r.T, "once it has gone", <-r.tick(), bt.Running)

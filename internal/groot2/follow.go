@@ -103,6 +103,15 @@ func (f *follower) askForStatuses(l *link) ([]bt.Status, error) {
 	return statuses, err
 }
 
+// askForPath returns the statuses of a node and its ancestors.
+func (f *follower) askForPath(l *link, uid int) (path []bt.Status, err error) {
+	statuses, err := f.askForStatuses(l)
+	for ; f.isNode(uid); uid = f.header.Nodes[uid-1].Parent {
+		path = append(path, statuses[uid])
+	}
+	return path, err
+}
+
 func (f *follower) isNode(uid int) bool { return uid >= 1 && uid <= len(f.header.Nodes) }
 
 // catchUp starts the recording, and makes up the tick that would have left the statuses as they are.

@@ -94,7 +94,7 @@ func (p *Publisher) Serve(tap *live.Tap) {
 	}
 	var kept []live.Hook
 	if p.placed {
-		kept = p.hooks.Hooks()
+		kept = p.clientsHooks()
 	}
 	p.leave()
 	if p.tap = tap; p.control {
@@ -114,7 +114,7 @@ func (p *Publisher) Serve(tap *live.Tap) {
 func (p *Publisher) leave() {
 	p.detach()
 	if p.placed {
-		p.hooks.RemoveAll()
+		p.hooks.RemoveRemote()
 	}
 	p.placed = false
 }

@@ -22,9 +22,8 @@ type steering struct {
 	mine      []live.Hook
 	withdrawn bool // mine are not in the program
 	heard     time.Time
-	hit       int // the node of the last notification, until the tick is known to have left it
-	hitAt     time.Time
 	deaf      error // why there are no notifications
+	pause
 }
 
 func samePlace(a live.Hook) func(live.Hook) bool {
@@ -54,41 +53,6 @@ func (c *Client) Hooks() []live.Hook {
 	return all
 }
 
-// Paused returns the node at which the program waits.
-func (c *Client) Paused() (uid int, ok bool) {
-	h, ok := c.breakpoint()
-	return h.UID, ok
-}
-
-func (c *Client) breakpoint() (live.Hook, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, h := range c.dumped {
-		if h.UID == c.hit && h.Break && h.Enabled && c.connected {
-			return h, true
-		}
-	}
-	return live.Hook{}, false
-}
-
-func (c *Client) clearHit(uid int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.hit == uid {
-		c.hit = 0
-	}
-}
-
-// rootEnded ends a pause from which another client must have released the tick. News that comes soon
-// after the notification may be of the tick before.
-func (c *Client) rootEnded(asked time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if asked.Sub(c.hitAt) > time.Second {
-		c.hit = 0
-	}
-}
-
 // command does something that the user asked for.
 func (c *Client) command(do func() error) error {
 	c.talking.Lock()
@@ -97,6 +61,7 @@ func (c *Client) command(do func() error) error {
 		return errNotConnected
 	}
 	c.Heartbeat()
+	defer c.endSilence()
 	if err := c.tendHooks(); err != nil {
 		return err
 	}
@@ -170,18 +135,6 @@ func (c *Client) Resume(result bt.Status) error {
 		_, err := c.link.ask(askUnlock, encodeJSON(unlock))
 		return err
 	})
-}
-
-// interval is the time to the next poll. If the program waits at another client's breakpoint and nobody
-// is here, it is long enough for the program to notice if that client has gone too.
-func (c *Client) interval() time.Duration {
-	_, paused := c.Paused()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if paused && c.withdrawn && time.Since(c.heard) >= live.Patience {
-		return live.Patience + time.Second
-	}
-	return pollEvery
 }
 
 // forget is for a new run of the program, which nobody has asked to steer.

@@ -31,7 +31,7 @@ type Hooks interface {
 	SetHook(Hook) error
 	RemoveHook(uid int, after bool) error
 	Hooks() []Hook
-	Paused() (uid int, ok bool)
+	Paused() (uid int, ok bool) // 0 if it is not
 	Resume(result bt.Status) error
 	// Heartbeat says that somebody is still in control. After Patience without one,
 	// hooks stop acting and a waiting tick goes on.

@@ -66,29 +66,31 @@ func (s *HookSet) RemoveHook(uid int, after bool) error {
 	if h == nil {
 		return ErrNoHook
 	}
-	if s.remove(h); s.waiting == h {
-		s.release(bt.Idle)
-	}
+	s.drop(h)
 	return nil
 }
 
-// RemoveAll is RemoveHook for every hook.
-func (s *HookSet) RemoveAll() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.hooks)
-	s.any.Store(false)
-	s.release(bt.Idle)
-}
-
-// EnableAll enables or disables every hook. Disabling lets a waiting tick go on as it would have.
-func (s *HookSet) EnableAll(enabled bool) {
+// RemoveRemote is RemoveHook for every Remote hook.
+func (s *HookSet) RemoveRemote() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range s.hooks {
-		h.Enabled = enabled
+		if h.Remote {
+			s.drop(h)
+		}
 	}
-	if !enabled {
+}
+
+// EnableRemote enables or disables every Remote hook. Disabling lets a tick that waits at one go on as it would have.
+func (s *HookSet) EnableRemote(enabled bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, h := range s.hooks {
+		if h.Remote {
+			h.Enabled = enabled
+		}
+	}
+	if !enabled && s.waiting != nil && s.waiting.Remote {
 		s.release(bt.Idle)
 	}
 }
@@ -156,7 +158,7 @@ func (s *HookSet) hear(remote bool) {
 	s.heard[remote] = time.Now()
 }
 
-// OnFire calls f whenever a hook acts. It runs on the goroutine that ticks, with the set locked, so it
+// OnFire calls f whenever a Remote hook acts. It runs on the goroutine that ticks, with the set locked, so it
 // must neither block nor call back.
 func (s *HookSet) OnFire(f func(uid int)) (stop func()) {
 	s.mu.Lock()
@@ -184,8 +186,10 @@ func (s *HookSet) fire(at point, beforeWaiting func()) bt.Status {
 	if h == nil {
 		return bt.Idle
 	}
-	for f := range s.listeners {
-		(*f)(at.uid)
+	if h.Remote {
+		for f := range s.listeners {
+			(*f)(at.uid)
+		}
 	}
 	if h.Break && !h.unlocked {
 		return s.wait(h)
@@ -238,6 +242,12 @@ func (s *HookSet) release(result bt.Status) {
 	}
 }
 
+func (s *HookSet) drop(h *slot) {
+	if s.remove(h); s.waiting == h {
+		s.release(bt.Idle)
+	}
+}
+
 func (s *HookSet) remove(h *slot) {
 	delete(s.hooks, point{h.UID, h.After})
 	s.any.Store(len(s.hooks) > 0)
@@ -245,9 +255,11 @@ func (s *HookSet) remove(h *slot) {
 
 // startOver is for a new tree, in which UIDs mean other nodes.
 func (s *HookSet) startOver(nodes int) {
-	s.RemoveAll()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for _, h := range s.hooks {
+		s.drop(h)
+	}
 	s.nodes = nodes
 }
 

@@ -47,7 +47,7 @@ func TestLateSubscriberGetsEveryEntry(t *testing.T) {
 		tick(in)
 		var got []live.Update
 		stop := tap.Subscribe(func(u live.Update) { got = append(got, u) })
-		tap.Set("n", 10)
+		must(t, tap.Set("n", 10))
 		tick(in)
 		tick(in)
 		stop()
@@ -60,6 +60,22 @@ func TestLateSubscriberGetsEveryEntry(t *testing.T) {
 		}
 		if n := record.Plain(tap.Entries()["n"]); n != 13 && n != 13.0 {
 			t.Errorf("n is %v, want 13", n)
+		}
+	})
+}
+
+func TestSetReachesASubtreeAndRefusesWhatAPortCannotRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := bt.MustCompile(bt.SubTree("Arm").Named("arm").With("limit", 5), bt.WithSubtree("Arm",
+			bt.Sequence(bt.ScriptCondition("limit < 10"), bt.Builtin("Sleep").With("msec", "{limit}")))).New()
+		tap := live.Attach(in, nil)
+		defer tap.Close()
+		if err := tap.Set("arm/limit", "fast"); err == nil {
+			t.Error("a word was taken for a number of milliseconds")
+		}
+		must(t, tap.Set("arm/limit", 50))
+		if status := <-tick(in); status != bt.Failure {
+			t.Errorf("got %v with %v", status, tap.Entries())
 		}
 	})
 }
@@ -120,8 +136,8 @@ func TestWaysOutOfABreakpoint(t *testing.T) {
 		{"resume with a result", func(tap *live.Tap) error { return tap.Resume(bt.Failure) }, bt.Failure, 0, 1},
 		{"unlock once", func(tap *live.Tap) error { return tap.Unlock(3, false, bt.Failure, true) }, bt.Failure, 0, 0},
 		{"remove", func(tap *live.Tap) error { return tap.RemoveHook(3, false) }, bt.Success, 0, 0},
-		{"remove all", func(tap *live.Tap) error { tap.RemoveAll(); return nil }, bt.Success, 0, 0},
-		{"disable all", func(tap *live.Tap) error { tap.EnableAll(false); return nil }, bt.Success, 0, 1},
+		{"remove the clients' hooks", func(tap *live.Tap) error { tap.RemoveRemote(); return nil }, bt.Success, live.Patience, 1},
+		{"disable the clients' hooks", func(tap *live.Tap) error { tap.EnableRemote(false); return nil }, bt.Success, live.Patience, 1},
 		{"close", func(tap *live.Tap) error { tap.Close(); return nil }, bt.Success, 0, 1},
 		{"silence", func(*live.Tap) error { return nil }, bt.Success, live.Patience, 1},
 		{"disable one", func(tap *live.Tap) error { return tap.SetHook(live.Hook{UID: 3, Break: true}) }, bt.Success, live.Patience, 1},
