@@ -184,6 +184,7 @@ func (p *player) publish(ctx context.Context) {
 	h := p.session.Header()
 	tap := live.Attach(p.session.Instance(), &h)
 	p.Publish(tap)
+	p.viewer.update(func() { p.viewer.hooks = tap }) // or a client's breakpoint would look like a hang
 	p.untap()
 	cancel := context.AfterFunc(ctx, tap.Close) // frees a tick that waits at a breakpoint
 	p.untap = func() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/live"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/sim"
@@ -47,6 +48,21 @@ func TestAScenarioRepeatsUntilAnEdit(t *testing.T) {
 		if saved := c.text("api/scenario", ""); !strings.Contains(saved, "ticks: 4\n") || !strings.Contains(saved, "2: {set: {goal: home}}") {
 			t.Errorf("saved:\n%s", saved)
 		}
+	})
+}
+
+func TestASimulationShowsAClientsBreakpoint(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const tree = `<root><BehaviorTree ID="T"><Sequence><Move/></Sequence></BehaviorTree></root>`
+		taps := make(chan *live.Tap, 1)
+		c := newClient(t, Simulate(Simulation{
+			Paths: []string{writeFile(t, t.TempDir(), "tree.xml", tree)}, Report: func(string) {}, Publish: func(tap *live.Tap) { taps <- tap },
+		}))
+		c.must((<-taps).SetHook(live.Hook{UID: 2, Break: true, Enabled: true, Remote: true}))
+		pass(time.Second)
+		c.same("held", []any{c.now().PausedAt, len(c.now().Hooks)}, []any{2, 1})
+		pass(live.Patience)
+		c.same("let go", c.now().PausedAt, 0)
 	})
 }
 

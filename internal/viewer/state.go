@@ -68,37 +68,35 @@ func (v *Viewer) getState(r *http.Request) (any, error) {
 	return v.state(trusted), nil
 }
 
-// look brings the status up to date with the breakpoint and the connection.
+// look takes note of what sources do not announce: a breakpoint, and the state of a connection.
 func (v *Viewer) look() (version int, changed <-chan struct{}) {
 	v.mu.RLock()
-	was, version, changed := v.status, v.version, v.changed
+	was, wasAt, hooks, version, changed := v.status, v.pausedAt, v.hooks, v.version, v.changed
 	v.mu.RUnlock()
-	now := was
-	if v.hooks != nil {
-		if uid, paused := v.hooks.Paused(); paused {
-			now.pausedAt = uid
-		} else {
-			now.pausedAt = 0
+	if hooks != nil {
+		if uid, _ := hooks.Paused(); uid != wasAt {
+			v.update(func() { v.pausedAt = uid })
 		}
 	}
 	if v.link != nil {
-		var err error
-		if now.connected, err = v.link(); err != nil {
-			now.problem = err.Error()
-		} else {
-			now.problem = ""
+		connected, err := v.link()
+		problem := ""
+		if err != nil {
+			problem = err.Error()
 		}
-	}
-	if now.pausedAt != was.pausedAt || now.connected != was.connected || now.problem != was.problem {
-		v.update(func() { v.status = now }) // nothing else changes the status of such a source
+		if connected != was.connected || problem != was.problem {
+			v.update(func() { v.status.connected, v.status.problem = connected, problem })
+		}
 	}
 	return version, changed
 }
 
 func (v *Viewer) state(trusted bool) state {
-	hooks := []hookState{}
-	if v.hooks != nil {
-		for _, h := range v.hooks.Hooks() {
+	v.mu.RLock()
+	source, hooks := v.hooks, []hookState{}
+	v.mu.RUnlock()
+	if source != nil {
+		for _, h := range source.Hooks() {
 			if !h.Enabled {
 				continue
 			}
@@ -114,7 +112,7 @@ func (v *Viewer) state(trusted bool) state {
 	s := state{
 		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks,
 		Playing: v.status.playing, Connected: v.status.connected, Problem: v.status.problem,
-		Notes: append([]string{}, v.status.notes...), PausedAt: v.status.pausedAt, Mocks: v.status.overrides,
+		Notes: append([]string{}, v.status.notes...), PausedAt: v.pausedAt, Mocks: v.status.overrides,
 	}
 	if s.Mocks == nil {
 		s.Mocks = map[int]string{}

@@ -32,7 +32,6 @@ type Viewer struct {
 	title    string
 	can      abilities
 	window   history.Window
-	hooks    live.Hooks                           // nil if there can be none; steered only if can.Hooks
 	obey     func(context.Context, command) error // does the commands other than hooks
 	save     func(context.Context, io.Writer) error
 	link     func() (connected bool, err error)
@@ -42,11 +41,13 @@ type Viewer struct {
 	closed  chan struct{}
 	closing sync.Once
 
-	mu      sync.RWMutex
-	version int
-	changed chan struct{} // closed and replaced with each version
-	run     *run
-	status  status
+	mu       sync.RWMutex
+	version  int
+	changed  chan struct{} // closed and replaced with each version
+	run      *run
+	status   status
+	hooks    live.Hooks // nil if there can be none; steered only if can.Hooks, and then fixed
+	pausedAt int
 }
 
 // abilities are what a client with the token may do.
@@ -74,7 +75,6 @@ type status struct {
 	problem   string
 	notes     []string
 	overrides map[int]string
-	pausedAt  int
 }
 
 func newViewer(source, title string, window history.Window) *Viewer {

@@ -30,13 +30,14 @@ on(["status"], () => {
 
   const node = outline.node(status.pausedAt);
   byId("paused").hidden = !node;
-  fill(byId("paused"), [node?.path, status.can.hooks], () => {
+  fill(byId("paused"), [node?.path, status.can.hooks, status.source], () => {
     if (!node) return [];
     const choices = [
       button("primary", () => resume(""), "Continue"),
       button("plain", () => resume("SUCCESS"), "Succeed"),
       button("plain", () => resume("FAILURE"), "Fail"),
     ];
-    return [element("span", "", "Stopped at ", element("b", "", nameOf(node))), ...(status.can.hooks ? choices : [])];
+    const caveat = status.source === "connection" ? "" : ". The page shows finished ticks only.";
+    return [element("span", "", "Stopped at ", element("b", "", nameOf(node)), caveat), ...(status.can.hooks ? choices : [])];
   });
 });
