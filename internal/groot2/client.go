@@ -169,6 +169,7 @@ func (c *Client) listen(ctx context.Context, a address, hangUp func()) {
 				c.mu.Lock()
 				c.pause = pause{hit: uid, since: time.Now()}
 				c.mu.Unlock()
+				c.endSilence()
 			}
 		}
 	}()

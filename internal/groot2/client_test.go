@@ -156,6 +156,7 @@ func TestClientSeesAnotherEndAPause(t *testing.T) {
 		other, _ := r.watch()
 		must(r.T, other.SetHook(live.Hook{UID: 5, Break: true, Enabled: true}))
 		c.Heartbeat()
+		settle()
 		r.tick()
 		settle()
 		expect(r.T, "paused", fmt.Sprint(c.Paused()), "5 true")

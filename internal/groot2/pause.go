@@ -12,7 +12,7 @@ import (
 // and never of its end.
 type pause struct {
 	hit    int         // the node of the last notification, until the tick is known to have left it
-	unsure bool        // nothing has happened since connecting, so a tick may have been waiting already
+	unsure bool        // a breakpoint was there on connecting and nothing has happened since, so a tick may be waiting
 	since  time.Time   // of that notification, or of connecting
 	path   []bt.Status // of the node and its ancestors, if the breakpoint is another client's
 }
@@ -50,7 +50,8 @@ func (c *Client) clearHit(uid int) {
 func (c *Client) checkPause(f *follower, pollBefore time.Time) (err error) {
 	_, paused := c.Paused()
 	c.mu.Lock()
-	c.unsure = c.unsure && !f.moved && !f.doubting
+	c.unsure = c.unsure && !f.moved && !f.doubting &&
+		slices.ContainsFunc(c.dumped, func(h live.Hook) bool { return h.Break && h.Enabled })
 	was := c.pause
 	c.mu.Unlock()
 	if !paused || pollBefore.Sub(was.since) < pollEvery {
@@ -83,15 +84,14 @@ func (c *Client) interval() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	unattended := c.withdrawn && time.Since(c.heard) >= live.Patience
-	unheard := c.unsure && (unattended || len(c.mine) == 0) &&
-		slices.ContainsFunc(c.dumped, func(h live.Hook) bool { return h.Break && h.Enabled })
+	unheard := c.unsure && (unattended || len(c.mine) == 0)
 	if (paused && unattended || unheard) && time.Since(c.since) >= settleTime {
 		return live.Patience + time.Second
 	}
 	return pollEvery
 }
 
-// endSilence brings the next poll forward, since a hook that the user has just set needs its heartbeat.
+// endSilence brings the next poll forward. A command or a notification shows that somebody is steering.
 func (c *Client) endSilence() {
 	select {
 	case c.wake <- struct{}{}:
