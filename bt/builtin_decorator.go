@@ -46,7 +46,7 @@ type runOnce struct {
 
 func (r *runOnce) tick(c *Context, n *node) Status {
 	if kept := Status(c.memory(n)[0]); kept != Idle {
-		if r.ThenSkip.Get(c) {
+		if inputOr(c, r.ThenSkip, true) {
 			return Skipped
 		}
 		return kept

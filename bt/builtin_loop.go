@@ -12,8 +12,9 @@ import (
 
 const endless = -1
 
-// rounds runs the child until it has returned again limit times, or returns something else.
-func (c *Context) rounds(n *node, limit int, again Status) Status {
+// rounds runs the child until it has returned again as often as port says, or returns something else.
+func (c *Context) rounds(n *node, port In[int], again Status) Status {
+	limit := port.Get(c)
 	left := func() bool { return limit == endless || int64(c.word(n)) < int64(limit) }
 	for left() {
 		started := !c.isRunning(n.kids[0])
@@ -21,8 +22,12 @@ func (c *Context) rounds(n *node, limit int, again Status) Status {
 			return s
 		}
 		// Counting would make the states of an endless loop endless too. An entry may yet set a limit.
-		if limit != endless || !n.ports[0].isLiteral() {
+		if limit != endless || !port.b.isLiteral() {
 			c.setWord(n, c.word(n)+1)
+		}
+		// As in BehaviorTree.CPP, a failing child can change its own attempts, but a Repeat's must wait a tick.
+		if again == Failure && !port.b.isLiteral() {
+			limit = inputOr(c, port, limit)
 		}
 		if started && left() {
 			return c.Yield()
@@ -35,13 +40,13 @@ type repeat struct {
 	Cycles In[int] `port:"num_cycles" doc:"how often the child must succeed; -1 is endless"`
 }
 
-func (r *repeat) tick(c *Context, n *node) Status { return c.rounds(n, r.Cycles.Get(c), Success) }
+func (r *repeat) tick(c *Context, n *node) Status { return c.rounds(n, r.Cycles, Success) }
 
 type retry struct {
 	Attempts In[int] `port:"num_attempts" doc:"how often the child may fail; -1 is endless"`
 }
 
-func (r *retry) tick(c *Context, n *node) Status { return c.rounds(n, r.Attempts.Get(c), Failure) }
+func (r *retry) tick(c *Context, n *node) Status { return c.rounds(n, r.Attempts, Failure) }
 
 // loop is LoopInt and its kin.
 type loop[T any] struct {

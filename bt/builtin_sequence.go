@@ -248,7 +248,7 @@ func (t *tryCatch) halt(c *Context, n *node) {
 		return
 	}
 	c.setPlace(n, placeAt(catch))
-	if c.node = n.id; t.CatchOnHalt.Get(c) {
+	if c.node = n.id; inputOr(c, t.CatchOnHalt, false) {
 		c.tickChild(n, catch)
 		c.reset(n.kids[catch])
 	}

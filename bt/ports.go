@@ -57,6 +57,14 @@ func (p In[T]) Lookup(c *Context) (v T, ok bool) {
 	return v, true
 }
 
+// inputOr is for the inputs that BehaviorTree.CPP lets be unset.
+func inputOr[T any](c *Context, p In[T], otherwise T) T {
+	if v, ok := p.Lookup(c); ok {
+		return v
+	}
+	return otherwise
+}
+
 // Set writes v to the port's entry.
 func (p Out[T]) Set(c *Context, v T) {
 	switch b := p.b; {
