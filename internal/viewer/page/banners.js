@@ -37,7 +37,7 @@ on(["status"], () => {
       button("plain", () => resume("SUCCESS"), "Succeed"),
       button("plain", () => resume("FAILURE"), "Fail"),
     ];
-    const caveat = status.source === "connection" ? "" : ". The page shows finished ticks only.";
+    const caveat = status.source === "connection" ? "" : element("small", "", "in a tick not shown yet");
     return [element("span", "", "Stopped at ", element("b", "", nameOf(node)), caveat), ...(status.can.hooks ? choices : [])];
   });
 });
