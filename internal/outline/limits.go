@@ -28,6 +28,9 @@ type size struct {
 	attrBytes, scriptBytes int64
 }
 
+// isSmall reports whether compiling costs too little to delay a refusal.
+func (s size) isSmall() bool { return s.nodes <= 10_000 && s.attrBytes <= 2<<20 }
+
 // A measurer sizes each definition once, so that it never does the work that the limits forbid.
 type measurer struct {
 	trees   map[string]*def.Tree
@@ -36,7 +39,7 @@ type measurer struct {
 	broken  map[*def.Node]bool // the calls that cannot be followed
 	errors  source.List
 	refused bool
-	nodes   int // in all, with nothing below a broken call
+	total   size // with nothing below a broken call
 }
 
 func measure(main *def.Tree, trees map[string]*def.Tree) *measurer {
@@ -46,7 +49,7 @@ func measure(main *def.Tree, trees map[string]*def.Tree) *measurer {
 		m.refused = true
 		return m
 	}
-	m.nodes = m.tree(main, 1).nodes
+	m.total = m.tree(main, 1)
 	return m
 }
 

@@ -60,3 +60,20 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeTreeWithABrokenCallIsNotExpanded(t *testing.T) {
+	for name, c := range map[string]struct {
+		beside   *def.Node
+		expanded bool
+	}{
+		"small":           {stack(1, 9000, leaf()), true},
+		"many nodes":      {stack(14, 2, leaf()), false},
+		"long attributes": {stack(1, 3, leaf(def.Attr{Name: "a", Text: strings.Repeat("x", 1<<20)})), false},
+	} {
+		main := &def.Tree{ID: "Main", Root: over(c.beside, call("Main"))}
+		o, err := outline.ExpandSoundPart(main, map[string]*def.Tree{"Main": main})
+		if (o != nil) != c.expanded || !strings.Contains(fmt.Sprint(err), "subtree cycle") {
+			t.Errorf("%s: expanded is %v, with %v", name, o != nil, err)
+		}
+	}
+}

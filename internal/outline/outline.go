@@ -39,10 +39,10 @@ func Expand(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
 }
 
 // ExpandSoundPart is Expand for those who look for further mistakes: a call that cannot be followed
-// is an error, but leaves an Outline, in which it has no callee.
+// is an error, but in a small tree it leaves an Outline, in which it has no callee.
 func ExpandSoundPart(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
 	m := measure(main, trees)
-	if m.refused {
+	if m.refused || len(m.broken) > 0 && !m.total.isSmall() {
 		return nil, m.errors.Err()
 	}
 	return expand(main, m)
@@ -50,7 +50,7 @@ func ExpandSoundPart(main *def.Tree, trees map[string]*def.Tree) (*Outline, erro
 
 func expand(main *def.Tree, m *measurer) (*Outline, error) {
 	x := expander{measurer: m, calls: map[*def.Node]*call{}}
-	x.Outline = &Outline{ID: main.ID, Nodes: make([]Node, 0, m.nodes), Scopes: []Scope{{Caller: -1, call: &call{}}}}
+	x.Outline = &Outline{ID: main.ID, Nodes: make([]Node, 0, m.total.nodes), Scopes: []Scope{{Caller: -1, call: &call{}}}}
 	x.add(main.Root, -1, 0)
 	return x.Outline, x.errors.Err()
 }
