@@ -3,8 +3,6 @@
 package inside
 
 import (
-	"strings"
-
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/def"
 	"github.com/ticktree/ticktree/internal/inside/hook"
@@ -53,21 +51,6 @@ func Enums(t *bt.Tree) value.Enums { return hook.Engine.Enums(t) }
 // Both grow at the end when a new key is written. A nil slot is a node's private memory.
 func Entries(in *bt.Instance) (slots []*value.Slot, entries []value.Entry) {
 	return hook.Engine.Entries(in)
-}
-
-// SubtreeEntry returns the entry that a trace calls "instance path/key", or nil if there is none.
-func SubtreeEntry(in *bt.Instance, name string) *value.Entry {
-	if !strings.Contains(name, "/") {
-		return nil
-	}
-	o := Outline(in.Tree())
-	slots, entries := Entries(in)
-	for i, slot := range slots {
-		if slot != nil && slot.Scope != 0 && strings.HasSuffix(name, slot.Key) && o.Qualify(slot.Scope, slot.Key) == name {
-			return &entries[i]
-		}
-	}
-	return nil
 }
 
 // At returns the outline index of the node that is being called.

@@ -30,35 +30,23 @@ func (t *Tap) Set(name string, v any) error {
 			return fmt.Errorf("the ports on %q cannot read that: %w", name, err)
 		}
 	}
-	t.inbox.Do(func(in *bt.Instance) {
-		if entry := inside.SubtreeEntry(in, name); entry != nil {
-			entry.Set(value.Of(v))
-		} else {
-			in.Set(name, v)
-		}
-	})
+	t.inbox.Do(func(in *bt.Instance) { inside.SetNamed(in, name, v) })
 	return nil
 }
 
 func (t *Tap) readEntries() map[string]any {
-	outline := inside.Outline(t.tree)
-	slots, entries := inside.Entries(t.instance)
-	all := make(map[string]any, len(slots))
-	for i, slot := range slots {
-		if slot != nil {
-			all[outline.Qualify(slot.Scope, slot.Key)] = record.Plain(entries[i].Value().Any())
-		}
+	all := map[string]any{}
+	for name, e := range inside.NamedEntries(t.instance) {
+		all[name] = record.Plain(e.Value.Any())
 	}
 	return all
 }
 
 func (t *Tap) readPortTypes() map[string]*value.Type {
-	outline := inside.Outline(t.tree)
-	slots, _ := inside.Entries(t.instance)
 	types := map[string]*value.Type{}
-	for _, slot := range slots {
-		if slot != nil && slot.Type != nil {
-			types[outline.Qualify(slot.Scope, slot.Key)] = slot.Type
+	for name, e := range inside.NamedEntries(t.instance) {
+		if e.Slot.Type != nil {
+			types[name] = e.Slot.Type
 		}
 	}
 	return types

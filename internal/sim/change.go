@@ -6,7 +6,6 @@ import (
 	"github.com/ticktree/ticktree/internal/inside"
 	"github.com/ticktree/ticktree/internal/scenario"
 	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/internal/value"
 )
 
 // Change makes a change between two steps, whatever its When says. If a key is wrong, it does nothing.
@@ -35,21 +34,8 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 
 func (s *Simulation) setAll(entries []scenario.Entry) {
 	for _, e := range entries {
-		if entry := inside.SubtreeEntry(s.instance, e.Key.Text); entry != nil {
-			entry.Set(value.Of(e.Value))
-		} else {
-			s.instance.Set(rootKey(e.Key.Text), e.Value)
-		}
+		inside.SetNamed(s.instance, e.Key.Text, e.Value)
 	}
-}
-
-// get returns an entry by the name that a trace gives it, or nil if it is unset.
-func (s *Simulation) get(name string) any {
-	if entry := inside.SubtreeEntry(s.instance, name); entry != nil {
-		return entry.Value().Any()
-	}
-	v, _ := s.instance.Get(rootKey(name))
-	return v
 }
 
 func rootKey(name string) string { return strings.TrimPrefix(name, "@") }

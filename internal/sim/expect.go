@@ -151,7 +151,7 @@ func (s *Simulation) describe(uid int, a activity) string {
 
 func (s *Simulation) checkEntries(entries []scenario.Entry) (mismatches []Mismatch) {
 	for _, e := range entries {
-		want, got := record.Plain(e.Value), record.Plain(s.get(e.Key.Text))
+		want, got := record.Plain(e.Value), record.Plain(inside.GetNamed(s.instance, e.Key.Text))
 		if got == nil {
 			s.checkEntryName(e.Key)
 		}

@@ -91,11 +91,8 @@ func (s *Simulation) checkWrites(writes []scenario.Entry, known map[string]bool)
 
 func (s *Simulation) entryNames() map[string]bool {
 	names := map[string]bool{}
-	slots, _ := inside.Entries(s.instance)
-	for _, slot := range slots {
-		if slot != nil {
-			names[s.outline.Qualify(slot.Scope, slot.Key)] = true
-		}
+	for name := range inside.NamedEntries(s.instance) {
+		names[name] = true
 	}
 	return names
 }
