@@ -18,8 +18,6 @@ import (
 // privateScope holds the entries that belong to one node, which no key can name.
 const privateScope = -1
 
-var anyType = value.TypeOf(reflect.TypeFor[any]())
-
 // A binder binds the ports of one node.
 type binder struct {
 	*compiler
@@ -39,7 +37,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 		switch a := &d.Attrs[i]; {
 		case !a.IsPort() || t.Port(a.Name) != nil:
 		case len(t.catchAll) > 0:
-			b.bindValue(b.newBinding(a.Name, anyType), a, def.Input)
+			b.bindValue(b.newBinding(a.Name, value.AnyType), a, def.Input)
 		default:
 			b.failf(a.Pos, "%s has no port %q%s", d.Type, a.Name, suggestPort(a.Name, d.Node, t))
 		}
@@ -71,10 +69,10 @@ func (b *binder) newBinding(name string, typ *value.Type) *binding {
 }
 
 func (b *binder) bindField(model *def.Port, field portField) *binding {
-	port := b.newBinding(model.Name, field.typ)
-	b.portTypes[field.typ.String()] = field.typ
+	port := b.newBinding(model.Name, model.Go)
+	b.portTypes[model.Go.String()] = model.Go
 	a := b.d.Attr(model.Name)
-	blankIsText := model.Direction != def.Output && field.role != keyRole && takesBlank(field.typ)
+	blankIsText := model.Direction != def.Output && field.role != keyRole && takesBlank(model.Go)
 	if a != nil && a.IsBlank() && !blankIsText {
 		a = nil
 	}

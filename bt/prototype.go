@@ -39,7 +39,6 @@ type nodeType struct {
 
 type portField struct {
 	offset   uintptr
-	typ      *value.Type
 	role     portRole
 	optional bool
 }
@@ -120,7 +119,7 @@ func (t *nodeType) addPort(field reflect.StructField, base uintptr) {
 		model.Default, model.HasDefault = field.Tag.Lookup("default")
 		model.IsScript, model.IsKey = role == scriptRole || role == testRole, role == keyRole
 		t.Ports = append(t.Ports, model)
-		t.fields = append(t.fields, portField{base + field.Offset, model.Go, role, field.Tag.Get("bt") == "optional"})
+		t.fields = append(t.fields, portField{base + field.Offset, role, field.Tag.Get("bt") == "optional"})
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -201,7 +200,7 @@ func portType(n *def.Node, name string) *value.Type {
 			return port.Go
 		}
 	}
-	return value.TypeOf(reflect.TypeFor[any]())
+	return value.AnyType
 }
 
 func (w *writer) text(pos source.Pos, text string) string {

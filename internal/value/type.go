@@ -29,6 +29,9 @@ var (
 	realType     = TypeOf(reflect.TypeFor[float64]())
 )
 
+// AnyType is that of a port that takes every value.
+var AnyType = TypeOf(reflect.TypeFor[any]())
+
 // TypeOf returns the Type of a Go type.
 func TypeOf(goType reflect.Type) *Type {
 	if known, ok := types.Load(goType); ok {
