@@ -119,7 +119,7 @@ func NoteImplicitCalls(root *xmldoc.Element, isTree func(id string) bool, notice
 	old := IsOld(root)
 	for tree, e := range nodes(root) {
 		switch id := TypeID(e); {
-		case id == tree || !isTree(id) || !couldCall(e):
+		case !callsByType(e, tree, isTree):
 		case old:
 			notices.Addf(e.Pos, "%s becomes a <SubTree>, as a tree has that ID; undo this if it is a node type of your program", id)
 		default:
@@ -132,8 +132,8 @@ func NoteImplicitCalls(root *xmldoc.Element, isTree func(id string) bool, notice
 // is loaded beside it, and whose bare values would then be literals where they had been keys.
 func NoteUnseenCalls(root *xmldoc.Element, isTreeElsewhere func(id string) bool, notices *source.List) {
 	for tree, e := range nodes(root) {
-		if id := TypeID(e); id != tree && isTreeElsewhere(id) && couldCall(e) && slices.ContainsFunc(e.Attrs, isBare) {
-			notices.Addf(e.Pos, `if this calls the tree %q of another file, make it a <SubTree> and put its keys in braces: in version 4 they are literals`, id)
+		if callsByType(e, tree, isTreeElsewhere) && slices.ContainsFunc(e.Attrs, isBare) {
+			notices.Addf(e.Pos, `if this calls the tree %q of another file, make it a <SubTree> and put its keys in braces: in version 4 they are literals`, TypeID(e))
 		}
 	}
 }

@@ -45,8 +45,8 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 	for tree, e := range nodes(root) {
 		if id := TypeID(e); !c.Own(id) {
 			renameType(e, id)
-			if id = TypeID(e); id != tree && c.IsTree(id) && couldCall(e) {
-				makeCall(e, id)
+			if callsByType(e, tree, c.IsTree) {
+				makeCall(e, TypeID(e))
 			}
 		}
 		if old && modern == nil {
@@ -110,9 +110,11 @@ func renameAttr(e *xmldoc.Element, old, current string) {
 	}
 }
 
-// couldCall reports whether a SubTree element could say all that e says.
-func couldCall(e *xmldoc.Element) bool {
-	return len(e.Children) == 0 && !IsSubTree(e) && IsCategory(e.Name) == (e.Attr(IDAttr) != nil)
+// callsByType reports whether the type of e, a node of the tree within, is another tree,
+// and a SubTree element could say all that e says.
+func callsByType(e *xmldoc.Element, within string, isTree func(id string) bool) bool {
+	id := TypeID(e)
+	return id != within && isTree(id) && len(e.Children) == 0 && !IsSubTree(e) && IsCategory(e.Name) == (e.Attr(IDAttr) != nil)
 }
 
 func makeCall(e *xmldoc.Element, id string) {
