@@ -122,15 +122,15 @@ func (r *reader) folder(folder string) (found int) {
 
 // isOtherXML reports whether a file is plainly no tree file, as a package.xml is not.
 func (r *reader) isOtherXML(name string) bool {
-	top := r.topName(name)
+	top := topName(r.store, name)
 	return top != "" && top != upgrade.RootTag
 }
 
 // IsTreeFile reports whether a file begins as a tree file does.
-func IsTreeFile(name string) bool { return read(nil, nil).topName(name) == upgrade.RootTag }
+func IsTreeFile(name string) bool { return topName(osStore{}, name) == upgrade.RootTag }
 
-func (r *reader) topName(name string) string {
-	in, err := r.store.open(name)
+func topName(from store, name string) string {
+	in, err := from.open(name)
 	if err != nil {
 		return ""
 	}

@@ -61,8 +61,10 @@ func (osStore) locate(from, target, rosPackage string) (string, error) {
 
 // relativeTo takes .. as the operating system does: from a link to a folder, it leads to that folder's parent.
 func relativeTo(dir, target string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil && !filepath.IsLocal(target) {
-		dir = resolved
+	if !filepath.IsLocal(target) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
+		}
 	}
 	return filepath.Join(dir, target)
 }
