@@ -81,14 +81,19 @@ func (c *Context) resume(n *node) (*node, place) {
 // linear runs n from a child on. Most of a tree's time goes here, so it calls the commonest kinds of child
 // directly.
 func (c *Context) linear(n, child *node, went place) (s Status) {
+children:
 	for {
 		switch {
 		case child.check != nil:
+			// Conditions in a row get a loop of their own, which is measurably faster than the outer one.
 			c.node = child.id
 			ok := child.check(c)
-			if ok == child.passes && child.next != nil && !c.attention {
-				child, went = child.next, wentOn
-				continue
+			for ok == child.passes && child.next != nil && !c.attention {
+				if child, went = child.next, wentOn; child.check == nil {
+					continue children
+				}
+				c.node = child.id
+				ok = child.check(c)
 			}
 			if s = statusOf(ok); c.attention {
 				c.attend(child, s)
