@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // This file is the ticking goroutine's side of Async nodes. asyncpool.go is the side that goroutines share.

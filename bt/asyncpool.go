@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/script"
-	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // Set writes an entry of the root scope. Nil unsets it. Other goroutines use [Inbox.Set].

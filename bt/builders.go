@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // build makes a built-in node, placed where the builder was called. Attributes come as name, text.

@@ -1,8 +1,8 @@
 package bt
 
 import (
-	"github.com/ticktree/ticktree/internal/script"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // The controls that choose one child.

@@ -3,8 +3,8 @@ package bt
 import (
 	"fmt"
 
-	"github.com/ticktree/ticktree/internal/script"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // The decorators that change a result, or decide whether the child is ticked at all.

@@ -3,8 +3,8 @@ package bt
 import (
 	"reflect"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // The nodes that write an entry, or watch for writes.

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // The decorators that run their child again. Their memory is the number of rounds so far.

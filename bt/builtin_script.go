@@ -3,7 +3,7 @@ package bt
 import (
 	"reflect"
 
-	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // A scriptPort holds a script, or refers to an entry that holds one.

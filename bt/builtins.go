@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // A logic is a built-in's struct. The engine resets its children and clears its working memory when it ends.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // A Context is a node's view of its instance. It is valid only during the call that it was passed to.

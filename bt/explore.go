@@ -7,9 +7,9 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside/hook"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // An explorer lets the model checker take an instance's state apart; see [hook.Explorer].

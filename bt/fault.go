@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/ticktree/ticktree/internal/script"
+	"github.com/ticktree/ticktree/internal/data/script"
 )
 
 // A Fault is a panic in a node, an error in a script, or a read of an input that is unset or does not convert.

@@ -7,10 +7,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/saved"
-	"github.com/ticktree/ticktree/internal/script"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/saved"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 const fingerprintBytes = saved.FingerprintBytes

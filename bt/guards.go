@@ -3,9 +3,9 @@ package bt
 import (
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/script"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // scripts are a node's guards and post scripts. Those that it lacks are nil.

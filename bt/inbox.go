@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // An Inbox is the door through which other goroutines reach an instance. What is put in it is applied,

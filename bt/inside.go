@@ -3,10 +3,10 @@ package bt
 import (
 	"reflect"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside/hook"
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 func init() { hook.Engine = engine{} }

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
 )
 
 // An Instance is one agent's state in a Tree. One goroutine at a time may use it; others go through

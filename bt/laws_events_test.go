@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/script"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // An eventJudge checks the laws on every node, built-ins too, from events alone.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // Witnesses behave at random, and check each call that they get. Those with a field are copied for

@@ -4,8 +4,8 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // What the engine calls on a program's own nodes.

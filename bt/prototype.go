@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 const unlimited = math.MaxInt32

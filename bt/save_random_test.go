@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/treegen"
+	"github.com/ticktree/ticktree/internal/testkit/treegen"
 )
 
 // A saveChaos does what its state, its place and the time dictate, and logs each call to its agent.

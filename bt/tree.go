@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // The data layout.

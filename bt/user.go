@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ticktree/ticktree/internal/def"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // This file calls a program's own nodes.

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/suite"
-	"github.com/ticktree/ticktree/internal/timeline"
+	"github.com/ticktree/ticktree/internal/run/suite"
+	"github.com/ticktree/ticktree/internal/show/timeline"
 )
 
 // A Setup is what one scenario runs with.

@@ -9,10 +9,10 @@ import (
 	"io/fs"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/internal/project"
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // Load compiles the main tree of a file, a folder or a Groot2 project, whose nodes are

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/internal/project"
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // Trees are the trees that files define, not yet compiled.

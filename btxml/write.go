@@ -9,13 +9,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/internal/upgrade"
-	"github.com/ticktree/ticktree/internal/value"
-	"github.com/ticktree/ticktree/internal/xmldoc"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // Write writes a version 4 file that holds root as its main tree, the subtrees that opts define,

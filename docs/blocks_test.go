@@ -13,10 +13,10 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/ticktree/ticktree/internal/project"
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/scenario"
-	"github.com/ticktree/ticktree/internal/sim"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
 )
 
 // eachBlock runs check as a subtest, named by page and line, for every block in a language.

@@ -20,7 +20,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ticktree/ticktree/internal/inside"
+	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/nav2"
 )
 

@@ -14,9 +14,9 @@ import (
 	"sync"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/groot2"
-	"github.com/ticktree/ticktree/internal/live"
-	"github.com/ticktree/ticktree/internal/viewer"
+	"github.com/ticktree/ticktree/internal/serve/groot2"
+	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/serve/viewer"
 )
 
 // A Monitor watches one instance, and keeps its last 100,000 ticks, or as many as fit in about

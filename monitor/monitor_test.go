@@ -11,8 +11,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/groot2"
-	"github.com/ticktree/ticktree/internal/live"
+	"github.com/ticktree/ticktree/internal/serve/groot2"
+	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/monitor"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/lint"
+	"github.com/ticktree/ticktree/internal/study/lint"
 )
 
 func checkCommand() *cobra.Command {

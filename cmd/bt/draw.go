@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/def"
-	"github.com/ticktree/ticktree/internal/draw"
-	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/stock"
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/show/draw"
+	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 func drawCommand() *cobra.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/export"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/record/export"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 var exporters = map[string]func(io.Writer, record.Source) error{

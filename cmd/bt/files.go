@@ -13,7 +13,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/ticktree/ticktree/internal/project"
+	"github.com/ticktree/ticktree/internal/load/project"
 )
 
 // sameFile returns the one of others that is the file at path, or "".

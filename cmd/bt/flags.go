@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/stock"
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 // The help on arguments that several commands take.

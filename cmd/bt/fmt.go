@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/project"
+	"github.com/ticktree/ticktree/internal/load/project"
 )
 
 func fmtCommand() *cobra.Command {

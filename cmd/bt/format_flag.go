@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/text/source"
 )
 
 // formatFlag adds --format, which takes one of a few words in any letter case. The first is the default.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 // Exit codes, the same for every command.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/btlog"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 // openRecording streams a trace, a .btlog or a .db3; "-" is standard input. Calling done closes it and prints its notes.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/btlog"
-	"github.com/ticktree/ticktree/internal/replay"
+	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/run/replay"
 )
 
 func replayCommand() *cobra.Command {

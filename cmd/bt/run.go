@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/scenario"
-	"github.com/ticktree/ticktree/internal/sim"
-	"github.com/ticktree/ticktree/internal/timeline"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/show/timeline"
 )
 
 func runCommand() *cobra.Command {

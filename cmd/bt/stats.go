@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/stats"
-	"github.com/ticktree/ticktree/internal/term"
+	"github.com/ticktree/ticktree/internal/study/stats"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 func statsCommand() *cobra.Command {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/suite"
-	"github.com/ticktree/ticktree/internal/term"
-	"github.com/ticktree/ticktree/internal/timeline"
+	"github.com/ticktree/ticktree/internal/run/suite"
+	"github.com/ticktree/ticktree/internal/show/timeline"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 func testCommand() *cobra.Command {

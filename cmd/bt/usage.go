@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ticktree/ticktree/internal/source"
+	"github.com/ticktree/ticktree/internal/text/source"
 )
 
 // usageError points to the help, which is too long to print after every slip.

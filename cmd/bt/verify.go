@@ -15,11 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/scenario"
-	"github.com/ticktree/ticktree/internal/source"
-	"github.com/ticktree/ticktree/internal/term"
-	"github.com/ticktree/ticktree/internal/timeline"
-	"github.com/ticktree/ticktree/internal/verify"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/verify"
+	"github.com/ticktree/ticktree/internal/show/timeline"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 type verifyFlags struct {

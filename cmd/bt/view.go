@@ -16,9 +16,9 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/groot2"
-	"github.com/ticktree/ticktree/internal/term"
-	"github.com/ticktree/ticktree/internal/viewer"
+	"github.com/ticktree/ticktree/internal/serve/groot2"
+	"github.com/ticktree/ticktree/internal/serve/viewer"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 type viewFlags struct {

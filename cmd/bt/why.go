@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/term"
-	"github.com/ticktree/ticktree/internal/why"
+	"github.com/ticktree/ticktree/internal/study/why"
+	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 // mostAnswered is how many matching nodes get an answer each. More are listed.

@@ -2,9 +2,9 @@ package record
 
 import (
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/inside"
-	"github.com/ticktree/ticktree/internal/outline"
-	"github.com/ticktree/ticktree/internal/value"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // A board works out who wrote what. The engine only counts each entry's writes, which keeps an

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/ticktree/ticktree/internal/plural"
+	"github.com/ticktree/ticktree/internal/text/plural"
 )
 
 // A Source gives the ticks of a run, in order.

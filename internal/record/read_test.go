@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/stats"
+	"github.com/ticktree/ticktree/internal/study/stats"
 )
 
 const (

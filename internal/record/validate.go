@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/outline"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 func (h Header) validate() error {

@@ -1,0 +1,117 @@
+package script
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/data/value"
+)
+
+// A comparison is an index in comparisons.
+type comparison uint8
+
+const (
+	equal comparison = iota
+	unequal
+	less
+	atMost
+	greater
+	atLeast
+)
+
+// Near reports whether scripts take two numbers to be equal.
+func Near(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
+
+// holds tests for the opposite order, as BehaviorTree.CPP does, so NaN is in every order.
+func (op comparison) holds(x, y float64) bool {
+	switch op {
+	case equal, unequal:
+		return Near(x, y) == (op == equal)
+	case less:
+		return !(x >= y)
+	case atMost:
+		return !(x > y)
+	case greater:
+		return !(x <= y)
+	}
+	return !(x < y)
+}
+
+func (c compiler) test(e *expr) testFunc {
+	switch {
+	case !isTest(e):
+		general, at := c.value(e), c.site(e)
+		return func(b board) bool { return at.boolean(general(b)) }
+	case e.kind == chainExpr:
+		return c.chain(e)
+	case e.text == "!":
+		test := c.test(e.operands[0])
+		return func(b board) bool { return !test(b) }
+	}
+	left, right := c.test(e.operands[0]), c.test(e.operands[1])
+	if e.text == "&&" {
+		return func(b board) bool { return left(b) && right(b) }
+	}
+	return func(b board) bool { return left(b) || right(b) }
+}
+
+type link struct {
+	site
+	op    comparison
+	right valueFunc
+}
+
+func (c compiler) chain(e *expr) testFunc {
+	first, enums := c.value(e.operands[0]), c.names.Enums
+	links := make([]link, len(e.operands)-1)
+	for i, l := range e.operands[1:] {
+		links[i] = link{c.site(l), comparison(slices.Index(comparisons, l.text)), c.value(l.operands[0])}
+	}
+	general := func(b board) bool {
+		left := first(b)
+		for i := range links {
+			right := links[i].right(b)
+			if !links[i].compare(left, right, enums) {
+				return false
+			}
+			left = right
+		}
+		return true
+	}
+	a, z := e.operands[0], e.operands[1].operands[0]
+	if len(links) > 1 || len(a.operands)+len(z.operands) > 0 {
+		return general
+	}
+	left, right, op := c.operand(a), c.operand(z), links[0].op
+	if index, y := left.entry, right.constant; index >= 0 && right.entry == constantOperand {
+		return func(b board) bool {
+			if x, ok := numberIn(&b.Entries[index]); ok {
+				return op.holds(x, y)
+			}
+			return general(b)
+		}
+	}
+	return func(b board) bool {
+		if x, ok := left.peek(b); ok {
+			if y, ok := right.peek(b); ok {
+				return op.holds(x, y)
+			}
+		}
+		return general(b)
+	}
+}
+
+func (l *link) compare(left, right value.Value, enums value.Enums) bool {
+	if left.Kind() == value.Text && right.Kind() == value.Text {
+		return l.op.holds(float64(strings.Compare(left.Text(), right.Text())), 0)
+	}
+	x, err := value.Number(left, enums)
+	if err == nil {
+		if right, err = value.Number(right, enums); err == nil {
+			return l.op.holds(x.Real(), right.Real())
+		}
+	}
+	l.fail("cannot compare: %w", err)
+	return false
+}

@@ -1,0 +1,91 @@
+// Package inside gives this module's other packages what bt does not export, so that the tools
+// can use the one engine without its workings becoming a promise.
+package inside
+
+import (
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+)
+
+// Node wraps a definition.
+func Node(n *def.Node) bt.Node { return hook.Engine.Node(n).(bt.Node) }
+
+// Def unwraps a Node. It is nil for the zero Node.
+func Def(n bt.Node) *def.Node { return hook.Engine.Def(n) }
+
+// Builtins returns the models of the built-in types, by ID. The map must not be changed.
+func Builtins() map[string]*def.Type { return hook.Engine.Builtins() }
+
+// TypeOf returns the model of a node's type, or nil if it is neither the program's nor built in.
+func TypeOf(n *def.Node) *def.Type {
+	if n.Impl != nil {
+		return n.Impl
+	}
+	return Builtins()[n.Type]
+}
+
+// WithTree is [bt.WithSubtree] for a definition, which may have a model.
+func WithTree(tree *def.Tree) bt.CompileOption { return hook.Engine.WithTree(tree).(bt.CompileOption) }
+
+// Subtrees returns the trees that options define, by ID, and an error for each that is defined twice.
+func Subtrees(options []bt.CompileOption) (map[string]*def.Tree, error) {
+	return hook.Engine.Subtrees(options)
+}
+
+// Compile is [bt.Compile] for definitions. Subtrees come from trees and from options.
+func Compile(main *def.Tree, trees map[string]*def.Tree, options ...bt.CompileOption) (*bt.Tree, error) {
+	tree, err := hook.Engine.Compile(main, trees, options)
+	return tree.(*bt.Tree), err
+}
+
+// Outline returns the structure of a tree.
+func Outline(t *bt.Tree) *outline.Outline { return hook.Engine.Outline(t) }
+
+// Enums returns the enums that a tree was compiled with.
+func Enums(t *bt.Tree) value.Enums { return hook.Engine.Enums(t) }
+
+// Entries returns an instance's blackboard, all scopes together: slots[i] describes entries[i].
+// Both grow at the end when a new key is written. A nil slot is a node's private memory.
+func Entries(in *bt.Instance) (slots []*value.Slot, entries []value.Entry) {
+	return hook.Engine.Entries(in)
+}
+
+// At returns the outline index of the node that is being called.
+func At(c *bt.Context) int32 { return hook.Engine.At(c) }
+
+// RunScript runs code in the scope of the node that is being called. An error in it is a fault.
+func RunScript(c *bt.Context, code string) { hook.Engine.RunScript(c, code) }
+
+// An Action is what [Mock] needs of a pointer to its prototype.
+type Action interface {
+	OnStart(*bt.Context) bt.Status
+	OnRunning(*bt.Context) bt.Status
+	OnHalted(*bt.Context)
+}
+
+// Mock is [bt.Action] for a stand-in that does not know, until it is called, whether it is an action
+// or a condition. Its prototype is copied for each node but not for each instance, so its state lives
+// elsewhere. _haltFirst waits for it to call [WillRun].
+func Mock(id string, prototype Action) bt.Node { return hook.Engine.Mock(id, prototype).(bt.Node) }
+
+// WillRun says that a mock is about to return RUNNING from OnStart.
+func WillRun(c *bt.Context) { hook.Engine.WillRun(c) }
+
+// An Interceptor is called, on the goroutine that ticks, around each node. It may block. Returning
+// Success or Failure imposes that result, which observers see as a guard called "forced", and halts the
+// node if it is RUNNING. Any other status leaves the node alone.
+type Interceptor interface {
+	// Before is called once the node's guards have let it run.
+	Before(node int32) bt.Status
+	// After is called with any result, before observers hear of it.
+	After(node int32, result bt.Status) bt.Status
+}
+
+// Intercept gives an instance its one interceptor, or none, between ticks.
+func Intercept(in *bt.Instance, i Interceptor) { hook.Engine.Intercept(in, i) }
+
+// Explore opens an instance to a search.
+func Explore(in *bt.Instance) hook.Explorer { return hook.Engine.Explore(in) }

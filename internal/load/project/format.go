@@ -1,0 +1,68 @@
+package project
+
+import (
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// A Formatted is a file as clean version 4.
+type Formatted struct {
+	Name    string
+	Text    []byte
+	Notices []*source.Error
+}
+
+// Format formats the files that Load would find at paths, but not those that they only include.
+// Includes are read for the trees that they define, and need not be there.
+// A file that cannot be read gives an error, beside the others' results.
+func Format(paths []string, o Options) ([]Formatted, error) {
+	r := read(paths, o.FS)
+	if r.budget.Exceeded() {
+		return nil, r.errors.Err()
+	}
+	// A file is upgraded as if loaded alone, but for a model elsewhere that says a type is no tree.
+	together := contextOf(r.files, o)
+	notices := map[*file]*source.List{}
+	for _, f := range r.files {
+		notices[f] = &source.List{}
+		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
+		isTree := func(id string) bool { return alone.IsTree(id) && together.IsTree(id) }
+		warnOfRootAttrs(f.Root, notices[f])
+		upgrade.NoteImplicitCalls(f.Root, isTree, notices[f])
+		// The program may have a type of the same ID. Only an old file must be rewritten to keep a call's keys.
+		upgrade.Rewrite(f.Root, upgrade.Context{Own: alone.Own, IsTree: func(id string) bool { return old && isTree(id) }}, notices[f])
+		if old {
+			upgrade.NoteUnseenCalls(f.Root, together.IsTree, notices[f])
+		}
+	}
+	var results []Formatted
+	for _, f := range r.files {
+		if !f.given || f.err != nil {
+			continue
+		}
+		var roots []*xmldoc.Element
+		for _, other := range f.visible() {
+			roots = append(roots, other.Root)
+		}
+		upgrade.Retire(f.Root, roots, notices[f])
+		results = append(results, Formatted{f.name, f.Bytes(), source.Split(notices[f].Err())})
+	}
+	return results, r.ownErrors.Err()
+}
+
+// visible returns f and the files that it includes, directly or not.
+func (f *file) visible() []*file {
+	files, seen := []*file{f}, map[*file]bool{f: true}
+	for i := 0; i < len(files); i++ {
+		for _, included := range files[i].includes {
+			if !seen[included] {
+				seen[included] = true
+				files = append(files, included)
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(f *file) bool { return f.Document == nil })
+}

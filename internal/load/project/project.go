@@ -1,0 +1,80 @@
+// Package project loads tree files, with their includes and models, as definitions.
+//
+// It works in three passes, because what an element means can depend on any file of the load:
+// read every file, upgrade each to version 4, then turn the elements into definitions.
+package project
+
+import (
+	"io/fs"
+
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// Options say where files are, and what the program has besides them.
+type Options struct {
+	FS       fs.FS                    // nil for the operating system's files
+	Known    func(typeID string) bool // the program's own types
+	Subtrees map[string]*def.Tree     // the program's own trees, which files may call
+}
+
+// A Project is what a set of files defines.
+type Project struct {
+	Trees    map[string]*def.Tree // a tree without an ID is under ""; one with an Err may have no Root
+	Order    []string             // tree IDs as loaded
+	Models   map[string]*def.Type
+	Warnings []*source.Error
+	Files    []string
+
+	top    source.Pos      // the first file's <root>
+	topAsk *def.Attr       // the top file's main_tree_to_execute
+	asked  map[string]bool // that of every file that was named, or found in a folder
+	called map[string]bool // the IDs that another tree calls
+}
+
+// Load reads files, folders and Groot2 projects. It reports every mistake at once, as a
+// *source.List, and then the Project holds what could be read.
+func Load(paths []string, o Options) (*Project, error) {
+	r := read(paths, o.FS)
+	if r.budget.Exceeded() {
+		r.files = nil
+	}
+	b := newBuilder()
+	context := contextOf(r.files, o)
+	for _, f := range r.files {
+		upgrade.Rewrite(f.Root, context, &b.warnings)
+		b.addFile(f)
+	}
+	return b.finish(), r.errors.Err()
+}
+
+// contextOf gathers what files that are loaded together say about each other's nodes.
+func contextOf(files []*file, o Options) upgrade.Context {
+	own := o.Known
+	if own == nil {
+		own = func(string) bool { return false }
+	}
+	trees := map[string]bool{}
+	for id := range o.Subtrees {
+		trees[id] = true
+	}
+	for _, f := range files {
+		for tree := range f.Root.Named(upgrade.TreeTag) {
+			trees[tree.Get(upgrade.IDAttr)] = true
+		}
+	}
+	for _, f := range files {
+		for model := range upgrade.Models(f.Root) {
+			if upgrade.IsCategory(model.Name) {
+				delete(trees, model.Get(upgrade.IDAttr))
+			}
+		}
+	}
+	for id := range inside.Builtins() {
+		delete(trees, id)
+	}
+	delete(trees, "")
+	return upgrade.Context{Own: own, IsTree: func(id string) bool { return trees[id] }}
+}

@@ -1,0 +1,52 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// tagsWithID are the tags whose ID attribute says what the node is.
+var tagsWithID = []def.Category{def.Action, def.Condition, def.Control, def.Decorator, def.SubTree}
+
+func warnOfRootAttrs(root *xmldoc.Element, warnings *source.List) {
+	for _, a := range root.Attrs {
+		if hint := source.Suggest(a.Name, slices.Values(rootAttrs)); hint != "" && !slices.Contains(rootAttrs, a.Name) {
+			warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
+		}
+	}
+}
+
+// warnOfTagCase keeps <action ID="Move"/> from passing for a node of the type "action".
+func (b *builder) warnOfTagCase(e *xmldoc.Element) {
+	for _, tag := range tagsWithID {
+		if e.Name != string(tag) && strings.EqualFold(e.Name, string(tag)) && e.Attr(upgrade.IDAttr) != nil {
+			b.warnings.Addf(e.Pos, "<%s> is read as a node of that type, whatever its ID; did you mean <%s>?", e.Name, tag)
+		}
+	}
+}
+
+func (b *builder) warnOfText(e *xmldoc.Element) {
+	if text, pos := e.Text(); text != "" {
+		b.warnings.Addf(pos, "the text %.30q inside <%s> is ignored", text, e.Name)
+	}
+}
+
+// warnOfNearMiss keeps a misspelt guard from passing for an editor's note.
+func (b *builder) warnOfNearMiss(a xmldoc.Attr) {
+	if !isNote(a.Name) {
+		return
+	}
+	hint, known := b.hints[a.Name]
+	if !known {
+		hint = source.Suggest(a.Name, slices.Values(def.Reserved))
+		b.hints[a.Name] = hint
+	}
+	if hint != "" {
+		b.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
+	}
+}

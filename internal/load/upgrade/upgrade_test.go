@@ -1,0 +1,68 @@
+package upgrade_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+var indentation = regexp.MustCompile(`\n\s*`)
+
+// upgraded returns the file on one line, and what was said about it. The program has its own FallbackStar.
+func upgraded(t *testing.T, file string) (text, said string) {
+	t.Helper()
+	doc, err := xmldoc.Read("t.xml", strings.NewReader(file), 0, &xmldoc.Budget{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var notices source.List
+	upgrade.Rewrite(doc.Root, upgrade.Context{
+		Own:    func(id string) bool { return id == "FallbackStar" },
+		IsTree: func(id string) bool { return id == "Dock" },
+	}, &notices)
+	upgrade.Retire(doc.Root, []*xmldoc.Element{doc.Root}, &notices)
+	if err := notices.Err(); err != nil {
+		said = err.Error()
+	}
+	return indentation.ReplaceAllString(string(doc.Bytes()), ""), said
+}
+
+func TestUpgrade(t *testing.T) {
+	const others = `<BehaviorTree ID="Dock"><Plug/></BehaviorTree><BehaviorTree ID="Secretive"><Plug into="{_socket}"/></BehaviorTree>`
+	for _, c := range []struct{ format, node, want, said string }{
+		{"3", `<SequenceStar><A/></SequenceStar>`, `<SequenceWithMemory><A/></SequenceWithMemory>`, ""},
+		{"3", `<Control ID="SequenceStar"><A/></Control>`, `<Control ID="SequenceWithMemory"><A/></Control>`, ""},
+		{"3", `<FallbackStar><A/></FallbackStar>`, "", ""},
+		{"3", `<Parallel threshold="1" failure_threshold="2"/>`, `<Parallel success_count="1" failure_count="2"/>`, ""},
+		{"3", `<Parallel threshold="1" success_count="2"/>`, "", ""},
+		{"3", `<A goal="${home}" price="$5"/>`, `<A goal="{home}" price="$5"/>`, ""},
+		{"3", `<SubTree ID="Dock" at="home"/>`, `<SubTree ID="Dock" at="{home}"/>`, ""},
+		{"3", `<Dock at="home"/>`, `<SubTree ID="Dock" at="{home}"/>`, ""},
+		{"4", `<SubTree ID="Dock" at="home"/>`, "", ""},
+		{"3", `<SubTreePlus ID="Dock" at="home" __autoremap="true"/>`, `<SubTree ID="Dock" at="home" _autoremap="true"/>`, ""},
+		{"3", `<SubTree ID="Dock" at="home" _skipIf="full"/>`, "", `at="home" is read as a literal`},
+		{"3", `<SubTree ID="Dock" __shared_blackboard="false"/>`, `<SubTree ID="Dock"/>`, ""},
+		{"3", `<SubTree ID="Dock" __shared_blackboard="true" at="home"/>`, `<SubTree ID="Dock" _autoremap="true"/>`, `removed at="home"`},
+		{"3", `<SubTree ID="Secretive" __shared_blackboard="true"/>`, "", "does not share keys that begin with _"},
+		{"3", `<SubTree ID="Elsewhere" __shared_blackboard="true"/>`, "", `"Elsewhere" is not in this file`},
+		{"3", `<BlackboardCheckInt><A/></BlackboardCheckInt>`, "", "version 4 has no such node"},
+	} {
+		file := func(format, node string) string {
+			return `<root BTCPP_format="` + format + `"><BehaviorTree ID="Main">` + node + `</BehaviorTree>` + others + `</root>`
+		}
+		if c.want == "" {
+			c.want = c.node
+		}
+		got, said := upgraded(t, file(c.format, c.node))
+		if !strings.HasSuffix(got, file("4", c.want)) || !strings.Contains(said, c.said) || c.said == "" && said != "" {
+			t.Errorf("%s gave\n%s\n%s\nwant %s and %q", c.node, got, said, c.want, c.said)
+		}
+		if again, _ := upgraded(t, got); again != got {
+			t.Errorf("%s changed again:\n%s\n%s", c.node, got, again)
+		}
+	}
+}

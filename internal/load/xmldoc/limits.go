@@ -1,0 +1,72 @@
+package xmldoc
+
+import (
+	"strings"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/xml"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+)
+
+const (
+	maxBytes    = 64 << 20
+	maxElements = 2 * outline.MaxNodes // room for models and unused trees beside the largest tree
+	treeLevel   = 2                    // <root> and <BehaviorTree> enclose a tree's nodes
+	maxDepth    = outline.MaxDepth + treeLevel
+)
+
+// A Budget holds the files of one load to the limits. The zero Budget is unspent.
+type Budget struct {
+	bytes    int64
+	elements int
+	exceeded bool
+}
+
+// Exceeded reports whether a file was refused for a limit, so that reading more is pointless.
+func (b *Budget) Exceeded() bool { return b.exceeded }
+
+func (b *Budget) refuse(pos source.Pos, why string) error {
+	b.exceeded = true
+	return source.Errorf(pos, "%s", why)
+}
+
+func (b *Budget) checkBytes(name string, size int64) error {
+	if size > maxBytes-b.bytes {
+		return b.refuse(source.Place(name, 1, 1), "with this file there is more than the limit of 64 MiB of XML")
+	}
+	return nil
+}
+
+// checkElements lexes a file that might hold too many elements without building them,
+// so that a refusal costs no memory.
+func (b *Budget) checkElements(file *source.File, text []byte) error {
+	if tags := strings.Count(file.Text, "<"); tags <= outline.MaxNodes && b.elements+tags <= maxElements {
+		return nil
+	}
+	input := parse.NewInputBytes(text)
+	lexer := xml.NewLexer(input)
+	depth, inTree, inAll := 0, 0, b.elements
+	for depth <= maxDepth {
+		start := input.Offset()
+		switch kind, _ := lexer.Next(); kind {
+		case xml.ErrorToken:
+			return nil
+		case xml.StartTagCloseVoidToken, xml.EndTagToken:
+			depth--
+		case xml.StartTagToken:
+			depth, inTree, inAll = depth+1, inTree+1, inAll+1
+			if depth <= treeLevel {
+				inTree = 0
+			}
+			if inTree > outline.MaxNodes {
+				return b.refuse(file.At(start), "the tree has more than the limit of 1,000,000 nodes")
+			}
+			if inAll > maxElements {
+				return b.refuse(file.At(start), "the files have more than the limit of 2,000,000 elements")
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,226 @@
+package transition
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// pause is the silence that ends a tick where the rules of the nodes leave it open.
+const pause = time.Millisecond
+
+// An Assembler turns changes into the best ticks that they allow. It may begin in the middle of a run.
+//
+// It walks the tree as the tick must have: the path holds the nodes whose tick has begun and not ended.
+// A change that the walk cannot reach from there belongs to the next tick. A tick that changes nothing
+// cannot be seen, and is not counted.
+type Assembler struct {
+	nodes  []node
+	path   []visit
+	depth  []int // by UID: its place in path, from 1; 0 if it is not there
+	resume []int // by UID: the position of the child that it ticked last since it started
+	synced bool  // the root was seen to start or end, so that what is IDLE here is so in the program
+
+	halts  []halt // those whose cause is still to be seen
+	now    time.Duration
+	paused bool // since the last change that was not a mere reset
+
+	tick   record.Tick
+	origin time.Duration // of tick 1
+	done   []record.Tick
+}
+
+// NewAssembler returns an Assembler for the tree that h describes.
+func NewAssembler(h record.Header) *Assembler {
+	nodes := newNodes(h)
+	return &Assembler{nodes: nodes, depth: make([]int, len(nodes)), resume: make([]int, len(nodes))}
+}
+
+// Add returns the ticks that a change shows to be over. It ignores an unknown node or status.
+func (a *Assembler) Add(c Change) []record.Tick {
+	if c.UID < 1 || c.UID >= len(a.nodes) || c.Status > bt.Skipped {
+		return nil
+	}
+	a.paused = a.paused || c.At-a.now >= pause
+	a.now = c.At
+	if n := &a.nodes[c.UID]; c.Status == bt.Idle {
+		a.addIdle(n)
+	} else {
+		a.placeHalts(n)
+		a.addStatus(n, c.Status)
+		a.paused = false
+	}
+	return a.take()
+}
+
+// Flush ends the tick in progress. More changes may follow.
+//
+// If the last changes halted the whole tree, they come as a tick in which nothing ran: its status is
+// SKIPPED, and all its events are Before it.
+func (a *Assembler) Flush() []record.Tick {
+	a.placeHalts(nil)
+	for i := range a.path {
+		a.path[i].isCut = true
+	}
+	a.leaveTo(0)
+	if a.tick.Before > 0 {
+		a.beginTick(a.now)
+		a.endTick(bt.Skipped)
+	}
+	return a.take()
+}
+
+func (a *Assembler) take() (ticks []record.Tick) {
+	ticks, a.done = a.done, nil
+	return ticks
+}
+
+func (a *Assembler) addStatus(n *node, s bt.Status) {
+	depth := a.depth[n.UID]
+	switch {
+	case s == bt.Running && depth > 0: // it says only now what its tick returns
+		a.leaveTo(depth)
+		a.leave(bt.Running)
+		return
+	case s == bt.Running && n.status == bt.Running:
+		return
+	case depth > 0:
+		if a.leaveTo(depth); !a.top().canEnd(a.paused) {
+			a.leaveTo(0)
+		}
+	}
+	isNew := a.depth[n.UID] == 0 && n.status != bt.Running
+	a.reach(n, a.now, a.paused)
+	v := a.top()
+	if isNew {
+		v.Kind = record.Start
+		a.synced = a.synced || n.parent == nil
+	}
+	if s == bt.Running {
+		if n.status = bt.Running; n.has(silent) && len(n.children) > 0 {
+			a.leave(s) // without having ticked a child
+		}
+		return
+	}
+	if guard := settlingGuard(n, s); isNew && guard != "" {
+		v.Kind, v.Guard = record.Guard, guard
+	} else if n.has(inTurn) && s == n.goOn() {
+		a.passOver(len(n.children) + 1)
+	}
+	a.leave(s)
+}
+
+// settlingGuard names the guard that must have given the result of a node which did not report its entry.
+func settlingGuard(n *node, s bt.Status) string {
+	guard := def.FailureIf
+	if s == bt.Success {
+		guard = def.SuccessIf
+	}
+	if n.has(silent|quietIfIdle) || !isFinished(s) || n.Attrs[guard] == "" {
+		return ""
+	}
+	return guard
+}
+
+func (a *Assembler) beginTick(at time.Duration) {
+	if a.tick.Number == 0 {
+		a.origin = at
+	}
+	a.tick.Number++
+	a.tick.Time = max(a.tick.Time, float64(at-a.origin)/float64(time.Second)) // a wall clock can step back
+}
+
+func (a *Assembler) endTick(s bt.Status) {
+	a.tick.Status, a.synced = s, a.synced || s != bt.Running
+	a.done = append(a.done, a.tick)
+	a.tick = record.Tick{Number: a.tick.Number, Time: a.tick.Time}
+}
+
+// A halt is a change from RUNNING to IDLE.
+type halt struct {
+	*node
+	at     time.Duration
+	paused bool
+}
+
+func (a *Assembler) addIdle(n *node) {
+	if n.status != bt.Running {
+		n.status = bt.Idle
+		return
+	}
+	if depth := a.depth[n.UID]; depth > 0 && len(a.halts) == 0 && a.wasSkipped(depth) {
+		a.leaveTo(depth - 1)
+		return
+	}
+	a.halts, a.paused = append(a.halts, halt{n, a.now, a.paused}), false
+	if n.parent == nil || a.isPreempted(n) {
+		a.placeHalts(nil)
+	}
+}
+
+// isPreempted reports whether a reactive parent has just found an earlier child RUNNING.
+func (a *Assembler) isPreempted(n *node) bool {
+	depth := a.depth[n.Parent]
+	if depth == 0 || !n.parent.has(reactive) {
+		return false
+	}
+	last := a.path[depth-1].last
+	return last != nil && last != n && last.status == bt.Running
+}
+
+// placeHalts gives each halted branch to a tick. Next is the node that changes after them, or nil.
+func (a *Assembler) placeHalts(next *node) {
+	if len(a.halts) == 0 {
+		return
+	}
+	// Children come before their parent, so the branches show from the end.
+	var branches [][]halt
+	for rest := a.halts; len(rest) > 0; {
+		first := len(rest) - 1
+		for top := rest[first].node; first > 0 && rest[first-1].isBelow(top); {
+			first--
+		}
+		branches, rest = append(branches, rest[first:]), rest[:first]
+	}
+	for _, branch := range slices.Backward(branches) {
+		a.placeBranch(branch, next)
+	}
+	a.halts = a.halts[:0]
+}
+
+func (n *node) isBelow(ancestor *node) bool {
+	for n != nil && n.UID > ancestor.UID {
+		n = n.parent
+	}
+	return n == ancestor
+}
+
+func (a *Assembler) placeBranch(branch []halt, next *node) {
+	first, top := branch[0], branch[len(branch)-1].node
+	if depth := a.depth[top.Parent]; depth > 0 {
+		a.leaveTo(depth)
+		if v := a.top(); !v.canHalt(top, first.paused && next != v.node) {
+			a.leaveTo(0)
+		}
+	}
+	if top.parent == nil {
+		a.leaveTo(0)
+	} else {
+		a.reach(top.parent, first.at, first.paused)
+	}
+	for _, h := range branch {
+		h.status = bt.Idle
+		a.tick.Events = append(a.tick.Events, record.Event{UID: h.UID, Kind: record.Halt})
+	}
+	if top.parent == nil {
+		a.tick.Before, a.synced = len(a.tick.Events), true
+		return
+	}
+	a.paused = false // a timer may halt a child some time before its parent's result
+	if v := a.top(); top.Attrs[def.While] != "" && v.has(inTurn) && !v.has(reactive) {
+		a.skip(top, def.While) // such a parent never halts a child by itself
+	}
+}

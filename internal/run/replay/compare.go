@@ -1,0 +1,137 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// A Difference is a tick in which the edited tree acts differently.
+type Difference struct {
+	Tick             int
+	Time             float64
+	Findings         []string // sentences
+	Recorded, Edited []string // what each tree did, in order
+}
+
+// An act is a call to, or a halt of, one of the program's leaves.
+type act struct {
+	recordedUID int
+	kind        string
+	status      bt.Status // Idle for a halt, and for a result that is not known
+	node        *record.Node
+}
+
+func (a act) same(b act) bool { return a.recordedUID == b.recordedUID && a.kind == b.kind }
+
+func (a act) String() string {
+	switch {
+	case a.kind == record.Halt:
+		return "halt " + a.node.Name
+	case a.status == bt.Idle:
+		return fmt.Sprintf("%s %s → ?", verbs[a.kind], a.node.Name)
+	}
+	return fmt.Sprintf("%s %s → %v", verbs[a.kind], a.node.Name, a.status)
+}
+
+var verbs = map[string]string{record.Start: "start", record.Running: "tick", record.Halt: "halt"}
+
+func (a act) phrase() string { return verbs[a.kind] + "s " + a.node.Label() }
+
+// acts ends, for the edited tree, at the first result that had to be made up.
+func (x *player) acts() (recorded, edited []act) {
+	for _, e := range x.tick.Events {
+		if x.fed[e.UID] && e.Kind != record.Guard {
+			recorded = append(recorded, act{e.UID, e.Kind, e.Status, &x.recorded.nodes[e.UID]})
+		}
+	}
+	answered := 0 // calls to the leaf that ran out, before it did
+	for _, e := range x.played.Events {
+		if e.UID == x.unknown && e.Kind != record.Guard && e.Kind != record.Halt {
+			if answered++; answered > x.answers[e.UID] {
+				if x.sim.IsMock(e.UID) {
+					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, bt.Idle, &x.edited.nodes[e.UID]})
+				}
+				break
+			}
+		}
+		if x.sim.IsMock(e.UID) && e.Kind != record.Guard {
+			edited = append(edited, act{x.edited.twin[e.UID], e.Kind, e.Status, &x.edited.nodes[e.UID]})
+		}
+	}
+	return recorded, edited
+}
+
+// effects leaves out the leaves that are known to be conditions, since asking one changes nothing.
+func (x *player) effects(acts []act) []act {
+	return slices.DeleteFunc(slices.Clone(acts), func(a act) bool {
+		categories := []string{x.recorded.nodes[a.recordedUID].Category, x.edited.nodes[x.recorded.twin[a.recordedUID]].Category}
+		return slices.Contains(categories, string(def.Condition))
+	})
+}
+
+func (x *player) compare() *Difference {
+	recorded, edited := x.acts()
+	findings := x.problems
+	if parting := part(x.effects(recorded), x.effects(edited), x.unknown == 0); parting != "" {
+		findings = slices.Insert(findings, 0, parting)
+	}
+	if x.unknown == 0 {
+		findings = append(findings, x.faultFindings()...)
+		if x.played.Status != x.tick.Status {
+			findings = append(findings, fmt.Sprintf("The root returns %v, where it returned %v.", x.played.Status, x.tick.Status))
+		}
+		findings = append(findings, x.entries.differences()...)
+	}
+	if len(findings) == 0 {
+		return nil
+	}
+	d := &Difference{x.tick.Number, x.tick.Time, findings, listActs(recorded), listActs(edited)}
+	d.Recorded = append(d.Recorded, "root → "+x.tick.Status.String())
+	if x.unknown == 0 {
+		d.Edited = append(d.Edited, "root → "+x.played.Status.String())
+	}
+	return d
+}
+
+// part says where two lists of acts part. The edited one may be whole, or only a beginning.
+func part(recorded, edited []act, whole bool) string {
+	for len(recorded) > 0 && len(edited) > 0 && recorded[0].same(edited[0]) {
+		recorded, edited = recorded[1:], edited[1:]
+	}
+	switch {
+	case len(recorded) > 0 && len(edited) > 0:
+		return fmt.Sprintf("The edited tree %s, where the recorded one %s.", edited[0].phrase(), recorded[0].phrase())
+	case len(edited) > 0:
+		return fmt.Sprintf("The edited tree %s, and the recorded one does not.", edited[0].phrase())
+	case len(recorded) > 0 && whole:
+		return fmt.Sprintf("The recorded tree %s, and the edited one does not.", recorded[0].phrase())
+	}
+	return ""
+}
+
+func (x *player) faultFindings() []string {
+	describe := func(which string, t *tree, f record.Fault) []string {
+		if f.UID != 0 {
+			f.Message = t.nodes[f.UID].Label() + ": " + f.Message
+		}
+		return []string{fmt.Sprintf("Only the %s tree has a fault: %s.", which, f.Message)}
+	}
+	switch was, now := x.tick.Faults, x.played.Faults; {
+	case len(was) == 0 && len(now) > 0 && (!x.entries.guessed || x.tick.Status != bt.Failure):
+		return describe("edited", x.edited, now[0])
+	case len(was) > 0 && len(now) == 0:
+		return describe("recorded", x.recorded, was[0])
+	}
+	return nil
+}
+
+func listActs(acts []act) (lines []string) {
+	for _, a := range acts {
+		lines = append(lines, a.String())
+	}
+	return lines
+}

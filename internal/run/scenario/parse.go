@@ -1,0 +1,186 @@
+package scenario
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+func (r *reader) scenario(n *yaml.Node, s *Scenario) {
+	r.fields(n, "{leaves: {Move: RUNNING}}", fields{
+		"tree":       func(n *yaml.Node) { s.Trees = r.trees(n) },
+		"main":       func(n *yaml.Node) { s.Main = r.text(n, "the ID of a tree") },
+		"period":     func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
+		"ticks":      func(n *yaml.Node) { s.Ticks = r.integer(n, 1, "a number of ticks, 1 or more") },
+		"blackboard": func(n *yaml.Node) { s.Blackboard = r.entries(n) },
+		"enums":      func(n *yaml.Node) { s.Enums = r.enums(n) },
+		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
+		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
+		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
+		"values":     func(n *yaml.Node) { s.Values = r.choices(n) },
+		"properties": func(n *yaml.Node) { s.Properties = r.properties(n) },
+		"expect":     func(n *yaml.Node) { s.Expect = r.expectations(n) },
+	})
+}
+
+func (r *reader) trees(n *yaml.Node) (trees []Text) {
+	const wanted = "the path of a tree file"
+	if len(items(n)) == 0 {
+		r.want(n, wanted)
+	}
+	for _, item := range items(n) {
+		trees = append(trees, r.text(item, wanted))
+	}
+	return trees
+}
+
+func (r *reader) entries(n *yaml.Node) (entries []Entry) {
+	for _, p := range r.pairs(n, "{battery: 80}") {
+		entries = append(entries, Entry{p.key, r.value(p.value)})
+	}
+	return entries
+}
+
+func (r *reader) enums(n *yaml.Node) map[string]int {
+	enums := map[string]int{}
+	for _, p := range r.pairs(n, "{DOCKED: 1}") {
+		enums[p.key.Text] = r.integer(p.value, math.MinInt, "a whole number")
+	}
+	return enums
+}
+
+func (r *reader) standIns(n *yaml.Node) (standIns []StandIn) {
+	for _, p := range r.pairs(n, "{MyControl: Sequence}") {
+		standIns = append(standIns, StandIn{p.key, r.text(p.value, "a node type such as Sequence")})
+	}
+	return standIns
+}
+
+func (r *reader) leaves(n *yaml.Node) (leaves []Leaf) {
+	for _, p := range r.pairs(n, "{Move: RUNNING}") {
+		leaf := Leaf{Key: p.key}
+		for _, item := range r.atLeastOne(p.value) {
+			leaf.Results = append(leaf.Results, r.results(item)...)
+		}
+		leaves = append(leaves, leaf)
+	}
+	return leaves
+}
+
+func (r *reader) atLeastOne(n *yaml.Node) []*yaml.Node {
+	all := items(n)
+	if len(all) == 0 {
+		r.errorf(n, "expected at least one status, such as SUCCESS")
+	}
+	return all
+}
+
+// results reads a status, or a mapping, which gives a Result for each status that it lists.
+func (r *reader) results(n *yaml.Node) []Result {
+	if n.Kind != yaml.MappingNode {
+		return []Result{{Status: r.status(n)}}
+	}
+	var common Result
+	statuses := []bt.Status{bt.Success}
+	r.fields(n, "", fields{
+		"status": func(n *yaml.Node) {
+			statuses = nil
+			for _, item := range r.atLeastOne(n) {
+				statuses = append(statuses, r.status(item))
+			}
+		},
+		"after":   func(n *yaml.Node) { common.After = r.duration(n, 0, "a time with its unit, such as 2s") },
+		"outputs": func(n *yaml.Node) { common.Outputs = r.entries(n) },
+		"script":  func(n *yaml.Node) { common.Script = r.script(n) },
+	})
+	results := make([]Result, len(statuses))
+	for i, status := range statuses {
+		common.Status = status
+		results[i] = common
+	}
+	return results
+}
+
+func (r *reader) status(n *yaml.Node) bt.Status {
+	const wanted = "SUCCESS, FAILURE, RUNNING or SKIPPED"
+	var status bt.Status
+	if status.UnmarshalText([]byte(strings.TrimSpace(n.Value))) == nil && status != bt.Idle {
+		return status
+	}
+	switch hint := source.Suggest(n.Value, slices.Values([]string{"SUCCESS", "FAILURE", "RUNNING", "SKIPPED"})); {
+	case hint != "":
+		r.errorf(n, "%q is not a status%s", n.Value, hint)
+	case strings.Contains(n.Value, ","):
+		r.want(n, wanted+", or several in [brackets]")
+	default:
+		r.want(n, wanted)
+	}
+	return bt.Idle
+}
+
+func (r *reader) script(n *yaml.Node) Text {
+	code := r.text(n, "a script")
+	if _, err := script.Parse(code.Text); err != nil {
+		r.errorf(n, "script: %w", err)
+	}
+	return code
+}
+
+func (r *reader) changes(n *yaml.Node) (changes []Change) {
+	for _, p := range r.pairs(n, "{3: {halt: true}}") {
+		c := Change{When: r.moment(p.key, "a tick number from 1, or a time with its unit such as 2.5s")}
+		r.fields(p.value, "{set: {battery: 10}}", fields{
+			"set":    func(n *yaml.Node) { c.Set = r.entries(n) },
+			"leaves": func(n *yaml.Node) { c.Leaves = r.leaves(n) },
+			"halt":   func(n *yaml.Node) { c.Halt = r.boolean(n) },
+		})
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+func (r *reader) expectations(n *yaml.Node) (expectations []Expectation) {
+	for _, p := range r.pairs(n, "{end: {status: SUCCESS}}") {
+		e := Expectation{When: Moment{End: true, Pos: p.key.Pos}}
+		if !strings.EqualFold(p.key.Text, "end") {
+			e.When = r.moment(p.key, "a tick number from 1, a time with its unit such as 2.5s, or end")
+		}
+		r.fields(p.value, "{status: SUCCESS}", fields{
+			"status":     func(n *yaml.Node) { e.Status, e.StatusPos = r.status(n), r.pos(n) },
+			"started":    func(n *yaml.Node) { e.Started = r.nodeKeys(n) },
+			"halted":     func(n *yaml.Node) { e.Halted = r.nodeKeys(n) },
+			"running":    func(n *yaml.Node) { e.Running = r.nodeKeys(n) },
+			"not_ticked": func(n *yaml.Node) { e.NotTicked = r.nodeKeys(n) },
+			"blackboard": func(n *yaml.Node) { e.Blackboard = r.entries(n) },
+		})
+		expectations = append(expectations, e)
+	}
+	return expectations
+}
+
+func (r *reader) nodeKeys(n *yaml.Node) (keys []Text) {
+	for _, item := range items(n) {
+		keys = append(keys, r.text(item, "a node's path, name or type"))
+	}
+	return keys
+}
+
+func (r *reader) moment(key Text, wanted string) Moment {
+	tick, err := strconv.Atoi(strings.TrimSpace(key.Text))
+	if err == nil && tick > 0 {
+		return Moment{Tick: tick, Pos: key.Pos}
+	}
+	isNumber := err == nil
+	d, err := parseDuration(key.Text)
+	if isNumber || err != nil || d < 0 {
+		r.errors.Addf(key.Pos, "expected %s, found %.60q", wanted, key.Text)
+	}
+	return Moment{Time: d, Pos: key.Pos}
+}

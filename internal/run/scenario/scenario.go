@@ -1,0 +1,109 @@
+// Package scenario reads and writes the YAML files that script a simulation.
+// It knows no tree: package sim matches a scenario's keys to nodes.
+package scenario
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// A Scenario scripts a run. The zero Scenario is one in which every mock succeeds.
+// Its lists are in the order in which they were written.
+type Scenario struct {
+	File       string        // where it was read from
+	Trees      []Text        // files and folders, as written; see Path
+	Main       Text          // the main tree's ID, if the files leave it open
+	Period     time.Duration // 0 for the default
+	Ticks      int           // 0 to run until the root finishes
+	Blackboard []Entry
+	Enums      map[string]int
+	StandIns   []StandIn
+	Leaves     []Leaf
+	At         []Change
+	Expect     []Expectation
+	Values     []Choice // for proofs, as are Properties; a single run has no use for them
+	Properties []Property
+}
+
+// A Text is a key, a name or a script, with its place in the file.
+type Text struct {
+	Text string
+	Pos  source.Pos
+}
+
+// An Entry is a blackboard key, or a port, and its value: nil for unset, a bool, an int64, a
+// float64, a string, or a []any or map[string]any of those.
+type Entry struct {
+	Key   Text
+	Value any
+}
+
+// A StandIn runs nodes of one type as another.
+type StandIn struct{ Type, As Text }
+
+// A Leaf scripts the mocks that its key matches.
+type Leaf struct {
+	Key     Text
+	Results []Result // one per call, at least one; the last repeats
+}
+
+// A Result is what a mock does when it is called.
+type Result struct {
+	Status  bt.Status
+	After   time.Duration // until this long after its start the mock is RUNNING, and the Result waits
+	Outputs []Entry       // written, by port, if Status is SUCCESS or FAILURE
+	Script  Text          // run after that
+}
+
+// A Moment names a tick: by number, as the first at or after a time, or as the last.
+type Moment struct {
+	Tick int // 0 if it goes by Time or End
+	Time time.Duration
+	End  bool
+	Pos  source.Pos
+}
+
+// A Change is made before a tick.
+type Change struct {
+	When   Moment
+	Set    []Entry
+	Leaves []Leaf
+	Halt   bool
+}
+
+// An Expectation is checked after a tick.
+type Expectation struct {
+	When       Moment
+	Status     bt.Status // Idle if any will do
+	StatusPos  source.Pos
+	Started    []Text
+	Halted     []Text
+	Running    []Text
+	NotTicked  []Text
+	Blackboard []Entry
+}
+
+// Path returns where one of the scenario's Trees is.
+func (s *Scenario) Path(tree Text) string {
+	path := filepath.FromSlash(strings.ReplaceAll(tree.Text, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(s.File), path)
+}
+
+// String gives the moment as a file holds it.
+func (m Moment) String() string {
+	switch {
+	case m.End:
+		return "end"
+	case m.Tick > 0:
+		return strconv.Itoa(m.Tick)
+	}
+	return m.Time.String()
+}

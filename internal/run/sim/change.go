@@ -1,0 +1,41 @@
+package sim
+
+import (
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// Change makes a change between two steps, whatever its When says. If a key is wrong, it does nothing.
+func (s *Simulation) Change(c scenario.Change) error {
+	var mistakes source.List
+	s.checkLeaves(c.Leaves, &mistakes)
+	if err := mistakes.Err(); err != nil {
+		return err
+	}
+	return s.apply([]scenario.Change{c})
+}
+
+// apply sets, then scripts, then halts, so that an _onHalted script sees all the new values.
+func (s *Simulation) apply(changes []scenario.Change) error {
+	halt := false
+	for _, c := range changes {
+		s.setAll(c.Set)
+		s.script(c.Leaves)
+		halt = halt || c.Halt
+	}
+	if halt {
+		return s.halt(changes)
+	}
+	return nil
+}
+
+func (s *Simulation) setAll(entries []scenario.Entry) {
+	for _, e := range entries {
+		inside.SetNamed(s.instance, e.Key.Text, e.Value)
+	}
+}
+
+func rootKey(name string) string { return strings.TrimPrefix(name, "@") }

@@ -1,0 +1,98 @@
+package sim
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// checkKeys finds, before the run, the keys of a scenario that would silently do nothing.
+func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
+	s.checkLeaves(sc.Leaves, mistakes)
+	entries := s.entryNames()
+	s.checkWrites(sc.Blackboard, entries)
+	for _, c := range sc.At {
+		s.checkWrites(c.Set, entries)
+		s.checkLeaves(c.Leaves, mistakes)
+	}
+	for _, e := range sc.Expect {
+		for _, key := range slices.Concat(e.Started, e.Halted, e.Running, e.NotTicked) {
+			s.checkKey(key, mistakes)
+		}
+	}
+}
+
+func (s *Simulation) checkKey(key scenario.Text, mistakes *source.List) []match {
+	matches := s.names.find(key.Text)
+	if len(matches) == 0 && !mistakes.Full() && !s.names.inAnyTree(key.Text) {
+		mistakes.Addf(key.Pos, "%q is not the path, name or type of any node%s", key.Text, s.names.suggest(key.Text))
+	}
+	return matches
+}
+
+func (s *Simulation) checkLeaves(leaves []scenario.Leaf, mistakes *source.List) {
+	for _, leaf := range leaves {
+		matches := s.checkKey(leaf.Key, mistakes)
+		switch {
+		case slices.ContainsFunc(matches, func(m match) bool { return s.mocks[m.node] != nil }):
+			s.checkOutputs(leaf, matches)
+		case len(matches) > 0:
+			s.noticef(leaf.Key.Pos, "%q matches no mock, so it has no effect: %s runs as it is",
+				leaf.Key.Text, s.header.Nodes[matches[0].node].Path)
+		}
+	}
+}
+
+// checkOutputs only gives notices, since a tree is free to leave an output unconnected.
+func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
+	if !slices.ContainsFunc(leaf.Results, func(r scenario.Result) bool { return len(r.Outputs) > 0 }) {
+		return
+	}
+	bound, told := map[string]bool{}, map[string]bool{}
+	for _, m := range matches {
+		for _, a := range s.outline.Nodes[m.node].Attrs {
+			if _, ok := a.Key(); ok && a.IsPort() && s.mocks[m.node] != nil {
+				bound[a.Name] = true
+			}
+		}
+	}
+	for _, result := range leaf.Results {
+		for _, output := range result.Outputs {
+			if port := output.Key.Text; !bound[port] && !told[port] {
+				told[port] = true
+				s.noticef(output.Key.Pos, "%q has no port %q that is bound to an {entry}, so this output goes nowhere%s",
+					leaf.Key.Text, port, source.Suggest(port, maps.Keys(bound)))
+			}
+		}
+	}
+}
+
+// checkEntryName is called during the run, since scripts and changes can add entries. Without it,
+// a misspelled entry that is expected to be unset would always pass.
+func (s *Simulation) checkEntryName(name scenario.Text) {
+	if known := s.entryNames(); !known[rootKey(name.Text)] {
+		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, source.Suggest(name.Text, maps.Keys(known)))
+	}
+}
+
+// checkWrites speaks only of near misses, since one scenario's entries may serve several trees.
+func (s *Simulation) checkWrites(writes []scenario.Entry, known map[string]bool) {
+	for _, w := range writes {
+		if key := rootKey(w.Key.Text); !known[key] {
+			if hint := source.Suggest(key, maps.Keys(known)); hint != "" {
+				s.noticef(w.Key.Pos, "the tree does not use an entry %q%s", w.Key.Text, hint)
+			}
+		}
+	}
+}
+
+func (s *Simulation) entryNames() map[string]bool {
+	names := map[string]bool{}
+	for name := range inside.NamedEntries(s.instance) {
+		names[name] = true
+	}
+	return names
+}

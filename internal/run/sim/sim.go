@@ -1,0 +1,194 @@
+// Package sim runs a tree on the real engine with no robot: mocks stand in for the leaves that it
+// does not know, a scenario scripts them, and the clock is virtual.
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+)
+
+// What a scenario gets if it does not say.
+const (
+	DefaultPeriod = 100 * time.Millisecond
+	DefaultLimit  = 1000 // ticks, for a root that does not finish
+)
+
+// Options are what a tool may choose beside the scenario.
+type Options struct {
+	Main     string    // the main tree's ID, if the files leave it open
+	Ticks    int       // overrides the scenario's
+	Types    []bt.Node // real node types, which take the place of mocks and of Nav2's types
+	Behavior Behavior  // replaces the scenario's leaves
+	Instance []bt.Option
+}
+
+// A Simulation is one run of a tree. It belongs to one goroutine at a time.
+type Simulation struct {
+	instance *bt.Instance
+	outline  *outline.Outline
+	header   record.Header
+	behavior Behavior
+	mocks    []*mockState // by node; nil for a node that is no mock
+	names    *names
+	notices  []*source.Error
+
+	period       time.Duration
+	ticks        int // how many to run; 0 for as many as the root takes
+	changes      schedule[scenario.Change]
+	expectations schedule[scenario.Expectation]
+	atEnd        []scenario.Expectation
+
+	last    record.Tick
+	unbegun record.Tick // the one that the latest halt came before
+	running []bool      // by node, after the last tick
+}
+
+// New prepares a run of a project's main tree. It changes neither the project nor the scenario, so
+// simulations may share them.
+func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, error) {
+	main, err := p.Main(cmp.Or(o.Main, sc.Main.Text))
+	if err != nil && o.Main == "" && sc.Main.Text != "" {
+		return nil, source.Errorf(sc.Main.Pos, "%w", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulation{behavior: o.Behavior, period: cmp.Or(sc.Period, DefaultPeriod), ticks: cmp.Or(o.Ticks, sc.Ticks)}
+	if s.behavior == nil {
+		s.behavior = Call.Scripted
+	}
+
+	var mistakes source.List
+	b := newBinder(s, p, o.Types, &mistakes)
+	b.addStandIns(sc.StandIns)
+	tree, err := inside.Compile(b.bindAll(main), b.trees, bt.WithEnums(sc.Enums))
+	mistakes.Add(err)
+	if err != nil {
+		return nil, mistakes.Err()
+	}
+	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
+	s.header, s.mocks = b.header(s.outline), b.mocks(s.outline)
+	s.header.Enums = inside.Enums(tree)
+	s.names = newNames(s.header.Nodes, p)
+	s.running = make([]bool, len(s.outline.Nodes))
+	s.checkKeys(sc, &mistakes)
+	if int64(cmp.Or(s.ticks, DefaultLimit)-1) > math.MaxInt64/int64(s.period) {
+		mistakes.Addf(source.Place(sc.File, 0, 0), "the run would last more than the clock's 292 years; give fewer ticks or a shorter period")
+	}
+	if err := mistakes.Err(); err != nil {
+		return nil, err
+	}
+
+	s.plan(sc)
+	s.watchdog()
+	record.Collect(s.instance, func(t record.Tick) { s.last = t })
+	s.script(sc.Leaves)
+	s.setAll(sc.Blackboard)
+	return s, nil
+}
+
+// Header describes the tree.
+func (s *Simulation) Header() record.Header { return s.header }
+
+// Instance returns the engine's instance, to observe it. Only Step may tick it. A search that has
+// its own Behavior makes unobserved instances of the same Tree.
+func (s *Simulation) Instance() *bt.Instance { return s.instance }
+
+// Period returns the time between two ticks.
+func (s *Simulation) Period() time.Duration { return s.period }
+
+// Notices returns what a user should know, and has not been told by an earlier call.
+func (s *Simulation) Notices() []*source.Error {
+	notices := s.notices
+	s.notices = nil
+	return notices
+}
+
+func (s *Simulation) noticef(pos source.Pos, format string, args ...any) {
+	s.notices = append(s.notices, source.Errorf(pos, format, args...))
+}
+
+// Done reports whether the scenario's run is over. Step may go on regardless.
+func (s *Simulation) Done() bool {
+	if s.ticks > 0 {
+		return s.last.Number >= s.ticks
+	}
+	return s.last.Number >= DefaultLimit || s.last.Number > 0 && s.last.Status != bt.Running
+}
+
+// Step makes the changes that are due, ticks once and checks what was expected of that tick.
+//
+// A *Fault comes with the tick that it stopped. If it came before the tick began, as in a halt,
+// the Tick's Number is 0.
+func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
+	number := s.last.Number + 1
+	if err := s.apply(s.changes.due(number)); err != nil {
+		return record.Tick{}, nil, &Fault{number, err}
+	}
+	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
+	tidyEndless(&s.last, err)
+	for _, e := range s.last.Events {
+		s.running[e.UID-1] = e.Status == bt.Running
+	}
+	due := s.expectations.due(number)
+	if err != nil {
+		return s.last, nil, &Fault{number, err}
+	}
+	return s.last, s.check(due), nil
+}
+
+// Run steps until Done or an error, and hands each tick to emit. It returns the mismatches so far.
+// A fault in a halt gets a last tick, which has only the halts.
+func (s *Simulation) Run(emit func(record.Tick) error) ([]Mismatch, error) {
+	var all []Mismatch
+	for !s.Done() {
+		tick, mismatches, err := s.Step()
+		all = append(all, mismatches...)
+		if tick.Number == 0 {
+			tick = s.unbegun
+		}
+		if err = errors.Join(err, emit(tick)); err != nil {
+			return all, err
+		}
+	}
+	return append(all, s.Finish()...), nil
+}
+
+// Finish checks what was expected at the end, and accounts for the ticks that were never reached.
+func (s *Simulation) Finish() []Mismatch {
+	if s.ticks == 0 && s.last.Number == DefaultLimit && s.last.Status == bt.Running {
+		s.noticef(source.Pos{}, "the tree was still RUNNING after %d ticks, so the run stopped; choose a length with --ticks or the scenario's ticks", DefaultLimit)
+	}
+	for _, c := range s.changes {
+		s.noticef(c.item.When.Pos, "the run ended after tick %d, so the change at tick %d was never made", s.last.Number, c.tick)
+	}
+	mismatches := s.check(s.atEnd)
+	for _, e := range s.expectations {
+		mismatches = append(mismatches, Mismatch{
+			Pos: e.item.When.Pos, Tick: int(min(e.tick, math.MaxInt32)), Field: Reached,
+			Expected: "reach this tick", Actual: fmt.Sprintf("ended after tick %d", s.last.Number),
+		})
+	}
+	return mismatches
+}
+
+// A Fault is an error of the engine, and the tick in which it came.
+type Fault struct {
+	Tick int
+	Err  error
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("%v (fault in tick %d)", f.Err, f.Tick) }
+
+func (f *Fault) Unwrap() error { return f.Err }

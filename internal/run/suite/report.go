@@ -1,0 +1,71 @@
+package suite
+
+import (
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/show/timeline"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/text/term"
+)
+
+// An Excerpt is a few consecutive ticks of a run.
+type Excerpt struct {
+	Header record.Header
+	Ticks  []record.Tick
+}
+
+// FailureText describes the failures in whole lines that are safe for a terminal.
+func (r *Result) FailureText(o timeline.Options) string {
+	var text strings.Builder
+	for i, f := range r.Failures {
+		text.WriteString(term.SafeLines(f.Message) + "\n")
+		text.WriteString(labelled("expected:", f.Expected, o.Width))
+		text.WriteString(labelled("actual:", f.Actual, o.Width))
+		text.WriteString(labelled("why:", f.Why, o.Width))
+		if f.Excerpt != nil {
+			text.WriteString("\n" + f.Excerpt.text(o))
+			if i < len(r.Failures)-1 {
+				text.WriteString("\n")
+			}
+		}
+	}
+	return text.String()
+}
+
+// NoticeText is FailureText for the notices.
+func (r *Result) NoticeText() string {
+	var text strings.Builder
+	for _, n := range r.Notices {
+		text.WriteString(term.Safe(source.Errorf(n.Pos, "notice: %w", n.Err).Error()) + "\n")
+	}
+	return text.String()
+}
+
+func labelled(label, value string, width int) (text string) {
+	const margin, narrowest = len("  expected: "), 40
+	if value == "" {
+		return ""
+	}
+	if width == 0 {
+		width = term.DefaultColumns
+	}
+	for paragraph := range strings.SplitSeq(term.SafeLines(value), "\n") {
+		for _, line := range term.Wrap(paragraph, max(width-margin, narrowest)) {
+			text, label = text+term.Pad("  "+label, margin)+line+"\n", ""
+		}
+	}
+	return text
+}
+
+func (e *Excerpt) text(o timeline.Options) string {
+	var text strings.Builder // which cannot fail
+	printer := timeline.New(&text, e.Header, o)
+	for _, t := range e.Ticks {
+		_ = printer.Add(t)
+	}
+	_ = printer.Close()
+	// The last line gives the result of a whole run, which this is not.
+	lines := strings.TrimSuffix(text.String(), "\n")
+	return lines[:strings.LastIndexByte(lines, '\n')+1]
+}

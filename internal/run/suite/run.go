@@ -1,0 +1,124 @@
+package suite
+
+import (
+	"slices"
+	"time"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// An Outcome is how a check or a scenario ended. A worse one is greater.
+type Outcome int
+
+// The outcomes.
+const (
+	Passed    Outcome = iota
+	Undecided         // a proof ran out of budget
+	NotHeld
+	NotLoaded
+	Faulted
+)
+
+// A Result is what came of one scenario.
+type Result struct {
+	File     string
+	Failures []Failure
+	Notices  []*source.Error
+	Took     time.Duration
+}
+
+// A Failure is one thing that went wrong, in any kind of check.
+type Failure struct {
+	Outcome          Outcome
+	Message          string // with its file and line
+	Expected, Actual string
+	Why              string
+	Excerpt          *Excerpt // the ticks to show after it, if any
+}
+
+// Outcome returns the worst of the failures.
+func (r *Result) Outcome() (worst Outcome) {
+	for _, f := range r.Failures {
+		worst = max(worst, f.Outcome)
+	}
+	return worst
+}
+
+// Options are what a caller may choose. The zero Options run with mocks alone.
+type Options struct {
+	Types    []bt.Node // real node types, in place of mocks
+	Instance []bt.Option
+	Coverage *Coverage
+
+	Begin func(*bt.Instance)         // is called before the first tick
+	Pause func(period time.Duration) // is called between two ticks
+}
+
+// A subject is a loaded scenario, and the Result that its checks add to.
+type subject struct {
+	scenario *scenario.Scenario
+	project  *project.Project
+	options  Options
+	*Result
+}
+
+// A check is one kind of claim that a scenario can make.
+type check struct {
+	claims func(*scenario.Scenario) bool // whether the scenario makes any
+	run    func(*subject) error          // adds failures and notices; an error means that it could not start
+}
+
+var checks = []check{
+	{hasExpectations, (*subject).simulate},
+	{hasProperties, (*subject).prove},
+}
+
+// Run loads a scenario and makes every check. Whatever goes wrong is in the Result.
+func Run(file string, o Options) *Result {
+	s, began := &subject{options: o, Result: &Result{File: file}}, time.Now()
+	if err := s.run(); err != nil {
+		s.Failures = append(s.Failures, Failure{Outcome: NotLoaded, Message: err.Error()})
+	}
+	s.Took = time.Since(began)
+	return s.Result
+}
+
+func (s *subject) run() error {
+	if err := s.load(); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(checks, func(c check) bool { return c.claims(s.scenario) }) {
+		s.Notices = append(s.Notices, source.Errorf(source.Place(s.File, 0, 0),
+			"the scenario expects nothing, so only a fault can fail it; add an expect field"))
+	}
+	for _, c := range checks {
+		if err := c.run(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *subject) load() (err error) {
+	if s.scenario, err = scenario.Load(s.File); err != nil {
+		return err
+	}
+	paths, err := s.scenario.TreePaths()
+	if err != nil {
+		return err
+	}
+	if s.project, err = stock.Load(paths, s.options.Types...); err != nil {
+		return err
+	}
+	s.Notices = append(s.Notices, s.project.Warnings...)
+	return nil
+}
+
+func (s *subject) newSimulation() (*sim.Simulation, error) {
+	return sim.New(s.project, s.scenario, sim.Options{Types: s.options.Types, Instance: s.options.Instance})
+}

@@ -1,0 +1,119 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/text/plural"
+)
+
+// Headline gives the verdict in one sentence.
+func (r *Result) Headline() string {
+	covered := fmt.Sprintf("all %s", plural.Count(r.States, "state"))
+	if r.States == 1 {
+		covered = "the only state"
+	}
+	if r.Verdict == Unknown || r.Stopped != "" {
+		covered = fmt.Sprintf("%s, after %s and all runs of %s", r.Stopped, plural.Count(r.States, "state"), plural.Count(r.Depth, "tick"))
+	}
+	p := r.Property
+	switch {
+	case r.Verdict == Unknown && p == nil:
+		return fmt.Sprintf("Unknown: %s.", covered)
+	case r.Verdict == Unknown:
+		return fmt.Sprintf("Unknown: %v. No answer yet; %s.", p, covered)
+	case p == nil && r.Verdict == Holds:
+		return fmt.Sprintf("Holds: every node can be ticked, no run faults, and the root can always finish (%s).", covered)
+	case p == nil:
+		return fmt.Sprintf("Violated: %s (%s).", plural.Count(len(r.Dead)+len(r.Faults)+min(r.StuckCount, 1), "finding"), covered)
+	case r.Verdict == Faults:
+		return fmt.Sprintf("Not proved: %v. Some runs end in a fault, and no other decides it (%s).", p, covered)
+	case r.Verdict == Holds && r.Run != nil:
+		return fmt.Sprintf("Holds: %v, in %s at the least.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
+	case r.Verdict == Holds:
+		return fmt.Sprintf("Holds: %v (%s).", p, covered)
+	case p.Kind == scenario.Reachable:
+		return fmt.Sprintf("Violated: %v. No run reaches it (%s).", p, covered)
+	}
+	return fmt.Sprintf("Violated: %v, by a run of %s and none shorter.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
+}
+
+// A Finding is something to tell the user, with the run that shows it, if one does.
+type Finding struct {
+	Text string
+	Run  *Run
+}
+
+// Findings lists what the search found, the most telling first. The first may have no text but the headline.
+func (r *Result) Findings() (all []Finding) {
+	if r.Run != nil {
+		all = append(all, Finding{"", r.Run})
+	}
+	for _, f := range r.Faults {
+		all = append(all, Finding{fmt.Sprintf("%v (a fault, reached in %s)", f.Err, plural.Count(f.Run.Scenario.Ticks, "tick")), f.Run})
+	}
+	switch {
+	case r.Stuck == nil:
+	case r.Stuck.Scenario.Ticks == 0:
+		all = append(all, Finding{Text: r.place(1) + " can never finish"})
+	default:
+		all = append(all, Finding{fmt.Sprintf("%s can never finish from %s; the nearest is %s away",
+			r.place(1), plural.Count(r.StuckCount, "state"), plural.Count(r.Stuck.Scenario.Ticks, "tick")), r.Stuck})
+	}
+	dead := " can never be ticked"
+	if len(r.Faults) > 0 {
+		dead += ", perhaps because a fault comes first; a scenario's blackboard and values can set entries"
+	}
+	for _, uid := range r.Dead {
+		all = append(all, Finding{Text: r.place(uid) + dead})
+	}
+	return all
+}
+
+func (r *Result) place(uid int) string {
+	n := r.Nodes[uid-1]
+	return fmt.Sprintf("%s:%d: %s", n.File, n.Line, n.Path)
+}
+
+// Replay runs the scenario as bt run would. A fault ends it, and is in the last tick.
+func (run *Run) Replay() (record.Header, []record.Tick, error) {
+	s, err := sim.New(run.project, run.Scenario, sim.Options{})
+	if err != nil {
+		return record.Header{}, nil, err
+	}
+	var ticks []record.Tick
+	for err == nil && !s.Done() {
+		var tick record.Tick
+		tick, _, err = s.Step()
+		ticks = append(ticks, tick)
+	}
+	return s.Header(), ticks, nil
+}
+
+// FactLines tells the facts that the property names, which a timeline shows only where they were read.
+func (run *Run) FactLines() (lines []string) {
+	if len(run.Facts) == 0 {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(run.Facts[0])) {
+		var spans []string
+		for from := 0; from < len(run.Facts); {
+			to := from + 1
+			for to < len(run.Facts) && run.Facts[to][key] == run.Facts[from][key] {
+				to++
+			}
+			span := fmt.Sprintf("ticks %d-%d", from+1, to)
+			if to == from+1 {
+				span = fmt.Sprint("tick ", to)
+			}
+			spans, from = append(spans, fmt.Sprint(run.Facts[from][key], " at ", span)), to
+		}
+		lines = append(lines, fmt.Sprintf("holds(%s) is %s", key, strings.Join(spans, ", ")))
+	}
+	return lines
+}

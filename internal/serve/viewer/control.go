@@ -1,0 +1,139 @@
+package viewer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/serve/live"
+)
+
+// A command is the body of a request for control.
+type command struct {
+	Action         string
+	UID            int
+	Status, Result string
+	After, Break   bool
+	Key            string
+	Value          json.RawMessage
+}
+
+func (v *Viewer) control(r *http.Request) (any, error) {
+	if v.can == (abilities{}) {
+		return nil, refuse(http.StatusForbidden, "this "+v.source+" is read-only")
+	}
+	if !v.hasToken(r) {
+		return nil, errNoToken
+	}
+	var c command
+	if err := readBody(r, &c); err != nil {
+		return nil, err
+	}
+	allowed, known := map[string]bool{
+		"play": v.can.Play, "pause": v.can.Play, "step": v.can.Play, "restart": v.can.Play,
+		"mock": v.can.Mock, "set": v.can.Set, "hook": v.can.Hooks, "unhook": v.can.Hooks, "resume": v.can.Hooks,
+	}[c.Action]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("there is no action %q", c.Action)
+	case !allowed:
+		return nil, refuse(http.StatusForbidden, fmt.Sprintf("this %s does not take %s", v.source, c.Action))
+	case c.Action == "hook" || c.Action == "unhook" || c.Action == "resume":
+		defer v.update(func() {})
+		return nil, v.steer(c)
+	}
+	return nil, v.obey(r.Context(), c)
+}
+
+func (v *Viewer) steer(c command) error {
+	result, err := parseStatus(c.Result, bt.Success, bt.Failure)
+	if err != nil {
+		return err
+	}
+	v.hooks.Heartbeat()
+	if c.Action == "resume" {
+		return v.hooks.Resume(result)
+	}
+	switch err := v.current().checkUIDs(c.UID); {
+	case err != nil:
+		return err
+	case c.Action == "unhook":
+		return v.hooks.RemoveHook(c.UID, c.After)
+	case !c.Break && result == bt.Idle:
+		return errors.New("a hook needs a breakpoint or a result")
+	}
+	return v.hooks.SetHook(live.Hook{UID: c.UID, After: c.After, Break: c.Break, Enabled: true, Result: result})
+}
+
+// parseStatus gives Idle for "".
+func parseStatus(text string, allowed ...bt.Status) (bt.Status, error) {
+	if i := slices.IndexFunc(allowed, func(s bt.Status) bool { return s.String() == text }); i >= 0 {
+		return allowed[i], nil
+	}
+	if text != "" {
+		return bt.Idle, fmt.Errorf("%q is not one of %v", text, allowed)
+	}
+	return bt.Idle, nil
+}
+
+// What an entry from a client may be, so that a scenario can hold it.
+const (
+	maxKey   = 1000
+	maxValue = 64 << 10
+	maxDepth = 16
+)
+
+// entry returns the value to set, in the types of a scenario's entries.
+func (c command) entry() (any, error) {
+	if c.Key == "" || c.Key == "@" || len(c.Key) > maxKey || len(c.Value) == 0 || len(c.Value) > maxValue {
+		return nil, fmt.Errorf("set needs a key of at most %d bytes and a value of at most %d", maxKey, maxValue)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(c.Value))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, err
+	}
+	return withGoNumbers(value, 0)
+}
+
+func withGoNumbers(value any, depth int) (_ any, err error) {
+	if depth > maxDepth {
+		return nil, fmt.Errorf("a value may be %d levels deep at most", maxDepth)
+	}
+	switch value := value.(type) {
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return whole, nil
+		}
+		return value.Float64()
+	case []any:
+		for i, item := range value {
+			if value[i], err = withGoNumbers(item, depth+1); err != nil {
+				return nil, err
+			}
+		}
+	case map[string]any:
+		for key, item := range value {
+			if value[key], err = withGoNumbers(item, depth+1); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return value, nil
+}
+
+func (v *Viewer) getScenario(r *http.Request) (any, error) {
+	if !v.can.Save {
+		return nil, refuse(http.StatusNotFound, "only a simulation can be saved as a scenario")
+	}
+	var text bytes.Buffer
+	if err := v.save(r.Context(), &text); err != nil {
+		return nil, err
+	}
+	return document{"application/yaml", "scenario.yaml", text.Bytes()}, nil
+}

@@ -1,0 +1,104 @@
+package viewer
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+// A loader loads a simulation's files, and knows when they have changed.
+type loader struct {
+	Simulation
+	stamps map[string]stamp
+}
+
+// A stamp is zero for a file that is missing.
+type stamp struct{ size, modified int64 }
+
+func stampOf(path string) stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return stamp{}
+	}
+	if info.IsDir() { // its time changes with files that are no trees
+		files, _ := project.List([]string{path})
+		return stamp{size: int64(len(files))}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+func (l *loader) changed() bool {
+	for path, was := range l.stamps {
+		if stampOf(path) != was {
+			return true
+		}
+	}
+	return false
+}
+
+// watch is called before a file is read, where it can be, so that a save during a load is not missed.
+func (l *loader) watch(paths ...string) {
+	for _, path := range paths {
+		if _, watched := l.stamps[path]; !watched {
+			l.stamps[path] = stampOf(path)
+		}
+	}
+}
+
+func (l *loader) load() (s *session, notes []string, err error) {
+	known := slices.Collect(maps.Keys(l.stamps))
+	l.stamps = map[string]stamp{}
+	l.watch(known...)
+	sc, trees := new(scenario.Scenario), l.Paths
+	if l.Scenario != "" {
+		l.watch(l.Scenario)
+		if sc, err = scenario.Load(l.Scenario); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(trees) == 0 {
+		if trees, err = sc.TreePaths(); err != nil {
+			return nil, nil, err
+		}
+	}
+	l.watch(trees...)
+	p, err := stock.Load(trees)
+	if p != nil {
+		l.watch(p.Files...)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	start := func() (*sim.Simulation, error) { return sim.New(p, sc, sim.Options{Main: l.Main}) }
+	simulation, err := start()
+	if err != nil {
+		return nil, nil, err
+	}
+	base := *sc
+	base.Main.Text, base.Trees = cmp.Or(l.Main, sc.Main.Text), nil
+	for _, path := range trees { // a browser saves the scenario in a folder of its own choosing
+		full, absErr := filepath.Abs(path)
+		base.Trees, err = append(base.Trees, scenario.Text{Text: full}), errors.Join(err, absErr)
+	}
+	s = newSession(simulation, base)
+	if l.Scenario != "" {
+		s.again = start
+	}
+	return s, texts(slices.Concat(p.Warnings, simulation.Notices())), err
+}
+
+func texts(notices []*source.Error) (all []string) {
+	for _, notice := range notices {
+		all = append(all, notice.Error())
+	}
+	return all
+}

@@ -1,0 +1,140 @@
+package viewer
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/serve/viewer/history"
+	"github.com/ticktree/ticktree/internal/show/draw"
+)
+
+// What one request for lanes may ask.
+const (
+	maxBuckets = 8192
+	maxLanes   = 512
+)
+
+var errNoTicks = refuse(http.StatusNotFound, "there are no ticks yet")
+
+func (v *Viewer) getTree(*http.Request) (any, error) {
+	r := v.current()
+	return map[string]any{"header": r.header, "mocks": r.mocks}, nil
+}
+
+func (v *Viewer) getLayout(r *http.Request) (any, error) {
+	var ask struct {
+		Folded    []int
+		Direction draw.Direction
+	}
+	if err := readBody(r, &ask); err != nil {
+		return nil, err
+	}
+	if ask.Direction != draw.Auto && ask.Direction != draw.Down && ask.Direction != draw.Right {
+		return nil, fmt.Errorf("direction cannot be %q", ask.Direction)
+	}
+	run := v.current()
+	if len(run.header.Nodes) == 0 {
+		return draw.Layout{Direction: draw.Down, Boxes: []draw.Box{}}, nil
+	}
+	return arrangeFolded(run.header, ask.Folded, ask.Direction), nil
+}
+
+// arrangeFolded lays out a tree without what is below the folded nodes, which need not be the tree's.
+func arrangeFolded(h record.Header, folded []int, d draw.Direction) draw.Layout {
+	isFolded := map[int]bool{}
+	for _, uid := range folded {
+		isFolded[uid] = true
+	}
+	shape, shown := h.Shape(), record.Header{Tree: h.Tree}
+	original, renumbered := []int{0}, make([]int, len(h.Nodes)+1)
+	for i := 0; i < len(h.Nodes); i++ {
+		n := h.Nodes[i]
+		n.UID, n.Parent = len(original), renumbered[shape[i].Parent+1]
+		renumbered[i+1], original, shown.Nodes = n.UID, append(original, i+1), append(shown.Nodes, n)
+		if isFolded[i+1] {
+			i += shape.Descendants(i)
+		}
+	}
+	layout := draw.Arrange(shown, d)
+	for i := range layout.Boxes {
+		b := &layout.Boxes[i]
+		b.UID, b.Parent = original[b.UID], original[b.Parent]
+	}
+	return layout
+}
+
+func (v *Viewer) getTick(r *http.Request) (any, error) {
+	n := maxNumber
+	if err := readNumbers(r, map[string]*int{"n": &n}); err != nil {
+		return nil, err
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	h := v.run.history
+	if _, last := h.Range(); last == 0 {
+		return nil, errNoTicks
+	}
+	return map[string]any{"tick": h.Tick(n), "running": h.Running(n), "board": h.Board(n)}, nil
+}
+
+func (v *Viewer) getLanes(r *http.Request) (any, error) {
+	var ask struct {
+		From, To, Buckets int
+		UIDs              []int
+	}
+	switch err := readBody(r, &ask); {
+	case err != nil:
+		return nil, err
+	case ask.From < 0 || ask.To < ask.From || ask.To > maxNumber:
+		return nil, errors.New("from and to must be tick numbers, in that order")
+	case ask.Buckets < 1 || ask.Buckets > maxBuckets || len(ask.UIDs) > maxLanes:
+		return nil, fmt.Errorf("ask for 1 to %d buckets of %d lanes at most", maxBuckets, maxLanes)
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if err := v.run.checkUIDs(ask.UIDs...); err != nil {
+		return nil, err
+	}
+	return map[string]any{"lanes": v.run.history.Lanes(ask.From, ask.To, ask.Buckets, ask.UIDs)}, nil
+}
+
+var jumps = map[string]history.Mask{"halt": history.Halt, "failure": history.Failure | history.Fault}
+
+func (v *Viewer) getNext(r *http.Request) (any, error) {
+	from, step, uid := 0, 1, 0
+	if err := readNumbers(r, map[string]*int{"from": &from, "step": &step, "uid": &uid}); err != nil {
+		return nil, err
+	}
+	want, known := jumps[r.URL.Query().Get("what")]
+	if !known || step != 1 && step != -1 {
+		return nil, errors.New("what must be halt or failure, and step 1 or -1")
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if err := v.run.checkUIDs(uid); err != nil && uid != 0 {
+		return nil, err
+	}
+	return map[string]int{"tick": v.run.history.Next(from, step > 0, uid, want)}, nil
+}
+
+func (v *Viewer) getNode(r *http.Request) (any, error) {
+	n, uid := maxNumber, 0
+	if err := readNumbers(r, map[string]*int{"n": &n, "uid": &uid}); err != nil {
+		return nil, err
+	}
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if err := v.run.checkUIDs(uid); err != nil {
+		return nil, err
+	}
+	var why, line string
+	if _, last := v.run.history.Range(); last > 0 {
+		why = v.run.history.Why(n, uid)
+	}
+	if v.run.lines != nil {
+		line = v.run.lines[uid-1]
+	}
+	return map[string]any{"why": why, "source": line, "ports": ports(v.run.header, uid, v.run.history.Board(n))}, nil
+}

@@ -1,0 +1,104 @@
+// Package lint finds mistakes in tree files without running them. Each rule has a file of its own.
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/text/term"
+)
+
+// A Severity says how bad a finding is.
+type Severity string
+
+// The severities.
+const (
+	Note    Severity = "note"
+	Warning Severity = "warning"
+	Error   Severity = "error" // the input cannot be loaded
+)
+
+// Findings that come from no rule go by these names.
+const (
+	loadRule    = "load"
+	commentRule = "comment"
+)
+
+// A Finding is one mistake.
+type Finding struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Severity Severity `json:"severity"`
+	Rule     string   `json:"rule"`
+	Message  string   `json:"message"`
+}
+
+type rule struct {
+	name, help string
+	bad, good  string // one node each, using exampleModel
+	check      func(p *pass, n *node)
+}
+
+var rules = []*rule{
+	restartsForever, unreachable, neverWritten, unknownNode, unknownPort, portType, literalOutput,
+	busyLoop, parallelStuck, actionRerun, uncheckedGuard, whileSkips,
+}
+
+// RuleNames lists the rules.
+func RuleNames() []string {
+	var names []string
+	for _, r := range rules {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// exampleModel describes the nodes of the rules' examples.
+const exampleModel = `<TreeNodesModel>
+  <Condition ID="BatteryOK"/>
+  <Action ID="Beep"/>
+  <Action ID="Drive"><input_port name="speed" type="double"/><input_port name="path" type="Path"/></Action>
+  <Action ID="Locate"><output_port name="pose" type="Pose"/></Action>
+</TreeNodesModel>`
+
+// Explain returns a rule's help, with a bad and a good tree.
+func Explain(name string) (string, error) {
+	names := RuleNames()
+	i := slices.Index(names, name)
+	if i < 0 {
+		return "", fmt.Errorf("there is no rule %q%s", name, cmp.Or(source.Suggest(name, slices.Values(names)), "; the rules are "+strings.Join(names, ", ")))
+	}
+	r := rules[i]
+	indent := func(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
+	return fmt.Sprintf("%s\n\n%s\n\nBad:\n%s\n\nGood:\n%s\n\nThe examples' model:\n%s\n\nTo silence it on one node, put this before the node: <!-- %s %[1]s -->\n",
+		name, strings.Join(term.Wrap(r.help, 80), "\n"), indent(r.bad), indent(r.good), indent(exampleModel), directive), nil
+}
+
+// findings holds each finding once, however often its node is expanded or its file is loaded.
+type findings map[Finding]bool
+
+func (f findings) add(pos source.Pos, severity Severity, rule, message string) {
+	file := pos.File()
+	if file != "" {
+		file = filepath.Clean(file)
+	}
+	f[Finding{file, pos.Line(), pos.Column(), severity, rule, message}] = true
+}
+
+func (f findings) addErrors(severity Severity, mistakes []*source.Error) {
+	for _, e := range mistakes {
+		f.add(e.Pos, severity, loadRule, e.Err.Error())
+	}
+}
+
+func (f findings) sorted() []Finding {
+	return slices.SortedFunc(maps.Keys(f), func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
+	})
+}

@@ -1,0 +1,23 @@
+package lint
+
+import (
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+var literalOutput = &rule{
+	name: "literal-output",
+	help: "An output port needs an entry to write to. Without braces its text is a literal, and the result goes nowhere.",
+	bad:  `<Locate pose="here"/>`,
+	good: `<Locate pose="{here}"/>`,
+	check: func(p *pass, n *node) {
+		if n.kind != "" {
+			return
+		} // the compiler checks the types that it has
+		for _, a := range n.Attrs {
+			_, isKey := a.Key()
+			if port := n.port(a.Name); port != nil && port.Direction == def.Output && !isKey && !a.IsBlank() && a.Text != "=" {
+				p.report(n, a.Pos, Warning, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text)
+			}
+		}
+	},
+}

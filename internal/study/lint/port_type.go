@@ -1,0 +1,100 @@
+package lint
+
+import (
+	"math"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+var portType = &rule{
+	name: "port-type",
+	help: "Two ports whose types cannot convert share an entry, or a literal does not spell its port's type. Numbers convert to each other, and text is parsed as any type.",
+	bad:  "<Sequence>\n  <Locate pose=\"{goal}\"/>\n  <Drive path=\"{goal}\"/>\n</Sequence>",
+	good: "<Sequence>\n  <Locate pose=\"{goal}\"/>\n  <Drive path=\"{route}\"/>\n</Sequence>",
+	check: func(p *pass, n *node) {
+		for _, a := range n.Attrs {
+			port := n.port(a.Name)
+			if port == nil || a.IsBlank() {
+				continue
+			}
+			family := typeFamily(port.Type)
+			key, isKey := a.Key()
+			if !isKey {
+				if n.kind == "" && misfits(a.Text, port) {
+					p.report(n, a.Pos, Warning, "%q is not a value of %s's type, %s; correct it, or put it in braces if it names an entry", a.Text, a.Name, port.Type)
+				}
+				continue
+			}
+			entry := p.outline.Resolve(n.scope, key)
+			if given, ok := p.entries.literals[entry]; ok && !p.entries.written[entry] && misfits(given.Text, port) {
+				p.report(n, given.Pos, Warning, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; correct it, or put it in braces if it names an entry",
+					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line())
+			}
+			switch first, seen := p.typed[entry]; {
+			case family == "":
+			case !seen:
+				p.typed[entry] = typedPort{n, port, a.Pos}
+			case typeFamily(first.port.Type) != family && (n.kind == "" || first.node.kind == ""):
+				p.report(n, a.Pos, Warning, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
+					a.Name, key, port.Type, first.port.Name, first.node.Type, filepath.Base(first.pos.File()), first.pos.Line(), first.port.Type)
+			}
+		}
+	},
+}
+
+// A typedPort is the port that first gave an entry a type.
+type typedPort struct {
+	node *node
+	port *def.Port
+	pos  source.Pos
+}
+
+const numbers = "number"
+
+var (
+	// Models spell one type with and without its namespaces, aliases and allocators.
+	typeNoise  = regexp.MustCompile(`_?,?<?\s*std::allocator<[^<>]*>|::(Const)?SharedPtr|\w+(::|/)|\b(const|class|struct|shared_ptr)\b|[\s<>_,&*]`)
+	numberType = regexp.MustCompile(`^(bool|float\d*|double|size_?t|(unsigned|u)?(char|short|long|int\d*t?)*)$`)
+	looseType  = regexp.MustCompile(`^(string|basicstring.*|any|anytypeallowed|void|.*seconds|duration.*)?$`)
+)
+
+// typeFamily is equal for types that convert, and "" for one that may convert to anything.
+func typeFamily(spelled string) string {
+	bare := bareType(spelled)
+	switch {
+	case looseType.MatchString(bare):
+		return ""
+	case numberType.MatchString(bare):
+		return numbers
+	case strings.Contains(bare, "vector"):
+		return "vector" // its items are spelled in too many ways
+	}
+	return bare
+}
+
+func bareType(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) }
+
+// misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
+func misfits(text string, port *def.Port) bool {
+	text = strings.TrimSpace(text)
+	isPlaceholder := text == "" || strings.Contains(text, "$") // as in a template
+	if _, isBool := value.ParseBool(text); isBool || isPlaceholder || port.Direction == def.Output || typeFamily(port.Type) != numbers {
+		return false
+	}
+	bare := bareType(port.Type)
+	isWhole := bare != "bool" && bare != "double" && !strings.HasPrefix(bare, "float")
+	if strings.HasSuffix(bare, "char") {
+		return false // it may take a letter
+	}
+	if _, isNumber := value.ParseNumber(text); !isNumber {
+		return !mayBeEnum(text) || !isWhole && text != strings.ToUpper(text)
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return err == nil && isWhole && (x != math.Trunc(x) || x < 0 && bare[0] == 'u')
+}

@@ -1,0 +1,170 @@
+// Package treegen draws random trees that compile, for property tests.
+package treegen
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/btxml"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/nav2"
+)
+
+// Inputs are the root entries that the trees read. Give each 0 or 1 before the first tick, and at will later.
+var Inputs = []string{"a", "b", "c"}
+
+// Counter is the root entry in which scripts leave a trace of their order. Give it a number before the first tick.
+const Counter = "count"
+
+// Options say what a tree may hold. The zero Options give built-ins alone.
+type Options struct {
+	MaxNodes int       // roughly, before subtrees are expanded; 0 is 20
+	Builtins []string  // the IDs to use; nil is all
+	Types    []bt.Node // the test's own, with no required port; controls must take 1 to 4 children
+
+	Guards, PostScripts, Subtrees, Nav2, HaltFirst bool
+	Faults                                         bool // the tree may unset an input that it reads
+}
+
+// A Tree is a root and the subtrees that it calls.
+type Tree struct {
+	Root    bt.Node
+	Options []bt.CompileOption
+}
+
+// Compile compiles the tree.
+func (t Tree) Compile() (*bt.Tree, error) { return bt.Compile(t.Root, t.Options...) }
+
+// XML returns the tree as a version 4 file.
+func (t Tree) XML() (string, error) {
+	var text strings.Builder
+	err := btxml.Write(&text, t.Root, t.Options...)
+	return text.String(), err
+}
+
+// Check is [rapid.Check] with a fixed seed and number of runs, unless rapid's flags give others.
+// It must not run in parallel with itself.
+func Check(t *testing.T, runs int, property func(*rapid.T)) {
+	t.Helper()
+	for name, setting := range map[string]string{"seed": "1", "checks": strconv.Itoa(runs), "nofailfile": "true"} {
+		if f := flag.Lookup("rapid." + name); f.Value.String() == f.DefValue {
+			if err := f.Value.Set(setting); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = f.Value.Set(f.DefValue) })
+		}
+	}
+	rapid.Check(t, property)
+}
+
+// Draw returns a random tree.
+func Draw(t *rapid.T, o Options) Tree {
+	if o.MaxNodes == 0 {
+		o.MaxNodes = 20
+	}
+	if o.Builtins == nil {
+		o.Builtins = slices.Sorted(maps.Keys(inside.Builtins()))
+	}
+	g := generator{t: t, Options: o}
+	for _, id := range o.Builtins {
+		switch {
+		case id == def.SubTreeType:
+		case strings.HasSuffix(id, "Sequence") || strings.HasSuffix(id, "Fallback") || id == "Parallel":
+			g.offer(4, bt.Builtin(id))
+		default:
+			g.offer(1, bt.Builtin(id))
+		}
+	}
+	g.offer(8, o.Types...)
+	if o.Nav2 {
+		g.offer(1, nav2.Types()...)
+	}
+	root := g.node(o.MaxNodes/2 + g.below(o.MaxNodes/2+1))
+	return Tree{root, g.subtrees}
+}
+
+type generator struct {
+	Options
+	t               *rapid.T
+	leaves, parents []bt.Node // each as often as its weight
+	subtrees        []bt.CompileOption
+}
+
+func (g *generator) offer(weight int, types ...bt.Node) {
+	for _, n := range types {
+		pool := &g.parents
+		if c := model(n).Category; c == def.Action || c == def.Condition {
+			pool = &g.leaves
+		}
+		*pool = append(*pool, slices.Repeat([]bt.Node{n}, weight)...)
+	}
+}
+
+func model(n bt.Node) *def.Type { return inside.TypeOf(inside.Def(n)) }
+
+// below draws evenly, whereas rapid's integers favour the small ones. It still shrinks to 0.
+func (g *generator) below(n int) int {
+	const largePrime = 1_000_003
+	return int(rapid.Uint64().Draw(g.t, "choice") % (1 << 40) * largePrime % uint64(n))
+}
+
+func (g *generator) oneIn(n int) bool { return g.below(n) == n-1 }
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.below(len(choices))] }
+
+// node draws a tree of about that many nodes.
+func (g *generator) node(size int) bt.Node {
+	switch {
+	case size <= 1 || len(g.parents) == 0:
+		return g.withScripts(g.withPorts(pick(g, g.leaves...), 0))
+	case g.Subtrees && g.oneIn(12):
+		return g.withScripts(g.subtree(size - 1))
+	}
+	n := pick(g, g.parents...)
+	children := make([]bt.Node, g.childCount(model(n)))
+	left := size - 1
+	for i := range children {
+		share := left
+		if i < len(children)-1 {
+			share = g.below(max(2*left/(len(children)-i), 1))
+		}
+		children[i], left = g.node(share), left-max(share, 1)
+	}
+	return g.withScripts(g.withPorts(n.Children(children...), len(children)))
+}
+
+func (g *generator) subtree(size int) bt.Node {
+	root := g.node(size)
+	id := "Sub" + strconv.Itoa(len(g.subtrees)+1)
+	g.subtrees = append(g.subtrees, bt.WithSubtree(id, root))
+	call := bt.SubTree(id)
+	if g.oneIn(2) {
+		return call.With(def.AutoRemap, "true")
+	}
+	for _, key := range Inputs {
+		call = call.With(key, pick(g, "{=}", "{"+g.input()+"}", "0", "1"))
+	}
+	return call
+}
+
+func (g *generator) childCount(t *def.Type) int {
+	switch {
+	case t.Category == def.Decorator:
+		return 1
+	case strings.HasPrefix(t.ID, "Switch"):
+		return len(t.Ports)
+	case t.ID == "RecoveryNode":
+		return 2
+	case t.ID == "IfThenElse" || t.ID == "WhileDoElse" || t.ID == "TryCatch":
+		return 2 + g.below(2)
+	}
+	return pick(g, 2, 3, 1, 2, 3, 4)
+}

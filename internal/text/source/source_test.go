@@ -1,0 +1,62 @@
+package source_test
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+)
+
+func TestPlaces(t *testing.T) {
+	f := &source.File{Name: "f", Text: "éa\r\n\nb\n"}
+	for want, pos := range map[string]source.Pos{
+		"f:1:1": f.At(0), "f:1:2": f.At(2), "f:2:1": f.At(5), "f:3:1": f.At(2).Plus(4), "f:4:1": f.At(99),
+		"g:7": source.Place("g", 7, 0), "g": source.Place("g", 0, 0), "": source.Pos{}.Plus(1),
+	} {
+		if pos.String() != want {
+			t.Errorf("got %q, want %q", pos, want)
+		}
+	}
+}
+
+func TestListGivesEachMistakeOnceInFileOrder(t *testing.T) {
+	var list source.List
+	if list.Add(nil); list.Err() != nil {
+		t.Fatal("nil was added")
+	}
+	a, b := &source.File{Name: "a", Text: "x\ny"}, &source.File{Name: "b", Text: "z"}
+	list.Addf(b.At(0), "last")
+	list.Addf(a.At(2), "twice")
+	list.Addf(a.At(2), "twice")
+	list.Addf(a.At(0), "first")
+	list.Add(io.EOF)
+	if err := list.Err(); err.Error() != "EOF\na:1:1: first\na:2:1: twice\nb:1:1: last" || !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestListIsBounded(t *testing.T) {
+	var inner, outer source.List
+	for i := range 201 {
+		inner.Addf(source.Pos{}, "mistake %d", i)
+	}
+	outer.Add(inner.Err())
+	if err := outer.Err(); !outer.Full() || len(source.Split(err)) != 200 || !strings.HasSuffix(err.Error(), "199\nand more") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	known := slices.Values([]string{"Sequence", "speed", "goat", "goal", "x"})
+	for typo, want := range map[string]string{
+		"Sequnece": "Sequence", "SEQUENCE": "Sequence", "sped": "speed", "goa": "goal", "X": "x",
+		"y": "", "speed": "", "Fallback": "", "": "",
+	} {
+		if got := source.Nearest(typo, known); got != want {
+			t.Errorf("%q suggests %q, want %q", typo, got, want)
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package outline
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// Limits on a tree with its subtrees expanded.
+const (
+	MaxNodes = 1_000_000
+	MaxDepth = 1000
+
+	maxAttrBytes   = 256 << 20
+	maxScriptBytes = 32 << 20
+)
+
+// A LimitError says which limit a tree is past.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+type size struct {
+	nodes, depth           int
+	attrBytes, scriptBytes int64
+}
+
+// isSmall reports whether compiling costs too little to delay a refusal.
+func (s size) isSmall() bool { return s.nodes <= 10_000 && s.attrBytes <= 2<<20 }
+
+// A measurer sizes each definition once, so that it never does the work that the limits forbid.
+type measurer struct {
+	trees   map[string]*def.Tree
+	sizes   map[*def.Node]size
+	calling []string           // the IDs of the trees being measured, outermost first
+	broken  map[*def.Node]bool // the calls that cannot be followed
+	errors  source.List
+	refused bool
+	total   size // with nothing below a broken call
+}
+
+func measure(main *def.Tree, trees map[string]*def.Tree) *measurer {
+	m := &measurer{trees: trees, sizes: map[*def.Node]size{}, broken: map[*def.Node]bool{}}
+	if main.Err != nil {
+		m.errors.Add(main.Err)
+		m.refused = true
+		return m
+	}
+	m.total = m.tree(main, 1)
+	return m
+}
+
+func (m *measurer) tree(t *def.Tree, depth int) size {
+	m.calling = append(m.calling, t.ID)
+	defer func() { m.calling = m.calling[:len(m.calling)-1] }()
+	return m.node(t.Root, depth)
+}
+
+func (m *measurer) node(n *def.Node, depth int) size {
+	total, known := m.sizes[n]
+	if m.refused {
+		return total
+	}
+	if !known && depth <= MaxDepth {
+		total = m.sum(n, depth)
+		if total.nodes > 1 {
+			m.sizes[n] = total
+		}
+	}
+	switch {
+	case m.refused:
+	case depth+max(total.depth, 1)-1 > MaxDepth:
+		m.refuse(n, "the tree is deeper than the limit of 1,000 levels")
+	case total.nodes > MaxNodes:
+		m.refuse(n, "with its subtrees expanded, the tree has more than the limit of 1,000,000 nodes")
+	case total.attrBytes > maxAttrBytes || total.scriptBytes > maxScriptBytes:
+		m.refuse(n, "with its subtrees expanded, the tree has more than the limit of 256 MiB of attributes or 32 MiB of scripts")
+	}
+	return total
+}
+
+func (m *measurer) refuse(n *def.Node, why string) {
+	m.errors.Addf(n.Pos, "%w", LimitError(why))
+	m.refused = true
+}
+
+func (m *measurer) sum(n *def.Node, depth int) size {
+	// A port costs a record, however short its text.
+	const attrOverhead = 32
+	total := size{nodes: 1, depth: 1}
+	for i := range n.Attrs {
+		a := &n.Attrs[i]
+		total.attrBytes += int64(attrOverhead + len(a.Name) + len(a.Text))
+		if a.IsScript() || n.Impl == nil && (a.Name == "code" || a.Name == "if") {
+			total.scriptBytes += int64(len(a.Text))
+		}
+	}
+	add := func(part size) {
+		total.nodes = min(total.nodes+part.nodes, MaxNodes+1)
+		total.depth = max(total.depth, part.depth+1)
+		total.attrBytes += part.attrBytes
+		total.scriptBytes += part.scriptBytes
+	}
+	if n.IsSubTree() {
+		add(m.call(n, depth))
+	}
+	for _, child := range n.Children {
+		add(m.node(child, depth+1))
+	}
+	return total
+}
+
+func (m *measurer) call(n *def.Node, depth int) size {
+	callee := m.trees[n.Callee]
+	switch again := slices.Index(m.calling, n.Callee); {
+	case m.errors.Full():
+	case n.Callee == "":
+		m.errors.Addf(n.Pos, "SubTree needs the ID of a tree")
+	case len(n.Children) > 0:
+		m.errors.Addf(n.Pos, "SubTree %q takes no children: its child is the tree of that ID", n.Callee)
+	case callee == nil:
+		hint := source.Suggest(n.Callee, maps.Keys(m.trees))
+		if hint == "" {
+			hint = "; include its file, or load that file or its folder too"
+		}
+		m.errors.Addf(n.Pos, "there is no tree with the ID %q%s", n.Callee, hint)
+	case again >= 0:
+		m.errors.Addf(n.Pos, "subtree cycle: %s → %s", strings.Join(m.calling[again:], " → "), n.Callee)
+	case callee.Err != nil:
+		m.errors.Add(callee.Err)
+	default:
+		return m.tree(callee, depth+1)
+	}
+	m.broken[n] = true
+	return size{}
+}
