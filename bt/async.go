@@ -20,25 +20,25 @@ type asyncRuns struct {
 
 func wireAsync(n *node) { n.own, n.halt = tickAsync, haltAsync }
 
-func tickAsync(c *Context, n *node) Status {
-	c.node = n.id
-	runs := c.extra.host.async
+func tickAsync(e *engine, n *node) Status {
+	e.node = n.id
+	runs := e.extra.services.async
 	run := runs.byNode[n.id]
 	switch {
 	case run == nil: // also a RUNNING node after Restore
-		runs.start(c, n)
+		runs.start(e, n)
 	case run.collected:
 		delete(runs.byNode, n.id)
 		if run.err != nil {
-			return c.end(n, c.Fail(run.err))
+			return e.end(n, e.Fail(run.err))
 		}
-		return c.end(n, Success)
+		return e.end(n, Success)
 	}
-	return c.end(n, Running)
+	return e.end(n, Running)
 }
 
-func haltAsync(c *Context, n *node) {
-	runs := c.extra.host.async
+func haltAsync(e *engine, n *node) {
+	runs := e.extra.services.async
 	if run := runs.byNode[n.id]; run != nil {
 		delete(runs.byNode, n.id)
 		runs.started = slices.DeleteFunc(runs.started, func(other *asyncRun) bool { return other == run })
@@ -46,18 +46,17 @@ func haltAsync(c *Context, n *node) {
 	}
 }
 
-func (runs *asyncRuns) start(c *Context, n *node) {
+func (runs *asyncRuns) start(e *engine, n *node) {
 	run := &asyncRun{pool: runs.pool, node: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
 	for i, port := range n.ports {
 		if port.slot != nil {
-			run.ports[i].v = c.entry(port.slot).Value().Clone()
+			run.ports[i].v = e.board.entry(port.slot).Value().Clone()
 		}
 	}
 	run.c = &Context{
-		program: c.program, agent: c.agent, node: n.id, now: c.Now(), clock: clockGiven,
-		extra: &extra{host: &host{run: run}},
+		program: e.program, agent: e.agent, node: n.id, clock: clock{now: e.Now(), source: given}, extra: &extra{run: run},
 	}
-	values := c.extra.host.values
+	values := e.extra.services.values
 	if values == nil {
 		values = context.Background()
 	}
@@ -83,32 +82,32 @@ func (runs *asyncRuns) launch() {
 }
 
 // collect precedes a tick: it applies outputs, and takes results and faults.
-func (runs *asyncRuns) collect(c *Context) {
-	if runs == nil || !runs.pool.hasNews.Load() {
+func (runs *asyncRuns) collect(e *engine) {
+	if runs == nil || !runs.pool.hasUpdates.Load() {
 		return
 	}
 	pool := runs.pool
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
-	for _, run := range pool.news {
-		run.inNews = false
+	for _, run := range pool.updated {
+		run.isListed = false
 		if run.fault != nil && !run.faultTaken {
 			run.faultTaken = true
-			c.record(run.fault.within(c.program.Tree))
+			e.record(run.fault.within(e.program.Tree))
 		}
 		if run.halted {
 			continue
 		}
 		for i := range run.ports {
 			if port := &run.ports[i]; port.written {
-				c.entry(run.node.ports[i].slot).Set(port.v.Clone())
+				e.board.entry(run.node.ports[i].slot).Set(port.v.Clone())
 				port.written = false
 			}
 		}
 		run.collected = run.returned
 	}
-	pool.news = nil
-	pool.hasNews.Store(false)
+	pool.updated = nil
+	pool.hasUpdates.Store(false)
 }
 
 // within keeps a run that a Swap halted from passing for the node that now has its UID.
@@ -123,14 +122,6 @@ func (f *Fault) within(t *Tree) *Fault {
 type portCopy struct {
 	v       value.Value
 	written bool
-}
-
-// detached returns the run if c is an Async node's Context, and otherwise nil.
-func (c *Context) detached() *asyncRun {
-	if h := c.host(); h != nil {
-		return h.run
-	}
-	return nil
 }
 
 // Wait returns once every goroutine of the instance's Async nodes has, or else with ctx's error.

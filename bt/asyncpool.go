@@ -11,16 +11,16 @@ import (
 
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
 type asyncPool struct {
-	alarm   chan struct{} // wakes Run
-	nudge   chan struct{} // wakes it for a run's Yield, unless yields have had their share
-	hasNews atomic.Bool
+	woken      signal // for Run: there is a message, a result or a fault
+	yielded    signal // for Run: a run called Yield
+	hasUpdates atomic.Bool
 
 	mu       sync.Mutex
 	queued   []*asyncRun    // behind halted runs of their type
 	stopping map[string]int // halted runs that have not returned, by type
 	live     int            // goroutines
 	idle     chan struct{}  // closed when the last of them returns; nil if there is none
-	news     []*asyncRun    // runs with outputs, a result or a fault
+	updated  []*asyncRun    // runs with outputs, a result or a fault
 }
 
 // An asyncRun is one start of an Async node.
@@ -35,30 +35,11 @@ type asyncRun struct {
 	// Guarded by pool.mu.
 	ports                      []portCopy
 	launched, returned, halted bool
-	inNews, faultTaken         bool
+	isListed, faultTaken       bool
 	err                        error
 	fault                      *Fault
 
 	collected bool // the ticking goroutine has its result
-}
-
-func (p *asyncPool) wake() { ring(p.alarm) }
-
-func ring(bell chan<- struct{}) {
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
-}
-
-// hasRung also silences the bell.
-func hasRung(bell <-chan struct{}) bool {
-	select {
-	case <-bell:
-		return true
-	default:
-		return false
-	}
 }
 
 func (p *asyncPool) enqueue(runs []*asyncRun) {
@@ -103,7 +84,7 @@ func (run *asyncRun) work() {
 	returned := false
 	defer func() {
 		if !returned {
-			run.pool.report(run, panicFault(run.c.info(run.node.id), recover()))
+			run.pool.report(run, panicFault(run.c.program.info(run.node.id), recover()))
 		}
 		run.pool.finish(run, err)
 	}()
@@ -119,8 +100,8 @@ func (p *asyncPool) report(run *asyncRun, fault *Fault) {
 	if run.fault == nil {
 		run.fault = fault
 		run.cancel()
-		p.announce(run)
-		p.wake()
+		p.listUpdated(run)
+		p.woken.send()
 	}
 }
 
@@ -133,8 +114,8 @@ func (p *asyncPool) finish(run *asyncRun, err error) {
 		p.stopping[run.node.typ.ID]--
 		p.launchReady()
 	} else {
-		p.announce(run)
-		p.wake()
+		p.listUpdated(run)
+		p.woken.send()
 	}
 	if p.live--; p.live == 0 {
 		close(p.idle)
@@ -142,10 +123,10 @@ func (p *asyncPool) finish(run *asyncRun, err error) {
 	}
 }
 
-func (p *asyncPool) announce(run *asyncRun) {
-	if !run.inNews {
-		run.inNews, p.news = true, append(p.news, run)
-		p.hasNews.Store(true)
+func (p *asyncPool) listUpdated(run *asyncRun) {
+	if !run.isListed {
+		run.isListed, p.updated = true, append(p.updated, run)
+		p.hasUpdates.Store(true)
 	}
 }
 
@@ -174,6 +155,6 @@ func (run *asyncRun) write(b *binding, v value.Value) {
 	}
 	run.ports[b.ordinal] = portCopy{v, true}
 	if !run.halted {
-		run.pool.announce(run)
+		run.pool.listUpdated(run)
 	}
 }

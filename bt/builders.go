@@ -10,7 +10,7 @@ import (
 
 // build makes a built-in node, placed where the builder was called. Attributes come as name, text.
 func build(id string, children []Node, attrs ...string) Node {
-	n := &def.Node{Type: id, Children: definitions(children), Pos: source.Caller(2)}
+	n := &def.Node{Type: id, Impl: builtins[id], Children: definitions(children), Pos: source.Caller()}
 	for i := 0; i < len(attrs); i += 2 {
 		n.Attrs = append(n.Attrs, def.Attr{Name: attrs[i], Text: attrs[i+1], Pos: n.Pos})
 	}

@@ -1,75 +1,98 @@
 package bt
 
 import (
-	"reflect"
-
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The nodes that write an entry, or watch for writes.
 
-// A keyPort names an entry, as key or {key}.
-type keyPort struct{ b *binding }
-
-func (keyPort) describe() (def.Direction, reflect.Type, portRole) {
-	return def.Input, reflect.TypeFor[string](), keyRole
-}
-
 // updated reports whether the entry was written since n last looked. n's memory is the write count that it saw.
-func (c *Context) updated(n *node, key keyPort) bool {
-	e := c.entry(key.b.slot)
-	if e.Kind() == value.Unset || e.Writes == c.word(n) {
+func updated(e *engine, n *node, key In[string]) bool {
+	entry := e.board.entry(key.b.slot)
+	if entry.Kind() == value.Unset || entry.Writes == e.state.word(n) {
 		return false
 	}
-	c.setWord(n, e.Writes)
+	e.state.setWord(n, entry.Writes)
 	return true
 }
 
+var (
+	writeCount  = spec.Memory{Holds: spec.WriteCount, Kept: true}
+	updateWords = spec.Words{Alone: "saw no new write to {attr entry}", AloneSuccess: "saw a new write to {attr entry}"}
+)
+
+var wasEntryUpdatedType = builtin(spec.Spec{
+	ID: "WasEntryUpdated", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Finishes, Keeps: writeCount, Words: updateWords,
+	Doc: "It succeeds if the entry was written since it last looked, and otherwise fails.",
+}, &wasUpdated{})
+
 type wasUpdated struct {
-	Entry keyPort `port:"entry" doc:"the entry to watch"`
+	Entry In[string] `port:"entry" role:"watches" doc:"the entry to watch"`
 }
 
-func (w *wasUpdated) tick(c *Context, n *node) Status { return statusOf(c.updated(n, w.Entry)) }
+func (w *wasUpdated) tick(e *engine, n *node) Status { return statusOf(updated(e, n, w.Entry)) }
 
-// unlessUpdated is SkipUnlessUpdated and WaitValueUpdate.
+var (
+	skipUnlessUpdatedType = unlessUpdatedType("SkipUnlessUpdated", Skipped)
+	waitValueUpdateType   = unlessUpdatedType("WaitValueUpdate", Running)
+)
+
+func unlessUpdatedType(id string, otherwise Status) *def.Type {
+	return builtin(spec.Spec{
+		ID: id, Flow: spec.Gate, Alone: spec.Status(otherwise).Set(), Withholds: spec.UnlessRunning, Keeps: writeCount,
+		Logs: spec.Logging{Quiet: true, ResetsLate: true}, Words: updateWords,
+		Doc: "It starts the child only if the entry was written since it last looked, and is otherwise " + otherwise.String() + ".",
+	}, &unlessUpdated{otherwise: otherwise})
+}
+
 type unlessUpdated struct {
-	Entry     keyPort `port:"entry" doc:"the entry to watch"`
+	Entry     In[string] `port:"entry" role:"watches" doc:"the entry to watch"`
 	otherwise Status
 }
 
-func (u *unlessUpdated) tick(c *Context, n *node) Status {
-	if c.isRunning(n.kids[0]) || c.updated(n, u.Entry) {
-		return c.tickChild(n, 0)
+func (u *unlessUpdated) tick(e *engine, n *node) Status {
+	if e.state.isRunning(n.kids[0]) || updated(e, n, u.Entry) {
+		return e.tickChild(n, 0)
 	}
 	return u.otherwise
 }
 
+var setBlackboardType = builtin(spec.Spec{
+	ID: "SetBlackboard", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Finishes,
+	Doc: "It copies a `{key}`, and fails if that is unset. It writes a literal as text, unless the entry has a type or holds a number.",
+}, &setBlackboard{})
+
 type setBlackboard struct {
-	Key   keyPort `port:"output_key" doc:"the entry to write"`
-	Value In[any] `port:"value" doc:"a literal, or an entry to copy"`
+	Key   In[string] `port:"output_key" role:"sets" doc:"the entry to write"`
+	Value In[any]    `port:"value" role:"copies" doc:"a literal, or an entry to copy"`
 }
 
-func (s *setBlackboard) tick(c *Context, _ *node) Status {
-	slot, v := s.Key.b.slot, s.Value.b.read(c)
-	switch e := c.entry(slot); {
+func (s *setBlackboard) tick(e *engine, _ *node) Status {
+	slot, v := s.Key.b.slot, s.Value.b.read(&e.Context)
+	switch entry := e.board.entry(slot); {
 	case v.Kind() == value.Unset:
-		return c.Fail(s.Value.b.unset())
-	case slot.Type == nil && v.Kind() != value.Text && (!v.IsNumber() || !e.Value().IsNumber()):
-		e.Set(v.Clone()) // unlike a script's assignment, a copy may replace text
+		return e.Fail(s.Value.b.unset())
+	case slot.Type == nil && v.Kind() != value.Text && (!v.IsNumber() || !entry.Value().IsNumber()):
+		entry.Set(v.Clone()) // unlike a script's assignment, a copy may replace text
 	default:
-		if err := slot.Assign(e, v, c.program.enums); err != nil {
-			c.raise(err)
+		if err := slot.Assign(entry, v, e.program.enums); err != nil {
+			e.raise(err)
 		}
 	}
 	return Success
 }
 
+var unsetBlackboardType = builtin(spec.Spec{
+	ID: "UnsetBlackboard", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Succeeds, Doc: "It unsets the entry.",
+}, &unsetBlackboard{})
+
 type unsetBlackboard struct {
-	Key keyPort `port:"key" doc:"the entry to unset"`
+	Key In[string] `port:"key" role:"unsets" doc:"the entry to unset"`
 }
 
-func (u *unsetBlackboard) tick(c *Context, _ *node) Status {
-	c.entry(u.Key.b.slot).Set(value.Value{})
+func (u *unsetBlackboard) tick(e *engine, _ *node) Status {
+	e.board.entry(u.Key.b.slot).Set(value.Value{})
 	return Success
 }

@@ -6,53 +6,80 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The decorators that run their child again. Their memory is the number of rounds so far.
 
 const endless = -1
 
+var count = spec.Memory{Holds: spec.Count}
+
 // rounds runs the child until it has returned again as often as port says, or returns something else.
-func (c *Context) rounds(n *node, port In[int], again Status) Status {
-	limit := port.Get(c)
-	left := func() bool { return limit == endless || int64(c.word(n)) < int64(limit) }
+func rounds(e *engine, n *node, port In[int], again Status) Status {
+	limit := port.Get(&e.Context)
+	left := func() bool { return limit == endless || int64(e.state.word(n)) < int64(limit) }
 	for left() {
-		started := !c.isRunning(n.kids[0])
-		if s := c.tickChild(n, 0); s != again {
+		started := !e.state.isRunning(n.kids[0])
+		if s := e.tickChild(n, 0); s != again {
 			return s
 		}
 		// Counting would make the states of an endless loop endless too. An entry may yet set a limit.
 		if limit != endless || !port.b.isLiteral() {
-			c.setWord(n, c.word(n)+1)
+			e.state.setWord(n, e.state.word(n)+1)
 		}
 		// As in BehaviorTree.CPP, a failing child can change its own attempts, but a Repeat's must wait a tick.
 		if again == Failure && !port.b.isLiteral() {
-			limit = inputOr(c, port, limit)
+			limit = inputOr(&e.Context, port, limit)
 		}
 		if started && left() {
-			return c.Yield()
+			return e.Yield()
 		}
 	}
 	return again
 }
 
+var repeatType = builtin(spec.Spec{
+	ID: "Repeat", Flow: spec.Repeating, GoOn: spec.Succeeds, Yields: true, Keeps: count, Words: spec.Words{Rounds: "cycles"},
+	Doc: "It succeeds after that many successes of the child, and fails when the child does. -1 is endless. " +
+		"It yields after a round that took one tick.",
+}, &repeat{})
+
 type repeat struct {
-	Cycles In[int] `port:"num_cycles" doc:"how often the child must succeed; -1 is endless"`
+	Cycles In[int] `port:"num_cycles" role:"rounds" doc:"how often the child must succeed; -1 is endless"`
 }
 
-func (r *repeat) tick(c *Context, n *node) Status { return c.rounds(n, r.Cycles, Success) }
+func (r *repeat) tick(e *engine, n *node) Status { return rounds(e, n, r.Cycles, Success) }
+
+var retryType = builtin(spec.Spec{
+	ID: "RetryUntilSuccessful", Flow: spec.Repeating, GoOn: spec.Fails, Yields: true, Keeps: count, Words: spec.Words{Rounds: "attempts"},
+	Doc: "It is the mirror image of Repeat, and fails after that many failures. " +
+		"It reads the port again after each, so a child can end or extend its retries.",
+}, &retry{})
 
 type retry struct {
-	Attempts In[int] `port:"num_attempts" doc:"how often the child may fail; -1 is endless"`
+	Attempts In[int] `port:"num_attempts" role:"rounds" doc:"how often the child may fail; -1 is endless"`
 }
 
-func (r *retry) tick(c *Context, n *node) Status { return c.rounds(n, r.Attempts, Failure) }
+func (r *retry) tick(e *engine, n *node) Status { return rounds(e, n, r.Attempts, Failure) }
 
-// loop is LoopInt and its kin.
+var loopTypes = []*def.Type{loopType[int]("Int"), loopType[float64]("Double"), loopType[bool]("Bool"), loopType[string]("String")}
+
+func loopType[T any](suffix string) *def.Type {
+	return builtin(spec.Spec{
+		ID: "Loop" + suffix, Flow: spec.EachItem, Results: runsUntilFailure, Withholds: spec.UnlessRunning, Keeps: count,
+		Logs:  spec.Logging{QuietAlone: true},
+		Words: spec.Words{Alone: "had no item left{ports queue}", Changes: "it goes on to the next item after {child which}"},
+		Doc: "It runs the child once for each item, at most once a tick, with the item in `value`. A FAILURE ends the loop. " +
+			"`queue` is a slice or text such as `1;2;3`, and is read at the start.",
+	}, &loop[T]{})
+}
+
 type loop[T any] struct {
-	Queue   In[any]    `port:"queue" doc:"the items, as a list or as text split at ;"`
+	Queue   In[any]    `port:"queue" role:"items" doc:"the items, as a list or as text split at ;"`
 	Value   Out[T]     `port:"value" bt:"optional" doc:"the current item"`
-	IfEmpty In[Status] `port:"if_empty" default:"SUCCESS" doc:"the result once no item is left"`
+	IfEmpty In[Status] `port:"if_empty" role:"result" default:"SUCCESS" doc:"the result once no item is left"`
 
 	list    *value.Type
 	literal []T
@@ -69,38 +96,38 @@ func (l *loop[T]) prepare(c *compiler, n *node) (err error) {
 	return checkResult(l.IfEmpty)
 }
 
-func (l *loop[T]) items(c *Context, n *node) []T {
+func (l *loop[T]) items(e *engine, n *node) []T {
 	if l.taken == nil {
 		return l.literal
 	}
-	from, starting := c.entry(l.taken).Value(), !c.isRunning(n)
+	from, starting := e.board.entry(l.taken).Value(), !e.state.isRunning(n)
 	if starting {
-		from = l.Queue.b.read(c)
+		from = l.Queue.b.read(&e.Context)
 	}
 	if from.Kind() == value.Unset {
-		c.raise(l.Queue.b.unset())
+		e.raise(l.Queue.b.unset())
 	}
-	items, err := value.Load[[]T](from, l.list, c.program.enums)
+	items, err := value.Load[[]T](from, l.list, e.program.enums)
 	if err != nil {
-		c.raise(fmt.Errorf("%v: %w", l.Queue.b, err))
+		e.raise(fmt.Errorf("%v: %w", l.Queue.b, err))
 	}
 	if starting {
 		items = slices.Clone(items)
-		value.Store(c.entry(l.taken), l.list, items)
+		value.Store(e.board.entry(l.taken), l.list, items)
 	}
 	return items
 }
 
-func (l *loop[T]) tick(c *Context, n *node) Status {
-	if !c.isRunning(n.kids[0]) {
-		items, next := l.items(c, n), c.word(n)
+func (l *loop[T]) tick(e *engine, n *node) Status {
+	if !e.state.isRunning(n.kids[0]) {
+		items, next := l.items(e, n), e.state.word(n)
 		if int(next) >= len(items) {
-			return c.resultFrom(l.IfEmpty)
+			return resultFrom(e, l.IfEmpty)
 		}
-		l.Value.Set(c, items[next])
-		c.setWord(n, next+1)
+		l.Value.Set(&e.Context, items[next])
+		e.state.setWord(n, next+1)
 	}
-	if c.tickChild(n, 0) == Failure {
+	if e.tickChild(n, 0) == Failure {
 		return Failure
 	}
 	return Running

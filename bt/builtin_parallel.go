@@ -3,6 +3,8 @@ package bt
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Both parallel nodes count the results that their children keep, so they need no memory.
@@ -20,16 +22,16 @@ func (t *tally) add(s Status) {
 	}
 }
 
-func (c *Context) keptResults(n *node) (t tally) {
+func keptResults(e *engine, n *node) (t tally) {
 	for _, child := range n.kids {
-		t.add(c.status(child))
+		t.add(e.state.status(child))
 	}
 	return t
 }
 
-func (c *Context) tickUnfinished(n *node, position int, t *tally) {
-	if child := n.kids[position]; !c.status(child).isFinished() {
-		t.add(c.keep(child, c.tickChild(n, position)))
+func tickUnfinished(e *engine, n *node, position int, t *tally) {
+	if child := n.kids[position]; !e.state.status(child).isFinished() {
+		t.add(e.state.keep(child, e.tickChild(n, position)))
 	}
 }
 
@@ -44,34 +46,40 @@ func threshold(p In[int], count, children int) (int, error) {
 	return count, nil
 }
 
-func (c *Context) threshold(n *node, p In[int]) int {
-	count, err := threshold(p, p.Get(c), len(n.kids))
+func readThreshold(e *engine, n *node, p In[int]) int {
+	count, err := threshold(p, p.Get(&e.Context), len(n.kids))
 	if err != nil {
-		c.raise(err)
+		e.raise(err)
 	}
 	return count
 }
 
-func (c *compiler) checkThreshold(n *node, p In[int]) error {
+func checkThreshold(c *compiler, n *node, p In[int]) error {
 	count, _ := literalOf(p)
 	_, err := threshold(p, count, len(c.outline.Nodes[n.id].Children))
 	return err
 }
 
+var parallelType = builtin(spec.Spec{
+	ID: "Parallel", Flow: spec.SideBySide,
+	Doc: "It ticks its unfinished children, and ends as soon as a count is met or success is out of reach. " +
+		"With a negative `success_count`, skipped children count towards it.",
+}, &parallel{})
+
 type parallel struct {
-	SuccessCount In[int] `port:"success_count" default:"-1" doc:"how many children must succeed; -1 is all"`
-	FailureCount In[int] `port:"failure_count" default:"1" doc:"how many children must fail; -1 is all"`
+	SuccessCount In[int] `port:"success_count" role:"successes" default:"-1" doc:"how many children must succeed; -1 is all"`
+	FailureCount In[int] `port:"failure_count" role:"failures" default:"1" doc:"how many children must fail; -1 is all"`
 }
 
 func (p *parallel) prepare(c *compiler, n *node) error {
-	return cmp.Or(c.checkThreshold(n, p.SuccessCount), c.checkThreshold(n, p.FailureCount))
+	return cmp.Or(checkThreshold(c, n, p.SuccessCount), checkThreshold(c, n, p.FailureCount))
 }
 
-func (p *parallel) tick(c *Context, n *node) Status {
-	enough, tooMany := c.threshold(n, p.SuccessCount), c.threshold(n, p.FailureCount)
-	skippedCount, t := p.SuccessCount.Get(c) < 0, c.keptResults(n)
+func (p *parallel) tick(e *engine, n *node) Status {
+	enough, tooMany := readThreshold(e, n, p.SuccessCount), readThreshold(e, n, p.FailureCount)
+	skippedCount, t := p.SuccessCount.Get(&e.Context) < 0, keptResults(e, n)
 	for position := range n.kids {
-		c.tickUnfinished(n, position, &t)
+		tickUnfinished(e, n, position, &t)
 		if t.successes >= enough || skippedCount && t.successes+t.skipped >= enough {
 			return Success
 		}
@@ -85,16 +93,21 @@ func (p *parallel) tick(c *Context, n *node) Status {
 	return Running
 }
 
+var parallelAllType = builtin(spec.Spec{
+	ID: "ParallelAll", Flow: spec.SideBySide, WaitsForAll: true,
+	Doc: "It waits for every child, and then fails if at least that many have failed.",
+}, &parallelAll{})
+
 type parallelAll struct {
-	MaxFailures In[int] `port:"max_failures" default:"1" doc:"how many failed children make it fail; -1 is all"`
+	MaxFailures In[int] `port:"max_failures" role:"failures" default:"1" doc:"how many failed children make it fail; -1 is all"`
 }
 
-func (p *parallelAll) prepare(c *compiler, n *node) error { return c.checkThreshold(n, p.MaxFailures) }
+func (p *parallelAll) prepare(c *compiler, n *node) error { return checkThreshold(c, n, p.MaxFailures) }
 
-func (p *parallelAll) tick(c *Context, n *node) Status {
-	tooMany, t := c.threshold(n, p.MaxFailures), c.keptResults(n)
+func (p *parallelAll) tick(e *engine, n *node) Status {
+	tooMany, t := readThreshold(e, n, p.MaxFailures), keptResults(e, n)
 	for position := range n.kids {
-		c.tickUnfinished(n, position, &t)
+		tickUnfinished(e, n, position, &t)
 	}
 	switch {
 	case t.skipped == len(n.kids):

@@ -1,260 +1,128 @@
 package bt
 
-// The Sequence and Fallback families. Each pair is written once: a node's goOn is the result with which
-// a child lets it go on, Success for a Sequence and Failure for a Fallback.
+import "github.com/ticktree/ticktree/internal/tree/spec"
 
-// A place is a control's memory: the position of the child that it is at, and whether any before it went on,
-// without which it would end as SKIPPED.
-type place uint32
+// The Sequence and Fallback families. Each pair is written once, and differs only in its Spec's GoOn.
 
-const (
-	placeBytes       = wordBytes
-	wentOn     place = 1
+var (
+	sequenceType = builtin(resuming("Sequence", spec.Succeeds), &inOrder{})
+	fallbackType = builtin(resuming("Fallback", spec.Fails), &inOrder{})
+
+	reactiveSequenceType = builtin(rechecking("ReactiveSequence", spec.Succeeds), &reactive{})
+	reactiveFallbackType = builtin(rechecking("ReactiveFallback", spec.Fails), &reactive{})
+
+	asyncSequenceType = builtin(yielding("AsyncSequence", spec.Succeeds), &inOrder{})
+	asyncFallbackType = builtin(yielding("AsyncFallback", spec.Fails), &inOrder{})
+
+	sequenceWithMemoryType = builtin(spec.Spec{
+		ID: "SequenceWithMemory", Flow: spec.InOrder, GoOn: spec.Succeeds, Yields: true,
+		Keeps: spec.Memory{Holds: spec.Position, Kept: true},
+		Doc:   "It is an AsyncSequence that keeps its position after a FAILURE or a halt.",
+	}, &sequenceWithMemory{})
 )
 
-func placeAt(position int) place { return place(position) << 1 }
+var position = spec.Memory{Holds: spec.Position}
 
-func (p place) position() int { return int(p >> 1) }
-func (p place) next() place   { return p + placeAt(1) }
-
-func (c *Context) place(n *node) place       { return place(c.word(n)) }
-func (c *Context) setPlace(n *node, p place) { c.setWord(n, uint32(p)) }
-
-// haltAtPlace halts the one child that can be running.
-func haltAtPlace(c *Context, n *node) {
-	if c.sweeping {
-		c.resetAll(n.kids)
-	} else {
-		c.reset(n.kids[c.place(n).position()])
+func resuming(id string, goOn spec.Set) spec.Spec {
+	return spec.Spec{
+		ID: id, Flow: spec.InOrder, GoOn: goOn, Keeps: position, SavesProgress: true,
+		Doc: "It continues at the running child, and does not tick the earlier ones again.",
 	}
 }
 
-// preempt is halt, with a shorter way for the commonest branch: Sequences and their kin down to an action.
-func (c *Context) preempt(n *node) {
-	leaf := n
-	for leaf.direct {
-		leaf = leaf.kids[c.place(leaf).position()]
-	}
-	if leaf.action == nil || c.attention {
-		c.halt(n)
-		return
-	}
-	c.node = leaf.id
-	c.setStatus(leaf, ended)
-	if leaf.action.OnHalted(c); c.attention {
-		c.halt(n) // it does only what is left
-		return
-	}
-	for ; n != leaf; n = n.kids[c.takePlace(n).position()] {
-		c.setStatus(n, Idle)
-	}
-	c.setStatus(leaf, Idle)
-}
-
-func (c *Context) takePlace(n *node) place {
-	at := c.place(n)
-	c.setPlace(n, 0)
-	return at
-}
-
-func wireLinear(goOn Status, reactive bool) func(*node) {
-	return func(n *node) {
-		n.own, n.halt, n.goOn, n.reactive, n.direct = tickLinear, haltAtPlace, goOn, reactive, true
+func rechecking(id string, goOn spec.Set) spec.Spec {
+	return spec.Spec{
+		ID: id, Flow: spec.Reactive, GoOn: goOn, Keeps: position,
+		Doc: "It goes back to the first child on each tick. When a child is RUNNING, it resets the others.",
 	}
 }
 
-// tickLinear is Sequence, Fallback and their reactive twins.
-func tickLinear(c *Context, n *node) Status {
-	child, went := c.resume(n)
-	return c.linear(n, child, went)
-}
-
-// resume returns the child at which a tick of n begins, and wentOn if an earlier one did.
-func (c *Context) resume(n *node) (*node, place) {
-	if n.reactive {
-		return n.first, 0
-	}
-	at := c.place(n)
-	return n.kids[at.position()], at & wentOn
-}
-
-// linear runs n from a child on. Most of a tree's time goes here, so it calls the commonest kinds of child
-// directly.
-func (c *Context) linear(n, child *node, went place) (s Status) {
-children:
-	for {
-		switch {
-		case child.check != nil:
-			// Conditions in a row get a loop of their own, which is measurably faster than the outer one.
-			c.node = child.id
-			ok := child.check(c)
-			for ok == child.passes && child.next != nil && !c.attention {
-				if child, went = child.next, wentOn; child.check == nil {
-					continue children
-				}
-				c.node = child.id
-				ok = child.check(c)
-			}
-			if s = statusOf(ok); c.attention {
-				c.attend(child, s)
-			}
-
-		case c.isRunning(child):
-			if child.action != nil {
-				c.node = child.id
-				if s = child.action.OnRunning(c); s != Running || c.attention {
-					c.endAction(child, s)
-				}
-			} else if child.direct {
-				from, went := c.resume(child)
-				s = c.linear(child, from, went)
-			} else {
-				s = child.tick(c, child)
-			}
-			if s == Running && !c.attention {
-				return Running // n is where it was
-			}
-
-		default:
-			if !n.reactive {
-				c.setPlace(n, child.at|went)
-			}
-			if child.action != nil {
-				c.node = child.id
-				if s = child.action.OnStart(c); s == Running && !c.attention {
-					c.setStatus(child, Running)
-				} else {
-					c.endAction(child, s)
-				}
-			} else if !child.direct {
-				s = child.tick(c, child)
-			} else if gate := child.first; gate.check == nil || c.attention {
-				s = c.linear(child, gate, 0)
-			} else {
-				// A branch that its first condition turns down leaves no trace, so it need not be entered.
-				c.node = gate.id
-				if s = statusOf(gate.check(c)); c.attention {
-					c.attendGate(child, s)
-				}
-				if s == child.goOn && child.first.next != nil {
-					s = c.linear(child, child.first.next, wentOn)
-				}
-			}
-		}
-		if s == n.goOn {
-			went = wentOn
-		} else if s != Skipped {
-			break
-		}
-		if child.next == nil {
-			if went != 0 {
-				s = n.goOn
-			}
-			break
-		}
-		child = child.next
-	}
-	if n.reactive {
-		// An earlier child that was running has ended by now. A later one is preempted.
-		if was := c.place(n); was > child.at {
-			if preempted := n.kids[was.position()]; c.isRunning(preempted) {
-				c.preempt(preempted)
-			}
-		}
-		went = 0
-	}
-	if c.attention {
-		c.attend(n, s)
-	}
-	if s == Running {
-		c.setPlace(n, child.at|went)
-		c.setStatus(n, Running)
-	} else {
-		c.setPlace(n, 0)
-		c.setStatus(n, Idle)
-	}
-	return s
-}
-
-// attendGate is attend for a branch's first condition, and for the branch if that ends it.
-func (c *Context) attendGate(n *node, s Status) {
-	if c.attend(n.first, s); c.attention && (s != n.goOn || n.first.next == nil) {
-		c.attend(n, s)
+func yielding(id string, goOn spec.Set) spec.Spec {
+	return spec.Spec{
+		ID: id, Flow: spec.InOrder, GoOn: goOn, Yields: true, Keeps: position,
+		Doc: "It continues at the running child. After a child that started and ended in one tick, it yields before it goes on.",
 	}
 }
 
-// step runs n's first count children from its place. It leaves the place at the child that stopped it,
+func goOnOf(n *node) Status { return Status(n.typ.GoOn.Only()) }
+
+// tickInOrder runs n's first count children from its place. It leaves the place at the child that stopped it,
 // or at 0 if none did.
-func (c *Context) step(n *node, count int, goOn Status, yields bool) Status {
+func tickInOrder(e *engine, n *node, count int, goOn Status) Status {
 	for {
-		p := c.place(n)
-		position := p.position()
-		started := !c.isRunning(n.kids[position])
-		s := c.tickChild(n, position)
+		p := e.state.place(n)
+		started := !e.state.isRunning(n.kids[p.position()])
+		s := e.tickChild(n, p.position())
 		if s != goOn && s != Skipped {
 			return s
 		}
 		if s == goOn {
 			p |= wentOn
 		}
-		if position+1 == count {
-			c.setPlace(n, 0)
+		if p.position()+1 == count {
+			e.state.setPlace(n, 0)
 			if p&wentOn != 0 {
 				return goOn
 			}
 			return Skipped
 		}
-		c.setPlace(n, p.next())
-		if yields && started && s == goOn {
-			return c.Yield()
+		e.state.setPlace(n, p.next())
+		if n.typ.Yields && started && s == goOn {
+			return e.Yield()
 		}
 	}
 }
 
-// yielding is AsyncSequence and AsyncFallback.
-type yielding struct{ goOn Status }
+// haltsAtPlace is for the controls of which only the child at their place can be running.
+type haltsAtPlace struct{}
 
-func (y *yielding) tick(c *Context, n *node) Status { return c.step(n, len(n.kids), y.goOn, true) }
-func (*yielding) halt(c *Context, n *node)          { haltAtPlace(c, n) }
-
-type sequenceWithMemory struct{}
-
-func (*sequenceWithMemory) tick(c *Context, n *node) Status {
-	if position := c.place(n).position(); position > 0 && !c.isRunning(n) {
-		c.setPlace(n, placeAt(position)|wentOn) // this run does not skip the earlier children: it leaves them out
+func (haltsAtPlace) halt(e *engine, n *node) {
+	if e.phase == haltingAfterFault {
+		e.resetAll(n.kids)
+	} else {
+		e.reset(e.state.current(n))
 	}
-	return c.step(n, len(n.kids), Success, true)
 }
 
-func (*sequenceWithMemory) halt(c *Context, n *node) { haltAtPlace(c, n) }
+type inOrder struct{ haltsAtPlace }
 
-type tryCatch struct {
-	CatchOnHalt In[bool] `port:"catch_on_halt" default:"false" doc:"whether a halt in the first part ticks the last child once"`
+func (*inOrder) wire(n *node) {
+	if wireLogic(n); !n.typ.Yields {
+		n.offerFastPath()
+	}
 }
 
-func (*tryCatch) tick(c *Context, n *node) Status {
-	catch := len(n.kids) - 1
-	if c.place(n).position() < catch {
-		if s := c.step(n, catch, Success, false); s != Failure {
-			return s
+func (*inOrder) tick(e *engine, n *node) Status { return tickInOrder(e, n, len(n.kids), goOnOf(n)) }
+
+type reactive struct{ haltsAtPlace }
+
+func (*reactive) wire(n *node) {
+	wireLogic(n)
+	n.offerFastPath()
+}
+
+func (*reactive) tick(e *engine, n *node) Status {
+	result, at, goOn := Skipped, 0, goOnOf(n)
+	for at = range n.kids {
+		if s := e.tickChild(n, at); s != Skipped {
+			if result = s; s != goOn {
+				break
+			}
 		}
-		c.setPlace(n, placeAt(catch))
 	}
-	if c.tickChild(n, catch) == Running {
-		return Running
+	// An earlier child that was running has ended by now. A later one is preempted.
+	if e.state.place(n).position() > at {
+		e.reset(e.state.current(n))
 	}
-	return Failure
+	e.state.setPlace(n, placeAt(at))
+	return result
 }
 
-func (t *tryCatch) halt(c *Context, n *node) {
-	haltAtPlace(c, n)
-	catch := len(n.kids) - 1
-	if c.place(n).position() == catch {
-		return
+type sequenceWithMemory struct{ haltsAtPlace }
+
+func (*sequenceWithMemory) tick(e *engine, n *node) Status {
+	if p := e.state.place(n); p.position() > 0 && !e.state.isRunning(n) {
+		e.state.setPlace(n, p|wentOn) // this run does not skip the earlier children: it leaves them out
 	}
-	c.setPlace(n, placeAt(catch))
-	if c.node = n.id; inputOr(c, t.CatchOnHalt, false) {
-		c.tickChild(n, catch)
-		c.reset(n.kids[catch])
-	}
+	return tickInOrder(e, n, len(n.kids), Success)
 }

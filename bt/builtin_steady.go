@@ -1,36 +1,51 @@
 package bt
 
-import "errors"
+import (
+	"errors"
 
-// The cures for flapping. All their memory is kept, since a reactive parent resets them on every tick.
-// That of the decorators is a deadline, the result that they report, and whether the deadline is in force.
-const (
-	reportedAt  = deadlineBytes
-	timingAt    = deadlineBytes + 1
-	steadyBytes = deadlineBytes + 2
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-func (c *Context) startTiming(n *node, msec In[uint32]) {
-	c.setDeadline(n, c.after(msec))
-	c.memory(n)[timingAt] = 1
+// The cures for flapping. All their memory is kept, since a reactive parent resets them on every tick.
+
+var (
+	timedResult  = spec.Memory{Holds: spec.TimedResult, Kept: true}
+	eitherResult = map[spec.Status]spec.Set{spec.Success: spec.Finishes, spec.Failure: spec.Finishes}
+)
+
+func startTiming(e *engine, n *node, msec In[uint32]) {
+	e.state.setDeadline(n, after(e, msec))
+	e.state.memory(n)[timingAt] = 1
 }
 
-func (c *Context) stopTiming(n *node) {
-	c.setDeadline(n, 0)
-	c.memory(n)[timingAt] = 0
+func stopTiming(e *engine, n *node) {
+	e.state.setDeadline(n, 0)
+	e.state.memory(n)[timingAt] = 0
 }
 
 // stillTiming reports whether a deadline is in force and lies ahead.
-func (c *Context) stillTiming(n *node) bool {
-	if c.memory(n)[timingAt] == 0 {
+func stillTiming(e *engine, n *node) bool {
+	if e.state.memory(n)[timingAt] == 0 {
 		return false
 	}
-	if c.reached(c.deadline(n)) {
-		c.stopTiming(n)
+	if e.clock.reached(e.state.deadline(n)) {
+		stopTiming(e, n)
 		return false
 	}
 	return true
 }
+
+var hysteresisType = builtin(spec.Spec{
+	ID: "Hysteresis", Origin: spec.Ticktree, Category: spec.Condition, Flow: spec.Leaf, Alone: spec.Finishes,
+	Keeps: spec.Memory{Holds: spec.Flag, Kept: true},
+	Words: spec.Words{
+		Alone:        "stays off until {attr value} reaches {attr on}{values}",
+		AloneSuccess: "was on: {attr value} had reached {attr on}, and not {attr off} since{values}",
+		Cure:         "move its on and off further apart, or put it under a Debounce",
+	},
+	Doc: "It is a condition that starts false, turns true when the value reaches `on`, and turns false when it reaches `off`. " +
+		"Either may be the greater, but they must differ.",
+}, &hysteresis{})
 
 type hysteresis struct {
 	Value In[float64] `port:"value" doc:"the number to watch"`
@@ -48,15 +63,15 @@ func (h *hysteresis) prepare(*compiler, *node) error {
 	return nil
 }
 
-func (h *hysteresis) tick(c *Context, n *node) Status {
-	v, on, off := h.Value.Get(c), h.On.Get(c), h.Off.Get(c)
+func (h *hysteresis) tick(e *engine, n *node) Status {
+	v, on, off := h.Value.Get(&e.Context), h.On.Get(&e.Context), h.Off.Get(&e.Context)
 	if on < off {
 		v, on, off = -v, -on, -off
 	}
-	isOn := &c.memory(n)[0]
+	isOn := &e.state.memory(n)[0]
 	switch {
 	case on == off:
-		c.raise(errNoBand)
+		e.raise(errNoBand)
 	case v >= on:
 		*isOn = 1
 	case v <= off:
@@ -65,56 +80,80 @@ func (h *hysteresis) tick(c *Context, n *node) Status {
 	return statusOf(*isOn == 1)
 }
 
+var debounceType = builtin(spec.Spec{
+	ID: "Debounce", Origin: spec.Ticktree, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
+	Words: spec.Words{
+		Changes: "it keeps its result until a change has lasted{ports msec}, although {child did}",
+		Cure:    "raise the msec of this Debounce",
+	},
+	Doc: "It reports the child's first result at once, and a different one only after that has lasted so long.",
+}, &debounce{})
+
 type debounce struct {
-	Msec In[uint32] `port:"msec" doc:"milliseconds that a changed result must last"`
+	Msec In[uint32] `port:"msec" role:"duration" doc:"milliseconds that a changed result must last"`
 }
 
-func (d *debounce) tick(c *Context, n *node) Status {
-	s := c.tickChild(n, 0)
+func (d *debounce) tick(e *engine, n *node) Status {
+	s := e.tickChild(n, 0)
 	if !s.isFinished() {
 		return s
 	}
-	if reported := Status(c.memory(n)[reportedAt]); reported != Idle && reported != s {
-		if c.memory(n)[timingAt] == 0 {
-			c.startTiming(n, d.Msec)
+	if reported := Status(e.state.memory(n)[reportedAt]); reported != Idle && reported != s {
+		if e.state.memory(n)[timingAt] == 0 {
+			startTiming(e, n, d.Msec)
 		}
-		if c.stillTiming(n) {
+		if stillTiming(e, n) {
 			return reported
 		}
 	}
-	c.stopTiming(n)
-	c.memory(n)[reportedAt] = byte(s)
+	stopTiming(e, n)
+	e.state.memory(n)[reportedAt] = byte(s)
 	return s
 }
+
+var holdType = builtin(spec.Spec{
+	ID: "Hold", Origin: spec.Ticktree, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
+	Words: spec.Words{
+		Changes: "it was still holding its earlier result{ports msec}, although {child did}",
+		Cure:    "raise the msec of this Hold",
+	},
+	Doc: "It reports a new result at once, the first included, and stands by it for that long.",
+}, &hold{})
 
 type hold struct {
-	Msec In[uint32] `port:"msec" doc:"milliseconds for which a new result stands"`
+	Msec In[uint32] `port:"msec" role:"duration" doc:"milliseconds for which a new result stands"`
 }
 
-func (h *hold) tick(c *Context, n *node) Status {
-	s := c.tickChild(n, 0)
-	if reported := Status(c.memory(n)[reportedAt]); s.isFinished() && s != reported {
-		if c.stillTiming(n) {
+func (h *hold) tick(e *engine, n *node) Status {
+	s := e.tickChild(n, 0)
+	if reported := Status(e.state.memory(n)[reportedAt]); s.isFinished() && s != reported {
+		if stillTiming(e, n) {
 			return reported
 		}
-		c.startTiming(n, h.Msec)
-		c.memory(n)[reportedAt] = byte(s)
+		startTiming(e, n, h.Msec)
+		e.state.memory(n)[reportedAt] = byte(s)
 	}
 	return s
 }
 
+var cooldownType = builtin(spec.Spec{
+	ID: "Cooldown", Origin: spec.Ticktree, Flow: spec.Gate, Alone: spec.Fails, Withholds: spec.UnlessRunning, Keeps: timedResult,
+	Words: spec.Words{Alone: "was cooling down{ports msec}{after success}", Cure: "raise the msec of this Cooldown"},
+	Doc:   "After the child succeeds, it fails for that long without ticking the child.",
+}, &cooldown{})
+
 type cooldown struct {
-	Msec In[uint32] `port:"msec" doc:"milliseconds for which it fails after its child succeeded"`
+	Msec In[uint32] `port:"msec" role:"duration" doc:"milliseconds for which it fails after its child succeeded"`
 }
 
-func (d *cooldown) tick(c *Context, n *node) Status {
-	if c.stillTiming(n) {
+func (d *cooldown) tick(e *engine, n *node) Status {
+	if stillTiming(e, n) {
 		return Failure
 	}
-	s := c.tickChild(n, 0)
+	s := e.tickChild(n, 0)
 	if s == Success {
-		c.startTiming(n, d.Msec)
-		c.stillTiming(n) // so that Run wakes when it is over
+		startTiming(e, n, d.Msec)
+		stillTiming(e, n) // so that Run wakes when it is over
 	}
 	return s
 }

@@ -1,7 +1,6 @@
 package bt
 
 import (
-	"fmt"
 	"maps"
 	"reflect"
 
@@ -10,55 +9,12 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
-
-// A CompileOption adds to what [Compile] knows.
-type CompileOption struct{ apply func(*compileConfig) }
-
-type compileConfig struct {
-	enums  value.Enums
-	trees  map[string]*def.Tree
-	errors source.List
-}
-
-// WithEnums names integers, for scripts and literals.
-func WithEnums[T ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32](enums map[string]T) CompileOption {
-	enums = maps.Clone(enums)
-	return CompileOption{func(config *compileConfig) {
-		for name, n := range enums {
-			config.enums[name] = int64(n)
-		}
-	}}
-}
-
-// WithSubtree defines the tree that a [SubTree] of that ID calls.
-func WithSubtree(id string, root Node) CompileOption {
-	return withTree(&def.Tree{ID: id, Root: root.definition(), Pos: source.Caller(1)})
-}
-
-func withTree(tree *def.Tree) CompileOption {
-	return CompileOption{func(config *compileConfig) {
-		if other := config.trees[tree.ID]; other != nil && other.Root != tree.Root {
-			config.errors.Addf(tree.Pos, "subtree %q is also defined at %v", tree.ID, other.Pos)
-		}
-		config.trees[tree.ID] = tree
-	}}
-}
-
-func configure(trees map[string]*def.Tree, options []CompileOption) *compileConfig {
-	config := &compileConfig{enums: value.Enums{}, trees: map[string]*def.Tree{}}
-	maps.Copy(config.trees, trees)
-	for _, option := range options {
-		if option.apply != nil {
-			option.apply(config)
-		}
-	}
-	return config
-}
 
 // Compile checks a tree and prepares it for ticking. Its error lists every mistake, each with its place.
 func Compile(root Node, opts ...CompileOption) (*Tree, error) {
-	return compile(&def.Tree{ID: "Main", Root: root.definition()}, configure(nil, opts))
+	return compile(&def.Tree{ID: "Main", Root: root.definition()}, configure(def.Trees{}, opts))
 }
 
 // MustCompile is [Compile] for package-level variables. It panics on an error.
@@ -72,28 +28,40 @@ func MustCompile(root Node, opts ...CompileOption) *Tree {
 
 type compiler struct {
 	*Tree
-	errors  *source.List
-	nodes   []node
-	scripts map[string]*script.Script // by their code
-	uses    map[*value.Slot][]slotUse
-	refused map[*def.Node]bool // definitions whose type was found wanting already
+	errors     *source.List
+	substitute func(*def.Node, *source.List) *def.Type
+	nodes      []node
+	scripts    map[string]*script.Script // by their code
+	uses       map[*value.Slot][]slotUse
+	refused    map[*def.Node]bool // definitions whose type was found wanting already
 }
 
 func compile(main *def.Tree, config *compileConfig) (*Tree, error) {
-	expanded, err := outline.ExpandSoundPart(main, config.trees)
+	c, err := compileNodes(main, config)
+	if err != nil {
+		return nil, err
+	}
+	c.link(c.nodes)
+	return c.Tree, nil
+}
+
+// compileNodes makes a record of each node, and finds every mistake.
+func compileNodes(main *def.Tree, config *compileConfig) (*compiler, error) {
+	expanded, err := outline.ExpandSoundPart(main, config)
 	config.errors.Add(err)
 	if expanded == nil {
 		return nil, config.errors.Err()
 	}
-	c := compiler{
-		Tree:    &Tree{outline: expanded, enums: config.enums},
-		errors:  &config.errors,
-		nodes:   make([]node, len(expanded.Nodes)),
-		scripts: map[string]*script.Script{},
-		uses:    map[*value.Slot][]slotUse{},
-		refused: map[*def.Node]bool{},
+	c := &compiler{
+		Tree:       &Tree{outline: expanded, enums: config.enums},
+		errors:     &config.errors,
+		substitute: config.substitute,
+		nodes:      make([]node, len(expanded.Nodes)),
+		scripts:    map[string]*script.Script{},
+		uses:       map[*value.Slot][]slotUse{},
+		refused:    map[*def.Node]bool{},
 	}
-	c.layout = layout{stateBytes: len(c.nodes), slotOf: map[outline.Entry]*value.Slot{}, portTypes: map[string]*value.Type{}}
+	c.layout = layout{stateBytes: len(c.nodes), keys: keyTable{slotOf: map[outline.Entry]*value.Slot{}}, portTypes: map[string]*value.Type{}}
 	c.addSubtreeLiterals()
 	underHaltFirst := make([]bool, len(c.nodes))
 	for i := 0; i < len(c.nodes) && !c.errors.Full(); i++ {
@@ -102,11 +70,7 @@ func compile(main *def.Tree, config *compileConfig) (*Tree, error) {
 		}
 		c.compileNode(int32(i), underHaltFirst[i])
 	}
-	if err := c.errors.Err(); err != nil {
-		return nil, err
-	}
-	c.link(c.nodes)
-	return c.Tree, nil
+	return c, c.errors.Err()
 }
 
 func (c *compiler) compileNode(id int32, underHaltFirst bool) {
@@ -115,13 +79,16 @@ func (c *compiler) compileNode(id int32, underHaltFirst bool) {
 	if t == nil {
 		return
 	}
-	*n = node{id: id, typ: t, mem: int32(c.stateBytes), working: uint8(t.working), ownAt: -1}
-	c.stateBytes += t.working + t.kept
+	*n = node{id: id, typ: t, memBytes: memoryBytes[t.memory.Holds], ownAt: -1}
+	if n.memBytes > 0 {
+		n.mem, n.forgets = int32(c.stateBytes), !t.memory.Kept
+		c.stateBytes += int(n.memBytes)
+	}
 	c.hasAsync = c.hasAsync || t.async
-	if !t.Builtin && !t.async && len(t.others) > 0 {
+	if !t.IsBuiltin() && !t.async && len(t.others) > 0 {
 		n.ownAt = c.reserveOwn()
 	}
-	if !t.Builtin && t.Category == def.Control {
+	if !t.IsBuiltin() && t.Category == spec.Control {
 		n.listAt = c.reserveOwn()
 	}
 	bound := t.prototype
@@ -132,8 +99,7 @@ func (c *compiler) compileNode(id int32, underHaltFirst bool) {
 	n.bound = bound.Interface()
 	portsOK := d.IsSubTree() || c.bindPorts(n, d, bound)
 	n.scripts = c.compileScripts(d)
-	t.wire(n)
-	n.yieldsFirst = underHaltFirst && t.preempts
+	n.preemptsFirst = underHaltFirst && t.preempts
 	c.readHaltFirst(n, d.Node)
 	if p, ok := n.bound.(preparer); c.countChildren(d.Node, t) && ok && portsOK {
 		if err := p.prepare(c, n); err != nil {
@@ -152,18 +118,15 @@ func (c *compiler) reserveOwn() int32 {
 
 // typeOf returns nil, and reports why, if the node has no type that can be used.
 func (c *compiler) typeOf(d *def.Node) *nodeType {
-	model := d.Impl
-	if model == nil {
-		model = builtins[d.Type]
+	if c.refused[d] {
+		return nil
 	}
-	switch {
-	case c.refused[d]:
-	case model == nil && d.Type == "":
-		c.errors.Addf(d.Pos, "a Node is the zero value: make it with a builder or a constructor")
-	case model == nil:
-		c.errors.Addf(d.Pos, "unknown node type %q%s", d.Type, source.Suggest(d.Type, maps.Keys(builtins)))
-	default:
-		t := model.Engine.(*nodeType)
+	code := d.Impl
+	if !code.HasCode() {
+		code = c.substitute(d, c.errors)
+	}
+	if code != nil {
+		t := code.Engine.(*nodeType)
 		if len(t.problems) == 0 {
 			return t
 		}
@@ -175,34 +138,27 @@ func (c *compiler) typeOf(d *def.Node) *nodeType {
 	return nil
 }
 
+func refuseUnknown(d *def.Node, mistakes *source.List) *def.Type {
+	if d.Type == "" {
+		mistakes.Addf(d.Pos, "a Node is the zero value: make it with a builder or a constructor")
+	} else {
+		mistakes.Addf(d.Pos, "unknown node type %q%s", d.Type, source.Suggest(d.Type, maps.Keys(builtins)))
+	}
+	return nil
+}
+
 func (c *compiler) countChildren(d *def.Node, t *nodeType) bool {
-	count := len(d.Children)
-	if d.IsSubTree() || count >= t.least && count <= t.most {
+	if d.IsSubTree() || t.Children.Has(len(d.Children)) {
 		return true
 	}
-	var want string
-	switch {
-	case t.most == 0:
-		want = "no children"
-	case t.most == 1 && t.least == 1:
-		want = "exactly 1 child"
-	case t.most == t.least:
-		want = fmt.Sprintf("exactly %d children", t.least)
-	case t.most == unlimited && t.least == 1:
-		want = "at least 1 child"
-	case t.most == unlimited:
-		want = fmt.Sprintf("at least %d children", t.least)
-	default:
-		want = fmt.Sprintf("%d to %d children", t.least, t.most)
-	}
-	c.errors.Addf(d.Pos, "%s takes %s, but has %d", d.Type, want, count)
+	c.errors.Addf(d.Pos, "%s takes %v, but has %d", d.Type, t.Children, len(d.Children))
 	return false
 }
 
 func (c *compiler) readHaltFirst(n *node, d *def.Node) {
 	on, err := d.Flag(def.HaltFirst)
 	c.errors.Add(err)
-	if on && !n.reactive {
+	if on && n.typ.Flow != spec.Reactive {
 		c.errors.Addf(d.Attr(def.HaltFirst).Pos, "%s applies to ReactiveSequence and ReactiveFallback, not to %s", def.HaltFirst, d.Type)
 	}
 	n.haltsFirst = on

@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An explorer lets the model checker take an instance's state apart; see [hook.Explorer].
-// What a node's memory means stays here, beside the nodes.
 type explorer struct {
-	c        *Context
+	e        *engine
 	stateful []*node // with a struct of their own
 	timed    []*node // whose memory begins with a deadline
 	watchers []*node // whose memory is a write count
@@ -26,41 +26,18 @@ type explorer struct {
 	scratch []byte
 }
 
-// A rewinder is a decorator that holds instants. If failureLasts, it may be ticked again while it keeps a FAILURE.
-// If guarded, a guard may give its result when it starts.
-type rewinder interface {
-	Rewind(by time.Duration, own, child Status, failureLasts, guarded bool)
-}
+// A rewinder is a struct of this module's that holds instants; see [hook.Pause].
+type rewinder interface{ Rewind(hook.Pause) }
 
-// A progressKeeper is a control whose next step follows from its inputs, its struct and the child that it is ticking.
-type progressKeeper interface{ KeepsProgress() }
-
-// A failureResetter is a control that never ticks a failed child again before that child has been reset.
-type failureResetter interface{ ResetsFailures() }
-
-func (p *program) failureLasts(n *node) bool {
-	parent := p.parent(n)
-	if parent == nil {
-		return false
-	}
-	switch parent.bound.(type) {
-	case *whileDoElse:
-		return true
-	case failureResetter:
-		return false
-	}
-	return !parent.typ.Builtin && parent.typ.Category == def.Control
-}
-
-func (engine) Explore(instance any) hook.Explorer {
-	x := &explorer{c: &instance.(*Instance).c, watched: map[int32]bool{}, boxedAs: map[string]int{}}
-	for i := range x.c.program.nodes {
-		n := &x.c.program.nodes[i]
-		switch n.bound.(type) {
-		case *timeout, *delay, *sleep, *debounce, *hold, *cooldown:
+func (internals) Explore(instance any) hook.Explorer {
+	x := &explorer{e: &instance.(*Instance).engine, watched: map[int32]bool{}, boxedAs: map[string]int{}}
+	for i := range x.e.program.nodes {
+		n := &x.e.program.nodes[i]
+		switch n.typ.memory.Holds {
+		case spec.Deadline, spec.TimedResult:
 			x.timed = append(x.timed, n)
-		case *wasUpdated, *unlessUpdated:
-			x.watchers, x.watched[n.ports[0].index] = append(x.watchers, n), true
+		case spec.WriteCount:
+			x.watchers, x.watched[watchedSlot(n).Index] = append(x.watchers, n), true
 		}
 		if n.ownAt >= 0 {
 			x.stateful = append(x.stateful, n)
@@ -69,95 +46,93 @@ func (engine) Explore(instance any) hook.Explorer {
 	return x
 }
 
-func (x *explorer) IsRunning(id int32) bool { return Status(x.c.state[id]) == Running }
+func watchedSlot(n *node) *value.Slot {
+	return n.ports[slices.IndexFunc(n.typ.Ports, func(p spec.Port) bool { return p.Role == spec.Watches })].slot
+}
 
-func (x *explorer) HasFaulted() bool { return x.c.sweeping }
+func (x *explorer) IsRunning(id int32) bool { return x.e.state.isRunning(&x.e.program.nodes[id]) }
 
-func (x *explorer) Traits(id int32) hook.Traits {
-	n := &x.c.program.nodes[id]
-	t := hook.Traits{KeepsPlace: n.goOn != Idle && !n.reactive, Repeats: !n.typ.Builtin}
-	switch n.bound.(type) {
-	case *repeat, *retry:
-		t.Repeats = true
-	case *tryCatch:
-		t.TicksInHalt = true
-	case progressKeeper:
-		t.KeepsProgress = true
+func (x *explorer) HasFaulted() bool { return x.e.phase == haltingAfterFault }
+
+func (x *explorer) pause(n *node, by time.Duration) hook.Pause {
+	parent := x.e.program.parent(n)
+	return hook.Pause{
+		By: by, Own: spec.Status(x.e.state.status(n)), Child: spec.Status(x.e.state.status(n.first)),
+		KeepsFailure: parent != nil && parent.typ.LeavesFinished().Has(spec.Fails),
+		Guarded:      n.scripts != nil && len(n.scripts.onStart) > 0,
 	}
-	return t
 }
 
 func (x *explorer) Rewind(by time.Duration) {
-	c := x.c
+	e := x.e
 	for _, n := range x.timed {
-		if at := c.deadline(n); at != never {
-			c.setDeadline(n, max(at-by, 0))
+		if at := e.state.deadline(n); at != never {
+			e.state.setDeadline(n, max(at-by, 0))
 		}
 	}
 	for _, n := range x.stateful {
-		if r, ok := c.ownCopy(n).(rewinder); ok {
-			guarded := n.scripts != nil && len(n.scripts.onStart) > 0
-			r.Rewind(by, c.status(n), c.status(n.first), c.program.failureLasts(n), guarded)
+		if r, ok := e.ownCopy(n).(rewinder); ok {
+			r.Rewind(x.pause(n, by))
 		}
 	}
 	// All that matters of a write count is whether a node has seen it.
 	for _, n := range x.watchers {
-		if c.word(n) == c.entry(n.ports[0].slot).Writes {
-			c.setWord(n, 1)
+		if e.state.word(n) == e.board.entry(watchedSlot(n)).Writes {
+			e.state.setWord(n, 1)
 		} else {
-			c.setWord(n, 0)
+			e.state.setWord(n, 0)
 		}
 	}
 	for index := range x.watched {
-		c.board.Entries[index].Writes = 1
+		e.board.Entries[index].Writes = 1
 	}
 }
 
 func (x *explorer) AppendState(to []byte) []byte {
-	c := x.c
-	to = appendSparse(to, c.state)
+	e := x.e
+	to = appendSparse(to, e.state.bytes(e.program.Tree))
 	for _, n := range x.stateful {
-		data, err := c.ownCopy(n).(marshalable).MarshalBinary()
+		data, err := e.ownCopy(n).(marshalable).MarshalBinary()
 		if err != nil {
 			panic(err)
 		}
 		to = appendSparse(binary.AppendUvarint(to, uint64(len(data))), data)
 	}
-	for i := range c.board.Entries {
-		e := &c.board.Entries[i]
+	for i := range e.board.Entries {
+		entry := &e.board.Entries[i]
 		if watched := len(x.watched) > 0 && x.watched[int32(i)]; watched {
-			to = binary.AppendUvarint(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), e.Value()), uint64(e.Writes))
-		} else if e.Kind() != value.Unset {
-			to = append(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), e.Value()), 0)
+			to = binary.AppendUvarint(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), entry.Value()), uint64(entry.Writes))
+		} else if entry.Kind() != value.Unset {
+			to = append(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), entry.Value()), 0)
 		}
 	}
 	return append(to, 0)
 }
 
 func (x *explorer) SetState(from []byte) (rest []byte) {
-	c, r := x.c, varints(from)
-	r.sparse(c.state)
+	e, r := x.e, varints(from)
+	r.sparse(e.state.bytes(e.program.Tree))
 	for _, n := range x.stateful {
 		x.scratch = append(x.scratch[:0], make([]byte, r.next())...)
 		r.sparse(x.scratch)
-		if err := c.ownCopy(n).(marshalable).UnmarshalBinary(x.scratch); err != nil {
+		if err := e.ownCopy(n).(marshalable).UnmarshalBinary(x.scratch); err != nil {
 			panic(err)
 		}
 	}
-	clear(c.board.Entries)
+	clear(e.board.Entries)
 	for i := r.next(); i != 0; i = r.next() {
-		e := &c.board.Entries[i-1]
-		e.Set(x.readValue(&r))
-		e.Writes = uint32(r.next())
+		entry := &e.board.Entries[i-1]
+		entry.Set(x.readValue(&r))
+		entry.Writes = uint32(r.next())
 	}
-	c.dropReasons()
+	e.dropReasons()
 	return r
 }
 
 func (x *explorer) AppendInputs(to []byte, id int32) []byte {
-	for _, port := range x.c.program.nodes[id].ports {
+	for _, port := range x.e.program.nodes[id].ports {
 		if port.index >= 0 {
-			to = x.appendValue(to, x.c.board.Entries[port.index].Value())
+			to = x.appendValue(to, x.e.board.Entries[port.index].Value())
 		}
 	}
 	return to

@@ -47,99 +47,123 @@ func panicFault(at NodeInfo, thrown any) *Fault {
 	return &Fault{Node: at, Err: fmt.Errorf("panic: %v", thrown), Stack: debug.Stack()}
 }
 
-func (c *Context) info(id int32) NodeInfo { return NodeInfo{c.program.Tree, id} }
-
-// raise faults the running node. The fault is recorded first, so that no recover can hide it.
-func (c *Context) raise(err error) {
-	fault := &Fault{Node: c.info(c.node), Err: err}
-	if run := c.detached(); run != nil {
-		run.pool.report(run, fault)
-	} else {
-		c.recordInTick(fault)
-	}
-	panic(fault)
+// faults are those of one tick or halt.
+type faults struct {
+	all       []*Fault
+	unhandled bool // the tree has not been halted since the newest
 }
 
-// record notes a fault from outside any node's call.
-func (c *Context) record(fault *Fault) {
-	h := c.needHost()
-	h.faults, h.faulted, c.attention = append(h.faults, fault), true, true
-}
-
-// recordInTick also marks the nodes whose calls the fault cuts short, since they have started and must end.
-func (c *Context) recordInTick(fault *Fault) {
-	c.record(fault)
-	n := &c.program.nodes[fault.Node.id]
-	if c.inScript {
-		n = c.program.parent(n)
-	}
-	c.inScript = false
-	c.markStarted(n)
-}
-
-func (c *Context) markStarted(n *node) {
-	for ; n != nil; n = c.program.parent(n) {
-		if c.status(n) != ended {
-			c.setStatus(n, Running)
-		}
-	}
-}
-
-func (c *Context) isFaulted() bool {
-	h := c.host()
-	return h != nil && h.faulted
-}
-
-// recordPanic records what recover returned, unless it is a fault on its way out.
-func (c *Context) recordPanic(thrown any) {
-	if _, ours := thrown.(*Fault); !ours || !c.isFaulted() {
-		c.recordInTick(panicFault(c.info(c.node), thrown))
-	}
-}
-
-// rethrow goes on unwinding if a program's own code recovered from a fault.
-func (c *Context) rethrow() {
-	if c.isFaulted() {
-		faults := c.extra.host.faults
-		panic(faults[len(faults)-1])
-	}
-}
-
-// sweep halts whatever a fault left running, and returns all faults. Halting calls nothing twice,
-// so each further fault leaves less to do.
-func (c *Context) sweep() error {
-	h, reported := c.needHost(), 0
-	c.sweeping = true
-	for h.faulted {
-		h.faulted = false
-		for ; reported < len(h.faults); reported++ {
-			c.emit(Event{Kind: EventFault, Node: h.faults[reported].Node, Err: h.faults[reported]})
-		}
-		if !h.faulted {
-			c.tryHalt()
-		}
-	}
-	errs := make([]error, len(h.faults))
-	for i, fault := range h.faults {
+// take returns them as one error, and starts over.
+func (f *faults) take() error {
+	errs := make([]error, len(f.all))
+	for i, fault := range f.all {
 		errs[i] = fault
 	}
-	h.faults, c.sweeping = nil, false
-	c.dropReasons()
+	f.all = nil
 	if len(errs) == 1 {
 		return errs[0]
 	}
 	return errors.Join(errs...)
 }
 
-// tryHalt halts the tree as far as the first fault.
-func (c *Context) tryHalt() {
+// raise faults the running node. The fault is recorded first, so that no recover can hide it.
+func (c *Context) raise(err error) {
+	fault := &Fault{Node: c.program.info(c.node), Err: err}
+	if run := c.asyncRun(); run != nil {
+		run.pool.report(run, fault)
+	} else {
+		c.recordInNode(fault)
+	}
+	panic(fault)
+}
+
+// record notes a fault from outside any node's call.
+func (c *Context) record(fault *Fault) {
+	f := &c.needServices().faults
+	f.all, f.unhandled, c.hasError = append(f.all, fault), true, true
+}
+
+// recordInNode also marks the nodes whose calls the fault cuts short, since they have started and must end.
+func (c *Context) recordInNode(fault *Fault) {
+	c.record(fault)
+	n := &c.program.nodes[fault.Node.id]
+	if c.inScript {
+		n = c.program.parent(n)
+	}
+	c.inScript = false
+	c.state.markStarted(c.program, n)
+}
+
+// markStarted makes n and its ancestors RUNNING, so that a halt reaches them.
+func (s nodeStates) markStarted(p *program, n *node) {
+	for ; n != nil; n = p.parent(n) {
+		if s.status(n) != ending {
+			s.setStatus(n, Running)
+		}
+	}
+}
+
+func (e *engine) isFaulted() bool { return e.hasServices && e.extra.services.faults.unhandled }
+
+// recordPanic records what recover returned, unless it is a fault on its way out.
+func (e *engine) recordPanic(thrown any) {
+	if _, ours := thrown.(*Fault); !ours || !e.isFaulted() {
+		e.recordInNode(panicFault(e.program.info(e.node), thrown))
+	}
+}
+
+// recoverTick deals with what unwound a tick.
+func (e *engine) recoverTick(thrown any) error {
+	e.recordPanic(thrown)
+	return e.haltAfterFault()
+}
+
+// rethrow goes on unwinding if a program's own code recovered from a fault.
+func (e *engine) rethrow() {
+	if e.isFaulted() {
+		all := e.extra.services.faults.all
+		panic(all[len(all)-1])
+	}
+}
+
+// haltAfterFault halts whatever a fault left running, and returns all faults; with none, it does nothing.
+// Halting calls nothing twice, so each further fault leaves less to do.
+func (e *engine) haltAfterFault() error {
+	if !e.isFaulted() {
+		return nil
+	}
+	f, reported := &e.extra.services.faults, 0
+	e.phase = haltingAfterFault
+	for f.unhandled {
+		f.unhandled = false
+		for ; reported < len(f.all); reported++ {
+			e.emit(Event{Kind: EventFault, Node: f.all[reported].Node, Err: f.all[reported]})
+		}
+		if !f.unhandled {
+			e.haltUntilFault()
+		}
+	}
+	e.phase = busy
+	e.dropReasons()
+	return f.take()
+}
+
+func (e *engine) faultBetweenTicks(fault *Fault) error {
+	e.enter()
+	defer e.leave()
+	e.record(fault)
+	return e.haltAfterFault()
+}
+
+// haltUntilFault halts the tree as far as the first fault.
+func (e *engine) haltUntilFault() {
 	done := false
 	defer func() {
 		if !done {
-			c.recordPanic(recover())
+			e.recordPanic(recover())
 		}
 	}()
-	c.reset(c.program.root)
+	e.reset(e.program.root)
 	done = true
 }
 

@@ -50,13 +50,13 @@ func (t *Tree) computeFingerprint() [fingerprintBytes]byte {
 // kind tells apart the types of one ID that could not take over each other's state.
 func (t *nodeType) kind() string {
 	switch {
-	case t.Builtin:
+	case t.IsBuiltin():
 		return "builtin"
 	case t.async:
 		return "async"
 	case t.preempts:
 		return "action"
-	case t.most > 0:
+	case t.Children.Most > 0:
 		return "parent"
 	}
 	return "instant"
@@ -75,9 +75,9 @@ func (t *Tree) remappings(n *node, a *def.Attr) (facts []string) {
 	port := n.typ.Port(a.Name)
 	if key, isKey := a.Key(); isKey {
 		add(key)
-	} else if port != nil && port.IsKey {
+	} else if port != nil && port.IsKey() {
 		add(a.Spelled())
-	} else if a.IsScript() || port != nil && port.IsScript {
+	} else if a.IsScript() || port != nil && port.IsScript() {
 		if parsed, err := script.Parse(a.Spelled()); err == nil {
 			for _, use := range parsed.Uses() {
 				add(use.Name)

@@ -1,7 +1,6 @@
 package bt
 
 import (
-	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -9,19 +8,20 @@ import (
 	"github.com/ticktree/ticktree/internal/data/value"
 )
 
-// An Inbox is the door through which other goroutines reach an instance. What is put in it is applied,
+// An Inbox is how other goroutines reach an instance. What is put in it is applied,
 // in order, before the next tick, and wakes [Instance.Run]. Any number of goroutines may use it.
 type Inbox struct {
-	waiting atomic.Bool
-	mu      sync.Mutex
-	letters []letter
-	newest  map[string]int // the letters since the last function, by key
+	waiting  atomic.Bool
+	mu       sync.Mutex
+	messages []message
+	newest   map[string]int // the messages since the last function, by key
 
-	pool       asyncPool
-	delivering bool // only the instance's goroutine uses this
+	pool     asyncPool
+	applying bool // only the instance's goroutine uses this
 }
 
-type letter struct {
+// A message is a write or a function.
+type message struct {
 	key string
 	v   value.Value
 	do  func(*Instance)
@@ -32,7 +32,7 @@ func (in *Instance) Inbox() *Inbox {
 	if box := in.inbox.Load(); box != nil {
 		return box
 	}
-	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{alarm: make(chan struct{}, 1), nudge: make(chan struct{}, 1)}})
+	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{woken: newSignal(), yielded: newSignal()}})
 	return in.inbox.Load()
 }
 
@@ -43,11 +43,11 @@ func (box *Inbox) Set(key string, v any) {
 	box.mu.Lock()
 	defer box.mu.Unlock()
 	if i, queued := box.newest[key]; queued {
-		box.letters[i].v = held
+		box.messages[i].v = held
 		return
 	}
-	box.newest[key] = len(box.letters)
-	box.post(letter{key: key, v: held})
+	box.newest[key] = len(box.messages)
+	box.post(message{key: key, v: held})
 }
 
 // Do calls f between ticks, on the goroutine that ticks. It may do anything with the instance but tick it.
@@ -59,53 +59,45 @@ func (box *Inbox) Do(f func(*Instance)) {
 	box.mu.Lock()
 	defer box.mu.Unlock()
 	clear(box.newest)
-	box.post(letter{do: f})
+	box.post(message{do: f})
 }
 
-func (box *Inbox) post(l letter) {
-	box.letters = append(box.letters, l)
+func (box *Inbox) post(m message) {
+	box.messages = append(box.messages, m)
 	box.waiting.Store(true)
-	box.pool.wake()
+	box.pool.woken.send()
 }
 
-func (box *Inbox) take() []letter {
+func (box *Inbox) take() []message {
 	box.mu.Lock()
 	defer box.mu.Unlock()
-	letters := box.letters
-	box.letters = nil
+	messages := box.messages
+	box.messages = nil
 	clear(box.newest)
 	box.waiting.Store(false)
-	return letters
+	return messages
 }
 
-var errDelivering = errors.New("bt: an inbox function cannot tick its instance")
-
-// deliver applies what is in the inbox now. What that posts in turn waits for the next tick.
-func (in *Instance) deliver() {
+// applyInbox applies what is in the inbox now. What that posts in turn waits for the next tick.
+func (in *Instance) applyInbox() {
 	box := in.inbox.Load()
 	if box == nil || !box.waiting.Load() {
 		return
 	}
-	c := &in.c
-	box.delivering = true
-	defer func() { box.delivering = false }()
+	e := &in.engine
+	box.applying = true
+	defer func() { box.applying = false }()
 	var faults []*Fault
-	clock, now := c.clock, c.now
-	for _, l := range box.take() {
-		if l.do == nil {
-			c.entry(c.slot(0, l.key)).Set(l.v)
-		} else if fault := try("an inbox function", l.do, in); fault != nil {
+	before := e.clock
+	for _, m := range box.take() {
+		if m.do == nil {
+			e.board.root(m.key).Set(m.v)
+		} else if fault := try("an inbox function", m.do, in); fault != nil {
 			faults = append(faults, fault)
 		}
 	}
-	// A function may have restored another time, which the wall clock goes on from but a given time overrules.
-	if clock == clockGiven {
-		c.now = now
-	} else if c.clock == clockGiven {
-		c.wallTime()
-	}
-	c.clock = clock
+	e.clock.resume(before)
 	for _, fault := range faults {
-		c.record(fault)
+		e.record(fault)
 	}
 }

@@ -2,58 +2,91 @@ package bt
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-func init() { hook.Engine = engine{} }
+func init() { hook.Engine = internals{} }
 
-// engine serves package inside, which documents these methods.
-type engine struct{}
+// internals serves package inside, which documents these methods.
+type internals struct{}
 
-func (engine) Node(n *def.Node) any              { return Node{n} }
-func (engine) Def(n any) *def.Node               { return n.(Node).def }
-func (engine) Builtins() map[string]*def.Type    { return builtins }
-func (engine) Outline(tree any) *outline.Outline { return tree.(*Tree).outline }
-func (engine) Enums(tree any) value.Enums        { return tree.(*Tree).enums }
-func (engine) At(c any) int32                    { return c.(*Context).node }
-func (engine) RunScript(c any, code string)      { c.(*Context).runCode(code, false) }
+func (internals) Node(n *def.Node) any              { return Node{n} }
+func (internals) Def(n any) *def.Node               { return n.(Node).def }
+func (internals) Builtins() []*def.Type             { return builtinTypes }
+func (internals) Outline(tree any) *outline.Outline { return tree.(*Tree).outline }
+func (internals) Enums(tree any) value.Enums        { return tree.(*Tree).enums }
+func (internals) At(c any) int32                    { return c.(*Context).node }
+func (internals) RunScript(c any, code string)      { runCode(c.(*Context), code, false) }
+func (internals) WithTree(tree *def.Tree) any       { return withTree(tree) }
 
-func (engine) WithTree(tree *def.Tree) any { return withTree(tree) }
-
-func (engine) Subtrees(options any) (map[string]*def.Tree, error) {
-	config := configure(nil, options.([]CompileOption))
-	return config.trees, config.errors.Err()
+func (internals) Options(options any) (def.Trees, value.Enums, error) {
+	config := configure(def.Trees{}, options.([]CompileOption))
+	return config.subtrees, config.enums, config.errors.Err()
 }
 
-func (engine) Compile(main *def.Tree, trees map[string]*def.Tree, options any) (any, error) {
-	return compile(main, configure(trees, options.([]CompileOption)))
+func (internals) Compile(main *def.Tree, trees def.Library, substitute hook.Substitute, options any) (any, error) {
+	config := configure(trees, options.([]CompileOption))
+	config.substitute = substitute
+	return compile(main, config)
 }
 
-func (engine) Entries(instance any) ([]*value.Slot, []value.Entry) {
-	c := &instance.(*Instance).c
-	if h := c.host(); h != nil && h.dynamic.named != nil {
-		return h.dynamic.named, c.board.Entries
+func (internals) Check(main *def.Tree, trees def.Library, enums value.Enums) error {
+	config, placeholders := configure(trees, nil), map[*def.Type]*def.Type{}
+	config.enums = enums
+	config.substitute = func(n *def.Node, _ *source.List) *def.Type {
+		if placeholders[n.Impl] == nil {
+			placeholders[n.Impl] = placeholder(n.Impl)
+		}
+		return placeholders[n.Impl]
 	}
-	return c.program.named, c.board.Entries
+	_, err := compileNodes(main, config)
+	return err
 }
 
-func (engine) Mock(id string, prototype any) any {
-	t := newType(id, def.Action, reflect.ValueOf(prototype), shape{wire: wireAction})
+// placeholder returns a type that is compiled but never run. It takes what an exact model says, or else anything.
+func placeholder(model *def.Type) *def.Type {
+	s := spec.Spec{OtherPorts: true, Children: spec.AtLeast(0)}
+	if model.Exact {
+		s = model.Spec
+	}
+	return &newType(s, reflect.ValueOf(&struct{}{}), shape{}).Type
+}
+
+func (internals) Entries(instance any) ([]*value.Slot, []value.Entry) {
+	board := &instance.(*Instance).engine.board
+	return board.keys.named, board.Entries
+}
+
+func (internals) Mock(prototype any) *def.Type {
+	t := newType(spec.Spec{Category: spec.Action}, reflect.ValueOf(prototype), shape{wire: wireAction})
 	t.others = nil
-	return Node{&def.Node{Type: id, Impl: &t.Type}}
+	return &t.Type
 }
 
-func (engine) WillRun(context any) {
+func (internals) WillRun(context any) {
+	e := (*engine)(unsafe.Pointer(context.(*Context))) // a mock's Context is always an engine's, and is all of it
+	haltLaterBranches(e, &e.program.nodes[e.node])
+}
+
+func (internals) Intercept(instance, with any) {
+	instance.(*Instance).engine.needServices().observers.interceptor, _ = with.(interceptor)
+}
+
+func (internals) SetTriggers(instance any, triggers func(node int32) bool) {
+	instance.(*Instance).engine.needServices().triggers = triggers
+}
+
+func (internals) Trigger(context any) bool {
 	c := context.(*Context)
-	c.haltLaterBranches(&c.program.nodes[c.node])
-}
-
-func (engine) Intercept(instance, with any) {
-	c := &instance.(*Instance).c
-	c.needHost().watch.interceptor, _ = with.(interceptor)
-	c.hosted = true
+	if c.hasServices && c.extra.services.triggers != nil {
+		return c.extra.services.triggers(c.node)
+	}
+	return c.program.nodes[c.node].typ.Trigger.Default
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An eventJudge checks the laws on every node, built-ins too, from events alone.
@@ -77,7 +78,8 @@ func (j *eventJudge) fault(id int32, err error) {
 
 func (j *eventJudge) requireLeftToRight(id int32) {
 	parent := j.nodes[id].Parent
-	if parent >= 0 && j.resetting == 0 && !strings.HasPrefix(j.nodes[parent].Type, "Reactive") {
+	haltsItself := j.nodes[id].Attr(def.While) != nil
+	if parent >= 0 && j.resetting == 0 && !haltsItself && j.nodes[parent].Impl.Flow != spec.Reactive {
 		j.require(!slices.Contains(j.running[parent+1:id], true), id, "law 4: halted before an earlier sibling")
 	}
 }

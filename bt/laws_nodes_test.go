@@ -7,6 +7,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Witnesses behave at random, and check each call that they get. Those with a field are copied for
@@ -42,7 +43,7 @@ func (w *trial) begin(c *bt.Context, id int32, call string) {
 	w.require(w.active[id] == (c.Status() == bt.Running), id, "law 2: Status disagrees with the calls so far")
 	switch parent := w.nodes[id].Parent; {
 	case w.active[id]:
-	case parent < 0 || inside.TypeOf(w.nodes[parent].Node).Category == def.Decorator:
+	case parent < 0 || w.nodes[parent].Impl.Category == spec.Decorator:
 		w.require(c.Status() == bt.Idle, id, "law 5: a root or a decorator's child kept its result")
 	case w.nodes[parent].Type == "WitnessControl":
 		w.require(c.Status() == w.kept[id], id, "law 5: a node cannot read its kept result")

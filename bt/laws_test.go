@@ -2,7 +2,6 @@ package bt_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -13,10 +12,10 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
-	"github.com/ticktree/ticktree/nav2"
 )
 
 // Each random tree goes through the same trial plain, watched, and with an observer that panics.
@@ -52,12 +51,12 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 		}
 		run(watchedBadly)
 	})
-	want := slices.Concat(slices.Collect(maps.Keys(inside.Builtins())), def.Guards, def.PostScripts, []string{
+	want := slices.Concat(def.Guards, def.PostScripts, []string{
 		def.HaltFirst, "fault in OnStart", "fault in OnRunning", "fault in OnHalted", "fault in Tick",
 		"fault in a script", "fault in an observer", "recovered",
 	})
-	for _, n := range nav2.Types() {
-		want = append(want, inside.Def(n).Type)
+	for _, typ := range stock.Types {
+		want = append(want, typ.ID)
 	}
 	for _, name := range want {
 		if !seen[name] && !t.Failed() {

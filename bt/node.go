@@ -17,7 +17,7 @@ type Node struct{ def *def.Node }
 func (n Node) edit() *def.Node {
 	edited := *n.definition()
 	if edited.Pos.Rest() == "" { // a node from a file keeps its place there
-		edited.Pos = source.Caller(2)
+		edited.Pos = source.Caller()
 	}
 	return &edited
 }
@@ -35,7 +35,7 @@ func (n Node) definition() *def.Node {
 // that Compile parses. Any other value is a literal as it stands. Nil removes the attribute.
 func (n Node) With(port string, v any) Node {
 	edited := n.edit()
-	attr := def.Attr{Name: port, Pos: source.Caller(1)}
+	attr := def.Attr{Name: port, Pos: source.Caller()}
 	if text, ok := v.(string); ok {
 		attr.Text = text
 	} else {

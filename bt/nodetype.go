@@ -6,6 +6,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // What the engine calls on a program's own nodes.
@@ -37,12 +38,12 @@ func Condition[T any, P interface {
 	*T
 	Check(*Context) bool
 }](id string, prototype T) Node {
-	return define(id, def.Condition, &prototype, shape{wire: wireCondition, starting: "Check"})
+	return define(spec.Spec{ID: id, Category: spec.Condition}, &prototype, shape{wire: wireCondition, starting: "Check"})
 }
 
 // ConditionFunc returns a [Condition] that has no ports and no state.
 func ConditionFunc(id string, check func(*Context) bool) Node {
-	return define(id, def.Condition, &check, shape{isFunc: true, wire: wireCheck(check)})
+	return define(spec.Spec{ID: id, Category: spec.Condition}, &check, shape{isFunc: true, wire: wireCheck(check)})
 }
 
 // Instant returns a leaf that does its work within one tick. It is a fault for Do to return [Running].
@@ -52,12 +53,12 @@ func Instant[T any, P interface {
 	*T
 	Do(*Context) Status
 }](id string, prototype T) Node {
-	return define(id, def.Action, &prototype, shape{wire: wireInstant, starting: "Do"})
+	return define(spec.Spec{ID: id, Category: spec.Action}, &prototype, shape{wire: wireInstant, starting: "Do"})
 }
 
 // InstantFunc returns an [Instant] that has no ports and no state.
 func InstantFunc(id string, do func(*Context) Status) Node {
-	return define(id, def.Action, (*doFunc)(&do), shape{isFunc: true, wire: wireInstant})
+	return define(spec.Spec{ID: id, Category: spec.Action}, (*doFunc)(&do), shape{isFunc: true, wire: wireInstant})
 }
 
 type doFunc func(*Context) Status
@@ -78,7 +79,7 @@ func Action[T any, P interface {
 	OnRunning(*Context) Status
 	OnHalted(*Context)
 }](id string, prototype T) Node {
-	return define(id, def.Action, &prototype, shape{
+	return define(spec.Spec{ID: id, Category: spec.Action}, &prototype, shape{
 		wire: wireAction, starting: "OnStart", preempts: true,
 	})
 }
@@ -95,12 +96,12 @@ func Async[T any, P interface {
 	*T
 	Run(context.Context, *Context) error
 }](id string, prototype T) Node {
-	return define(id, def.Action, &prototype, shape{wire: wireAsync, async: true, preempts: true})
+	return define(spec.Spec{ID: id, Category: spec.Action}, &prototype, shape{wire: wireAsync, async: true, preempts: true})
 }
 
 // AsyncFunc returns an [Async] that has no ports.
 func AsyncFunc(id string, run func(context.Context, *Context) error) Node {
-	return define(id, def.Action, (*runFunc)(&run), shape{isFunc: true, wire: wireAsync, async: true, preempts: true})
+	return define(spec.Spec{ID: id, Category: spec.Action}, (*runFunc)(&run), shape{isFunc: true, wire: wireAsync, async: true, preempts: true})
 }
 
 type runFunc func(context.Context, *Context) error
@@ -117,13 +118,13 @@ func Control[T any, P interface {
 	Tick(*Context, []Child) Status
 	OnHalted(*Context)
 }](id string, prototype T) Node {
-	s := shape{wire: wireControl, starting: "Tick", least: 1, most: unlimited, working: touchedBytes}
+	s := spec.Spec{ID: id, Category: spec.Control, Children: spec.AtLeast(1)}
 	if counter, ok := any(&prototype).(interface{ ChildCount() (int, int) }); ok {
-		if s.least, s.most = counter.ChildCount(); s.most < 0 {
-			s.most = unlimited
+		if s.Children.Least, s.Children.Most = counter.ChildCount(); s.Children.Most < 0 {
+			s.Children.Most = spec.Unlimited
 		}
 	}
-	return define(id, def.Control, &prototype, s)
+	return define(s, &prototype, shape{wire: wireControl, starting: "Tick", memory: spec.Memory{Holds: tickedRange}})
 }
 
 // Decorator returns a [Control] with exactly one child, which is reset as soon as it ends.
@@ -132,19 +133,26 @@ func Decorator[T any, P interface {
 	Tick(*Context, Child) Status
 	OnHalted(*Context)
 }](id string, prototype T) Node {
-	return define(id, def.Decorator, &prototype, shape{
-		wire: wireDecorator, starting: "Tick", least: 1, most: 1, working: touchedBytes,
-	})
+	s := spec.Spec{ID: id, Category: spec.Decorator, Children: spec.Exactly(1)}
+	return define(s, &prototype, shape{wire: wireDecorator, starting: "Tick", memory: spec.Memory{Holds: tickedRange}})
 }
 
+// A specified struct says what its type means. Only this module's own can, since nobody else can name a Spec.
+type specified interface{ Spec() spec.Spec }
+
 // define makes a program's own type, placed where its constructor was called.
-func define[T any](id string, category def.Category, prototype *T, s shape) Node {
-	t := newType(id, category, reflect.ValueOf(prototype), s)
-	t.Pos = source.Caller(2)
+func define[T any](described spec.Spec, prototype *T, s shape) Node {
+	if own, ok := any(prototype).(specified); ok {
+		declared := own.Spec().WithDefaults()
+		declared.ID = described.ID
+		described = declared
+	}
+	t := newType(described, reflect.ValueOf(prototype), s)
+	t.Pos = source.Caller()
 	t.clone = func(bound any) any {
 		fresh := *bound.(*T)
 		return &fresh
 	}
 	t.vet()
-	return Node{&def.Node{Type: id, Impl: &t.Type, Pos: t.Pos}}
+	return Node{&def.Node{Type: t.ID, Impl: &t.Type, Pos: t.Pos}}
 }

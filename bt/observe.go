@@ -6,59 +6,19 @@ import (
 	"time"
 )
 
-// An Event is something that an instance did. Nodes' events come in the order in which they end, so children
-// come before their parent.
-type Event struct {
-	_ extensible
-
-	Kind   EventKind
-	Node   NodeInfo      // zero for an event of the whole tree
-	Status Status        // what the node or the tick returned
-	Now    time.Duration // as Context.Now
-	Guard  string        // the attribute that gave the result, such as "_skipIf"; "forced" if a monitor's client gave it
-	Err    error         // the reason for a FAILURE, a *Fault or an *Overrun
-	Took   time.Duration // an overrun's length; under WithTiming also a tick's, or a node's without its children
-}
-
-// EventKind says what an Event is. Later versions may add kinds.
-type EventKind uint8
-
-// The kinds of event.
-const (
-	EventStart     EventKind = iota + 1 // a node that was not RUNNING was ticked
-	EventRunning                        // a RUNNING node was ticked
-	EventHalt                           // a node was halted, perhaps between ticks
-	EventGuard                          // a guard gave a node's result
-	EventFault                          // a fault stopped the tick; halts follow
-	EventTickBegin                      // the inbox has been applied, and no node has run
-	EventTickEnd                        // with the root's status and reason
-	EventOverrun                        // the tick before it outlasted Run's period
-	EventReplace                        // Reset, Swap or Restore replaced the instance's state
-)
-
-var eventNames = [...]string{"", "start", "running", "halt", "guard", "fault", "tick begin", "tick end", "overrun", "replace"}
-
-// String returns the kind in lower case.
-func (k EventKind) String() string {
-	if k == 0 || int(k) >= len(eventNames) {
-		return fmt.Sprintf("EventKind(%d)", uint8(k))
-	}
-	return eventNames[k]
-}
-
 // Observe calls f with every event, on the goroutine that ticks, until stop is called. If it is called
 // during a tick, events begin with the next one. An observer that panics is stopped, and that is a [Fault].
 // While any observer is attached, a tick of cheap leaves takes many times as long.
 func (in *Instance) Observe(f func(Event)) (stop func()) {
-	w, o := &in.c.needHost().watch, &observer{f}
-	w.attached, in.c.hosted = append(slices.Clip(w.attached), o), true
-	return func() { w.detach(o) }
+	all, o := &in.engine.needServices().observers, &observer{f}
+	all.attached = append(slices.Clip(all.attached), o)
+	return func() { all.detach(o) }
 }
 
 type observer struct{ notify func(Event) }
 
-// watch is what the watched program reports to.
-type watch struct {
+// observers are all that the observed program reports to.
+type observers struct {
 	attached    []*observer // never changed in place
 	listening   []*observer // as attached when the tick began
 	interceptor interceptor
@@ -77,143 +37,133 @@ type interceptor interface {
 // imposedBy stands for a guard's name when an interceptor gave the result.
 const imposedBy = "forced"
 
-func (w *watch) detach(o *observer) {
+func (all *observers) detach(o *observer) {
 	o.notify = nil
-	w.attached = slices.DeleteFunc(slices.Clone(w.attached), func(other *observer) bool { return other == o })
+	all.attached = slices.DeleteFunc(slices.Clone(all.attached), func(other *observer) bool { return other == o })
 }
 
-func (c *Context) chooseProgram() {
-	h := c.host()
-	if h == nil {
-		return
-	}
-	w := &h.watch
-	w.listening = w.attached
-	if len(w.listening) > 0 || w.timing || w.interceptor != nil {
-		c.program = c.program.watched()
-	} else {
-		c.program = c.program.plain
-	}
+// begin fixes who hears of the coming tick or halt, and reports whether anyone does.
+func (all *observers) begin() bool {
+	all.listening = all.attached
+	return len(all.listening) > 0 || all.timing || all.interceptor != nil
 }
 
-func (c *Context) emit(e Event) {
-	if !c.program.isWatched {
+func (e *engine) emit(event Event) {
+	if !e.program.isObserved {
 		return
 	}
-	e.Now = c.Now()
-	for _, o := range c.extra.host.watch.listening {
+	event.Now = e.Now()
+	all := &e.extra.services.observers
+	for _, o := range all.listening {
 		if o.notify != nil {
-			c.notify(o, &e)
+			all.notify(e, o, &event)
 		}
 	}
-}
-
-// notify records an observer's panic without unwinding, so that the other observers still hear the event.
-func (c *Context) notify(o *observer, e *Event) {
-	defer func() {
-		if thrown := recover(); thrown != nil {
-			c.extra.host.watch.detach(o)
-			fault := panicFault(e.Node, thrown)
-			fault.Err = fmt.Errorf("in an observer: %w", fault.Err)
-			c.record(fault)
-			if e.Node.UID() != 0 && e.Kind != EventFault {
-				c.markStarted(c.program.parent(&c.program.nodes[e.Node.id]))
-			}
-		}
-	}()
-	o.notify(*e)
 }
 
 // announce emits an event between ticks.
-func (c *Context) announce(e Event) error {
-	c.chooseProgram()
-	c.busy = true
-	defer func() { c.busy = false }()
-	if c.emit(e); c.isFaulted() {
-		return c.sweep()
-	}
-	return nil
+func (e *engine) announce(event Event) error {
+	e.enter()
+	defer e.leave()
+	e.emit(event)
+	return e.haltAfterFault()
 }
 
-func (w *watch) beginTick(c *Context) (began time.Time) {
-	c.emit(Event{Kind: EventTickBegin})
-	if w.timing {
-		w.timings, began = w.timings[:0], time.Now()
+// notify records an observer's panic without unwinding, so that the other observers still hear the event.
+func (all *observers) notify(e *engine, o *observer, event *Event) {
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			all.detach(o)
+			fault := panicFault(event.Node, thrown)
+			fault.Err = fmt.Errorf("in an observer: %w", fault.Err)
+			e.record(fault)
+			if event.Node.UID() != 0 && event.Kind != EventFault {
+				e.state.markStarted(e.program, e.program.parent(&e.program.nodes[event.Node.id]))
+			}
+		}
+	}()
+	o.notify(*event)
+}
+
+func (all *observers) beginTick(e *engine) (began time.Time) {
+	e.emit(Event{Kind: EventTickBegin})
+	if all.timing {
+		all.timings, began = all.timings[:0], time.Now()
 	}
 	return began
 }
 
-func (w *watch) endTick(c *Context, s Status, began time.Time) {
-	e := Event{Kind: EventTickEnd, Status: s}
-	if w.timing {
-		e.Took = time.Since(began)
+func (all *observers) endTick(e *engine, s Status, began time.Time) {
+	event := Event{Kind: EventTickEnd, Status: s}
+	if all.timing {
+		event.Took = time.Since(began)
 	}
 	if s == Failure {
-		e.Err = c.rootReason()
+		event.Err = e.rootReason()
 	}
-	c.emit(e)
+	e.emit(event)
 }
 
-// tickWatched is tickGuarded with observers, timing and an interceptor.
-func tickWatched(c *Context, n *node) Status {
-	w := &c.extra.host.watch
+// tickObserved is tickGuarded with observers, timing and an interceptor.
+func tickObserved(e *engine, n *node) Status {
+	all := &e.extra.services.observers
 	var began time.Time
-	outer := w.inner
-	if w.timing {
-		w.inner, began = 0, time.Now()
+	outer := all.inner
+	if all.timing {
+		all.inner, began = 0, time.Now()
 	}
-	e := c.runWatched(n)
-	if w.timing {
-		e.Took = time.Since(began) - w.inner
-		w.timings = append(w.timings, NodeTime{Node: e.Node, Took: e.Took})
+	event := all.run(e, n)
+	if all.timing {
+		event.Took = time.Since(began) - all.inner
+		all.timings = append(all.timings, NodeTime{Node: event.Node, Took: event.Took})
 	}
-	if w.interceptor != nil {
-		c.intercept(n, &e)
+	if all.interceptor != nil {
+		all.intercept(e, n, &event)
 	}
-	if e.Status == Failure {
-		e.Err = c.reasonOf(n)
+	if event.Status == Failure {
+		event.Err = e.reasons().of(n.id)
 	}
-	c.emit(e)
-	c.runPostScripts(n, e.Status)
-	c.rethrow()
-	if w.timing {
-		w.inner = outer + time.Since(began)
+	e.emit(event)
+	n.scripts.afterResult(e, n, event.Status)
+	e.rethrow()
+	if all.timing {
+		all.inner = outer + time.Since(began)
 	}
-	return e.Status
+	return event.Status
 }
 
-// runWatched lets a guard, the interceptor or the node itself give the result.
-func (c *Context) runWatched(n *node) Event {
-	e := Event{Kind: EventGuard, Node: c.info(n.id)}
-	if e.Status, e.Guard = c.askGuards(n); e.Status != Idle {
-		return e
+// run lets a guard, the interceptor or the node itself give the result.
+func (all *observers) run(e *engine, n *node) Event {
+	event := Event{Kind: EventGuard, Node: e.program.info(n.id)}
+	if event.Status, event.Guard = n.scripts.askGuards(e, n); event.Status != Idle {
+		return event
 	}
-	if i := c.extra.host.watch.interceptor; i != nil {
-		if imposed := i.Before(n.id); imposed.isFinished() {
-			c.reset(n)
-			e.Status, e.Guard = c.end(n, imposed), imposedBy
-			return e
+	if all.interceptor != nil {
+		if imposed := all.interceptor.Before(n.id); imposed.isFinished() {
+			e.reset(n)
+			event.Status, event.Guard = e.end(n, imposed), imposedBy
+			return event
 		}
 	}
-	e.Kind = EventRunning
-	if !c.isRunning(n) {
-		e.Kind = EventStart
-		if n.yieldsFirst {
-			c.haltLaterBranches(n)
+	event.Kind = EventRunning
+	if !e.state.isRunning(n) {
+		event.Kind = EventStart
+		if n.preemptsFirst {
+			haltLaterBranches(e, n)
 		}
 	}
-	e.Status = n.own(c, n)
-	return e
+	event.Status = n.own(e, n)
+	return event
 }
 
 // intercept lets the interceptor replace a result. What the node itself did is reported first.
-func (c *Context) intercept(n *node, e *Event) {
-	imposed := c.extra.host.watch.interceptor.After(n.id, e.Status)
-	if !imposed.isFinished() || imposed == e.Status {
+func (all *observers) intercept(e *engine, n *node, event *Event) {
+	imposed := all.interceptor.After(n.id, event.Status)
+	if !imposed.isFinished() || imposed == event.Status {
 		return
 	}
-	c.emit(*e)
-	c.rethrow()
-	c.reset(n)
-	*e = Event{Kind: EventGuard, Node: e.Node, Status: c.end(n, imposed), Guard: imposedBy}
+	e.emit(*event)
+	e.rethrow()
+	e.reset(n)
+	*event = Event{Kind: EventGuard, Node: event.Node, Status: e.end(n, imposed), Guard: imposedBy}
 }

@@ -19,10 +19,10 @@ type pacer struct {
 	yields, starts budget
 }
 
-// after returns the wait after a tick that may have yielded, or served an Async node's yield, which is a nudge.
+// after returns the wait after a tick that may have yielded, or served an Async node's yield.
 // If the tree is restarting Async nodes too fast, rest is for how long their results must wait.
-// If yields have used up their share, the wait is a pause, which no nudge may end.
-func (p *pacer) after(began time.Time, yielded, nudged, startedAsync bool) (wait, rest time.Duration, paused bool) {
+// If yields have used up their share, the wait is a pause, which no Async node's yield may end.
+func (p *pacer) after(began time.Time, yielded, asyncYielded, startedAsync bool) (wait, rest time.Duration, paused bool) {
 	now := time.Now()
 	if !began.Before(p.next) {
 		p.next = p.next.Add(p.period)
@@ -31,7 +31,7 @@ func (p *pacer) after(began time.Time, yielded, nudged, startedAsync bool) (wait
 		p.next = p.next.Add((late/p.period + 1) * p.period)
 	}
 	wait = p.next.Sub(now)
-	if yielded || nudged {
+	if yielded || asyncYielded {
 		owed := p.yields.spend(began, now, min(p.period, busyWindow))
 		if paused = owed > 0; yielded || paused {
 			wait = min(wait, owed)

@@ -7,13 +7,16 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // In is an input port: a field of a node's struct, tagged with its name and optionally a default and
 // a description.
 //
 //	Speed bt.In[float64] `port:"speed" default:"0.5" doc:"metres per second"`
+//
+// A tree may leave a port out, and reading it is then a [Fault] unless it has a default. With the tag
+// `bt:"required"`, such a tree does not compile.
 //
 // Text parses into Go's basic types, [time.Duration], slices (1;2;3) and any [encoding.TextUnmarshaler].
 // Numbers convert when nothing is lost. A slice or a map that Get returns is shared: do not change it.
@@ -77,7 +80,7 @@ func (p Out[T]) Set(c *Context, v T) {
 	case b.slot != nil:
 		var fresh value.Entry
 		value.Store(&fresh, b.typ, v)
-		c.detached().write(b, fresh.Value())
+		c.asyncRun().write(b, fresh.Value())
 	}
 }
 
@@ -130,31 +133,13 @@ func (p Ports) find(name string) *binding {
 	return nil
 }
 
-// A portRole says how a port's text is read.
-type portRole uint8
-
-const (
-	valueRole  portRole = iota
-	keyRole             // it names an entry
-	scriptRole          // it is a script
-	testRole            // it is a script whose last value counts
-)
-
 type port interface {
-	describe() (def.Direction, reflect.Type, portRole)
+	describe() (spec.Direction, reflect.Type)
 }
 
-func (In[T]) describe() (def.Direction, reflect.Type, portRole) {
-	return def.Input, reflect.TypeFor[T](), valueRole
-}
-
-func (Out[T]) describe() (def.Direction, reflect.Type, portRole) {
-	return def.Output, reflect.TypeFor[T](), valueRole
-}
-
-func (InOut[T]) describe() (def.Direction, reflect.Type, portRole) {
-	return def.InOut, reflect.TypeFor[T](), valueRole
-}
+func (In[T]) describe() (spec.Direction, reflect.Type)    { return spec.Input, reflect.TypeFor[T]() }
+func (Out[T]) describe() (spec.Direction, reflect.Type)   { return spec.Output, reflect.TypeFor[T]() }
+func (InOut[T]) describe() (spec.Direction, reflect.Type) { return spec.InOut, reflect.TypeFor[T]() }
 
 // A binding is one port of one compiled node: a literal, a slot, or neither.
 type binding struct {
@@ -176,7 +161,7 @@ func (b *binding) read(c *Context) value.Value {
 	case b.index >= 0:
 		return c.board.Entries[b.index].Value()
 	case b.slot != nil:
-		return c.detached().read(b)
+		return c.asyncRun().read(b)
 	}
 	return b.literal.Value()
 }

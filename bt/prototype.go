@@ -2,7 +2,6 @@ package bt
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,37 +9,29 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-const unlimited = math.MaxInt32
-
-// A shape is what the engine must know of a node type, besides its ports.
+// A shape is what the engine must know of a node type, besides its Spec.
 type shape struct {
-	wire          func(*node) // fills in the node's functions
-	least, most   int         // children
-	working, kept int         // bytes of memory; working bytes come first, and are cleared when the node ends
-	starting      string      // the method that starts it, which must be able to change its state
-	isFunc        bool
-	async         bool
-	preempts      bool // _haltFirst applies before it starts
+	wire     func(*node) // fills in the node's functions
+	memory   spec.Memory // the bytes that an instance holds for it; a program's struct is not among them
+	starting string      // the method that starts it, which must be able to change its state
+	isFunc   bool
+	async    bool
+	preempts bool // _haltFirst applies before it starts
 }
 
-// A nodeType is a type's model, with what reflection found in its prototype.
+// A nodeType is a type's Spec, with what reflection found in its prototype.
 type nodeType struct {
 	def.Type
 	shape
 	prototype reflect.Value // a pointer
 	clone     func(bound any) any
-	fields    []portField // in the order of Ports
-	catchAll  []uintptr   // the offsets of Ports fields
+	fields    []uintptr // the offsets of its Ports' fields
+	catchAll  []uintptr // the offsets of fields of the type Ports
 	others    []otherField
 	problems  []string
-}
-
-type portField struct {
-	offset   uintptr
-	role     portRole
-	optional bool
 }
 
 // An otherField is one that is no port, and so makes each instance need a copy.
@@ -50,8 +41,8 @@ type otherField struct {
 	shared bool
 }
 
-func newType(id string, category def.Category, prototype reflect.Value, s shape) *nodeType {
-	t := &nodeType{Type: def.Type{ID: id, Category: category}, shape: s, prototype: prototype}
+func newType(described spec.Spec, prototype reflect.Value, s shape) *nodeType {
+	t := &nodeType{Type: def.Type{Spec: described}, shape: s, prototype: prototype}
 	t.Engine = t
 	switch goType := prototype.Type().Elem(); {
 	case goType.Kind() == reflect.Struct:
@@ -72,7 +63,7 @@ func (t *nodeType) survey(goType reflect.Type, base uintptr, path []int) {
 		index := slices.Concat(path, field.Index)
 		switch _, tagged := field.Tag.Lookup("port"); {
 		case field.Type == reflect.TypeFor[Ports]():
-			t.catchAll = append(t.catchAll, base+field.Offset)
+			t.catchAll, t.OtherPorts = append(t.catchAll, base+field.Offset), true
 		case isPort(field.Type):
 			t.addPort(field, base)
 		case tagged:
@@ -114,12 +105,15 @@ func (t *nodeType) addPort(field reflect.StructField, base uintptr) {
 	case t.Port(name) != nil:
 		t.problemf("it has two ports called %q", name)
 	default:
-		direction, goType, role := described.describe()
-		model := def.Port{Name: name, Direction: direction, Type: cppType(goType), Go: value.TypeOf(goType), Doc: field.Tag.Get("doc")}
-		model.Default, model.HasDefault = field.Tag.Lookup("default")
-		model.IsScript, model.IsKey = role == scriptRole || role == testRole, role == keyRole
-		t.Ports = append(t.Ports, model)
-		t.fields = append(t.fields, portField{base + field.Offset, role, field.Tag.Get("bt") == "optional"})
+		direction, goType := described.describe()
+		p := spec.Port{Name: name, Direction: direction, Type: value.TypeOf(goType).Cpp(), Go: value.TypeOf(goType), Doc: field.Tag.Get("doc")}
+		p.Default, p.HasDefault = field.Tag.Lookup("default")
+		use := field.Tag.Get("bt")
+		p.Required = !p.HasDefault && (use == "required" || t.IsBuiltin() && use != "optional")
+		if t.Flow != spec.Unknown {
+			p.Role = spec.Role(field.Tag.Get("role"))
+		}
+		t.Ports, t.fields = append(t.Ports, p), append(t.fields, base+field.Offset)
 	}
 }
 
@@ -179,26 +173,4 @@ func isDependency(v reflect.Value) bool {
 		return !v.IsNil()
 	}
 	return false
-}
-
-var cppTypes = map[reflect.Kind]string{
-	reflect.Bool: "bool", reflect.String: "std::string", reflect.Float32: "float", reflect.Float64: "double",
-	reflect.Int: "int", reflect.Int8: "int8_t", reflect.Int16: "int16_t", reflect.Int32: "int", reflect.Int64: "int64_t",
-	reflect.Uint: "unsigned int", reflect.Uint8: "uint8_t", reflect.Uint16: "uint16_t", reflect.Uint32: "unsigned int",
-	reflect.Uint64: "uint64_t",
-}
-
-// cppType spells a port's type as editors expect it in a model.
-func cppType(t reflect.Type) string {
-	switch basic, isBasic := cppTypes[t.Kind()]; {
-	case t == reflect.TypeFor[Status]():
-		return "BT::NodeStatus"
-	case t == reflect.TypeFor[any]():
-		return ""
-	case t.PkgPath() == "" && isBasic:
-		return basic
-	case t.PkgPath() == "" && t.Kind() == reflect.Slice && t.Elem() != reflect.TypeFor[any]():
-		return "std::vector<" + cppType(t.Elem()) + ">"
-	}
-	return strings.ReplaceAll(strings.TrimLeft(t.String(), "*"), ".", "::")
 }

@@ -21,69 +21,74 @@ const (
 // maxReasons keeps the cost of a node's end constant. The newest reasons are the ones that count.
 const maxReasons = 8
 
-func (c *Context) addReason(err error) {
-	x := c.needExtra()
-	if len(x.reasons) == maxReasons {
-		x.reasons = slices.Delete(x.reasons, 0, 1)
+// reasons are those that an instance holds, the newest last.
+type reasons []reason
+
+func (all *reasons) add(err error, node int32) {
+	if len(*all) == maxReasons {
+		*all = slices.Delete(*all, 0, 1)
 	}
-	x.reasons, c.attention = append(x.reasons, reason{err, c.node, justGiven}), true
+	*all = append(*all, reason{err, node, justGiven})
 }
 
-// reviewReasons drops those in n's subtree that its result, or Idle for a halt, makes irrelevant.
-func (c *Context) reviewReasons(n *node, s Status) {
-	end, started := c.program.outline.Nodes[n.id].End, c.status(n) != Running && c.status(n) != ended
-	kept := c.extra.reasons[:0]
-	for _, r := range c.extra.reasons {
+// review drops those that a node's result, or Idle for a halt, makes irrelevant.
+// Its subtree ends before end, and started says that it was not RUNNING before.
+func (all *reasons) review(node, end int32, s Status, started bool) {
+	kept := (*all)[:0]
+	for _, r := range *all {
 		switch {
-		case r.node < n.id || r.node >= end:
-		case r.node == n.id && r.age == justGiven && s == Failure:
+		case r.node < node || r.node >= end:
+		case r.node == node && r.age == justGiven && s == Failure:
 			r.age = thisTick
-		case r.node == n.id, s != Failure && s != Running, started && r.age == earlierTick:
+		case r.node == node, s != Failure && s != Running, started && r.age == earlierTick:
 			continue
 		}
 		kept = append(kept, r)
 	}
-	c.extra.reasons, c.attention = kept, len(kept) > 0
+	*all = kept
 }
 
-// ageReasons begins a tick.
-func (c *Context) ageReasons() {
-	if !c.attention {
-		return
-	}
-	if !c.isRunning(c.program.root) {
-		c.dropReasons()
-	}
-	for i := range c.extra.reasons {
-		c.extra.reasons[i].age = earlierTick
-	}
-}
-
-func (c *Context) dropReasons() {
-	if c.attention {
-		c.extra.reasons, c.attention = c.extra.reasons[:0], c.isFaulted()
-	}
-}
-
-// reasonOf returns the reason that n itself gave for the FAILURE with which it just ended.
-func (c *Context) reasonOf(n *node) error {
-	if c.attention {
-		for _, r := range slices.Backward(c.extra.reasons) {
-			if r.node == n.id {
-				return r.err
-			}
+// of returns the reason that a node itself gave for the FAILURE with which it just ended.
+func (all reasons) of(node int32) error {
+	for _, r := range slices.Backward(all) {
+		if r.node == node {
+			return r.err
 		}
 	}
 	return nil
 }
 
-// Reason returns the error behind the FAILURE of the last tick: the newest that a node gave to
-// [Context.Fail] and that no ancestor made good. It is nil if there is none, or the tick did not fail.
-func (in *Instance) Reason() error { return in.c.rootReason() }
-
-func (c *Context) rootReason() error {
-	if !c.attention || len(c.extra.reasons) == 0 || c.isRunning(c.program.root) {
+func (e *engine) reasons() reasons {
+	if !e.hasError {
 		return nil
 	}
-	return c.extra.reasons[len(c.extra.reasons)-1].err
+	return e.extra.reasons
+}
+
+// ageReasons begins a tick.
+func (e *engine) ageReasons() {
+	if !e.state.isRunning(e.program.root) {
+		e.dropReasons()
+	}
+	for i := range e.reasons() {
+		e.extra.reasons[i].age = earlierTick
+	}
+}
+
+func (e *engine) dropReasons() {
+	if e.hasError {
+		e.extra.reasons, e.hasError = e.extra.reasons[:0], e.isFaulted()
+	}
+}
+
+// Reason returns the error behind the FAILURE of the last tick: the newest that a node gave to
+// [Context.Fail] and that no ancestor made good. It is nil if there is none, or the tick did not fail.
+func (in *Instance) Reason() error { return in.engine.rootReason() }
+
+func (e *engine) rootReason() error {
+	all := e.reasons()
+	if len(all) == 0 || e.state.isRunning(e.program.root) {
+		return nil
+	}
+	return all[len(all)-1].err
 }

@@ -50,40 +50,36 @@ func (o *Overrun) Error() string {
 // Periods that a slow tick used up are left out, not made up for. After a [Fault] it returns as [Instance.Tick]
 // does. If ctx ends first, it halts the tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
 func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOption) (Status, error) {
-	c, box := &in.c, in.Inbox()
-	switch {
-	case period <= 0:
+	e, box := &in.engine, in.Inbox()
+	if period <= 0 {
 		return Failure, fmt.Errorf("bt: Run needs a period above zero, not %v", period)
-	case c.busy:
-		return Failure, errBusy
-	case box.delivering:
-		return Failure, errDelivering
 	}
-	h := c.needHost()
-	h.values = context.WithoutCancel(ctx)
-	defer func() { h.values = nil }()
+	if err := in.canTick(); err != nil {
+		return Failure, err
+	}
+	services := e.needServices()
+	services.values = context.WithoutCancel(ctx)
+	defer func() { services.values = nil }()
 	timer := time.NewTimer(period)
 	defer timer.Stop()
 	pace := pacer{period: period, next: time.Now()}
 	for ctx.Err() == nil {
-		hasRung(box.pool.alarm) // this tick serves it
-		nudged := hasRung(box.pool.nudge)
-		c.yielded, h.wakeAt = false, never
-		began, starts := time.Now(), h.async.startCount()
+		box.pool.woken.take() // this tick serves it
+		asyncYielded := box.pool.yielded.take()
+		e.clock.forgetWishes()
+		began, starts := time.Now(), services.async.startCount()
 		s, err := in.Tick()
 		took := time.Since(began)
 		if took > period {
-			if fault := c.reportOverrun(took, period, opts); fault != nil {
+			if fault := reportOverrun(e, took, period, opts); fault != nil {
 				s, err = Failure, errors.Join(err, fault)
 			}
 		}
 		if s != Running {
 			return s, err
 		}
-		wait, rest, paused := pace.after(began, c.yielded, nudged, h.async.startCount() != starts)
-		if h.wakeAt != never {
-			wait = min(wait, h.wakeAt-c.wallTime())
-		}
+		wait, rest, paused := pace.after(began, e.clock.yielded, asyncYielded, services.async.startCount() != starts)
+		wait = min(wait, e.clock.untilDeadline())
 		if rest > 0 {
 			wait = min(wait, rest)
 		}
@@ -95,24 +91,24 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	return Idle, ctx.Err()
 }
 
-// sleep waits for d, the end of ctx or a letter, and for the results and yields of Async nodes unless it is deaf to them.
-func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, deafToResults, deafToYields bool) {
+// sleep waits for d, the end of ctx or a message, and for the results and yields of Async nodes unless it ignores them.
+func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool) {
 	if d <= 0 {
 		return
 	}
 	timer.Reset(d)
-	nudge := box.pool.nudge
-	if deafToYields {
-		nudge = nil
+	yielded := box.pool.yielded
+	if ignoreYields {
+		yielded = nil
 	}
 	for {
 		select {
-		case <-box.pool.alarm:
-			if deafToResults && !box.waiting.Load() {
+		case <-box.pool.woken:
+			if ignoreResults && !box.waiting.Load() {
 				continue
 			}
-		case <-nudge:
-			ring(nudge) // for the tick to count
+		case <-yielded:
+			yielded.send() // for the tick to count
 		case <-timer.C:
 		case <-ctx.Done():
 		}
@@ -120,10 +116,10 @@ func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration,
 	}
 }
 
-func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) error {
+func reportOverrun(e *engine, took, period time.Duration, opts []RunOption) error {
 	overrun := &Overrun{Took: took, Period: period}
 	at := map[NodeInfo]int{}
-	for _, t := range c.extra.host.watch.timings {
+	for _, t := range e.extra.services.observers.timings {
 		if i, again := at[t.Node]; again {
 			overrun.Nodes[i].Took += t.Took
 		} else if t.Took > 0 {
@@ -131,22 +127,14 @@ func (c *Context) reportOverrun(took, period time.Duration, opts []RunOption) er
 		}
 	}
 	slices.SortStableFunc(overrun.Nodes, func(a, b NodeTime) int { return cmp.Compare(b.Took, a.Took) })
-	err := c.announce(Event{Kind: EventOverrun, Err: overrun, Took: took})
+	err := e.announce(Event{Kind: EventOverrun, Err: overrun, Took: took})
 	for _, option := range opts {
 		if option.onOverrun == nil {
 			continue
 		}
 		if fault := try("OnOverrun", option.onOverrun, overrun); fault != nil {
-			err = errors.Join(err, c.faultBetweenTicks(fault))
+			err = errors.Join(err, e.faultBetweenTicks(fault))
 		}
 	}
 	return err
-}
-
-func (c *Context) faultBetweenTicks(fault *Fault) error {
-	c.chooseProgram()
-	c.busy = true
-	defer func() { c.busy = false }()
-	c.record(fault)
-	return c.sweep()
 }

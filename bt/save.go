@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/saved"
-	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
@@ -24,38 +22,31 @@ import (
 //
 // A pointer in an entry comes back as a pointer to a copy. Call Save between ticks.
 func (in *Instance) Save() ([]byte, error) {
-	c := &in.c
-	if c.busy {
+	if in.isBusy() {
 		return nil, errBusy
 	}
-	state := saved.State{Fingerprint: c.program.fingerprint(), Now: int64(c.now)}
-	if h := c.host(); h != nil && c.clock != clockGiven && !h.origin.IsZero() {
-		state.Now = int64(c.wallTime()) // c.now is only its last reading
-	}
+	e := &in.engine
+	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current())}
 	var errs []error
-	for i := range c.program.nodes {
-		n := &c.program.nodes[i]
-		record, err := c.saveNode(n)
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: cannot save %s: %w", c.info(n.id).Source(), c.info(n.id).Path(), err))
+	for i := range e.program.nodes {
+		record, err := saveNode(e, &e.program.nodes[i])
+		if info := e.program.info(int32(i)); err != nil {
+			errs = append(errs, fmt.Errorf("%s: cannot save %s: %w", info.Source(), info.Path(), err))
 		}
 		if record.Status != byte(Idle) || record.Memory != nil || record.HasStruct {
 			state.Nodes = append(state.Nodes, record)
 		}
 	}
-	for i, slot := range c.slots() {
-		e := &c.board.Entries[i]
-		record, err := saved.EncodeEntry(e, c.program.portTypes)
+	for _, slot := range e.board.keys.slots {
+		record, err := saved.EncodeEntry(e.board.entry(slot), e.program.portTypes)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("cannot save entry %q: %w", slot.Key, err))
 		}
 		record.Scope, record.Key = slot.Scope, slot.Key
 		state.Entries = append(state.Entries, record)
 	}
-	if c.attention {
-		for _, r := range c.extra.reasons {
-			state.Reasons = append(state.Reasons, saved.Reason{Node: r.node, Text: r.err.Error()})
-		}
+	for _, r := range e.reasons() {
+		state.Reasons = append(state.Reasons, saved.Reason{Node: r.node, Text: r.err.Error()})
 	}
 	if len(errs) > 0 {
 		return nil, errors.Join(errs...)
@@ -63,15 +54,15 @@ func (in *Instance) Save() ([]byte, error) {
 	return state.Encode(), nil
 }
 
-func (c *Context) saveNode(n *node) (record saved.Node, err error) {
-	record = saved.Node{ID: n.id, Status: c.state[n.id]}
-	if memory := c.memory(n)[:n.typ.working+n.typ.kept]; bytes.Count(memory, []byte{0}) < len(memory) {
+func saveNode(e *engine, n *node) (record saved.Node, err error) {
+	record = saved.Node{ID: n.id, Status: byte(e.state.status(n))}
+	if memory := e.state.memory(n); bytes.Count(memory, []byte{0}) < len(memory) {
 		record.Memory = memory
 	}
-	if n.ownAt < 0 || c.extra == nil || c.extra.own == nil || c.extra.own[n.ownAt] == nil {
+	if n.ownAt < 0 || e.extra == nil || e.extra.own == nil || e.extra.own[n.ownAt] == nil {
 		return record, nil
 	}
-	record.Struct, record.HasStruct, err = n.typ.marshal(c.extra.own[n.ownAt])
+	record.Struct, record.HasStruct, err = n.typ.marshal(e.extra.own[n.ownAt])
 	return record, err
 }
 
@@ -81,101 +72,84 @@ func (c *Context) saveNode(n *node) (record saved.Node, err error) {
 // Data that is damaged, or from a tree with other nodes, ports or scripts, is refused, and the instance is left
 // as it was. Any other error is as [Instance.Halt]'s, and the state is restored even then.
 func (in *Instance) Restore(data []byte) error {
-	c := &in.c
-	if c.busy {
+	if in.isBusy() {
 		return errBusy
 	}
+	e := &in.engine
 	state, err := saved.Decode(data)
 	if err != nil {
 		return fmt.Errorf("bt: cannot restore: %w", err)
 	}
-	if state.Fingerprint != c.program.fingerprint() {
+	if state.Fingerprint != e.program.fingerprint() {
 		return errors.New("bt: cannot restore: the state was saved from a different tree")
 	}
-	var staged Instance
-	staged.adopt(c.program.Tree)
-	if err := staged.c.load(state); err != nil {
+	staged := &in.Tree().New().engine
+	if err := load(staged, state); err != nil {
 		return fmt.Errorf("bt: cannot restore: %w", err)
 	}
 	err = in.Halt()
-	c.state, c.board = staged.c.state, staged.c.board
-	if from := staged.c.extra; from != nil || c.extra != nil {
-		from = staged.c.needExtra()
-		to := c.needExtra()
-		to.own, to.reasons, c.attention = from.own, from.reasons, staged.c.attention
-		if from.host != nil || to.host != nil {
-			c.needHost().dynamic = staged.c.needHost().dynamic
-		}
+	e.state, e.board = staged.state, staged.board
+	if staged.extra != nil || e.extra != nil {
+		from, to := staged.needExtra(), e.needExtra()
+		to.own, to.reasons, e.hasError = from.own, from.reasons, staged.hasError
 	}
-	c.setTime(time.Duration(state.Now))
-	return errors.Join(err, c.announce(Event{Kind: EventReplace}))
+	e.clock.set(time.Duration(state.Now))
+	return errors.Join(err, e.announce(Event{Kind: EventReplace}))
 }
 
-// load fills a fresh Context.
-func (c *Context) load(state *saved.State) error {
+// load fills a fresh engine.
+func load(e *engine, state *saved.State) error {
 	for _, record := range state.Nodes {
-		if err := c.loadNode(record); err != nil {
+		if err := loadNode(e, record); err != nil {
 			return err
 		}
 	}
 	for _, record := range state.Entries {
-		if record.Scope < privateScope || int(record.Scope) >= len(c.program.outline.Scopes) {
+		if record.Scope < privateScope || int(record.Scope) >= len(e.program.outline.Scopes) {
 			return saved.ErrDamaged
 		}
-		var e value.Entry
-		if err := record.Decode(&e, c.program.portTypes); err != nil {
+		var entry value.Entry
+		if err := record.Decode(&entry, e.program.portTypes); err != nil {
 			return fmt.Errorf("entry %q: %w", record.Key, err)
 		}
-		*c.entry(c.slotFor(outline.Entry{Scope: record.Scope, Key: record.Key})) = e
+		*e.board.entry(e.board.slot(outline.Entry{Scope: record.Scope, Key: record.Key})) = entry
 	}
 	for _, r := range state.Reasons {
-		if !c.program.has(r.Node) {
+		if !e.program.has(r.Node) {
 			return saved.ErrDamaged
 		}
-		c.node = r.Node
-		c.addReason(errors.New(r.Text))
+		e.node = r.Node
+		e.Fail(errors.New(r.Text))
 	}
 	return nil
 }
 
 func (p *program) has(id int32) bool { return id >= 0 && int(id) < len(p.nodes) }
 
-// isPossible checks what a halt relies on, since an edited save may have a valid checksum.
-func (c *Context) isPossible(n *node) bool {
-	switch parent := c.program.parent(n); {
-	case parent != nil && c.isRunning(n) && !c.isRunning(parent):
-		return false
-	case !n.typ.Builtin && len(n.kids) > 0:
-		from, to := c.touchedRange(n)
-		return from <= to && uint64(to) <= uint64(len(n.kids))
-	case n.typ.Category == def.Control && n.typ.working+n.typ.kept == placeBytes:
-		return c.place(n).position() < len(n.kids)
-	}
-	return true
-}
-
-func (c *Context) loadNode(record saved.Node) error {
-	if !c.program.has(record.ID) || Status(record.Status) > Failure {
+// loadNode checks what a tick or a halt relies on, since an edited save may have a valid checksum.
+func loadNode(e *engine, record saved.Node) error {
+	if !e.program.has(record.ID) || Status(record.Status) > Failure {
 		return saved.ErrDamaged
 	}
-	n := &c.program.nodes[record.ID]
-	if !slices.Contains([]int{0, n.typ.working + n.typ.kept}, len(record.Memory)) {
+	n := &e.program.nodes[record.ID]
+	if len(record.Memory) != 0 && len(record.Memory) != int(n.memBytes) {
 		return saved.ErrDamaged
 	}
-	c.state[n.id] = record.Status
-	copy(c.memory(n), record.Memory)
-	if !c.isPossible(n) {
+	e.state.setStatus(n, Status(record.Status))
+	copy(e.state.memory(n), record.Memory)
+	parent := e.program.parent(n)
+	if isOrphan := parent != nil && e.state.isRunning(n) && !e.state.isRunning(parent); isOrphan || !e.state.isPossible(n) {
 		return saved.ErrDamaged
 	}
 	if !record.HasStruct {
 		return nil
 	}
-	user, ok := c.enter(n).(marshalable)
+	user, ok := e.ownStruct(n).(marshalable)
 	if !ok || n.ownAt < 0 {
-		return fmt.Errorf("%s was saved with state, which its type no longer reads", c.Path())
+		return fmt.Errorf("%s was saved with state, which its type no longer reads", e.Path())
 	}
 	if err := user.UnmarshalBinary(record.Struct); err != nil {
-		return fmt.Errorf("%s: %w", c.Path(), err)
+		return fmt.Errorf("%s: %w", e.Path(), err)
 	}
 	return nil
 }

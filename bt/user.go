@@ -1,50 +1,49 @@
 package bt
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-
-	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
-// This file calls a program's own nodes.
+// This file calls a program's own nodes. Each wire function gives a node the tick and halt functions of its kind.
 
-// enter makes n the running node, and returns the instance's copy of its struct.
-func (c *Context) enter(n *node) any {
-	c.node = n.id
+// ownStruct makes n the running node, and returns the struct to call: the instance's copy, or the one that all share.
+func (e *engine) ownStruct(n *node) any {
+	e.node = n.id
 	if n.ownAt < 0 {
 		return n.bound
 	}
-	return c.ownCopy(n)
+	return e.ownCopy(n)
 }
 
-func (c *Context) ownCopy(n *node) any {
-	own := c.ownPlace(n.ownAt)
+func (e *engine) ownCopy(n *node) any {
+	own := e.ownPlace(n.ownAt)
 	if *own == nil {
 		*own = n.typ.clone(n.bound)
 	}
 	return *own
 }
 
-func (c *Context) ownPlace(index int32) *any {
-	x := c.needExtra()
+func (e *engine) ownPlace(index int32) *any {
+	x := e.needExtra()
 	if x.own == nil {
-		x.own = make([]any, c.program.ownCount)
+		x.own = make([]any, e.program.ownCount)
 	}
 	return &x.own[index]
 }
 
-func (c *Context) refuseResult(s Status) {
-	c.rethrow()
+func refuseResult(e *engine, s Status) {
+	e.rethrow()
 	if s == Running {
-		c.raise(errors.New("an Instant node returned RUNNING: make it an Action"))
+		e.raise(errors.New("an Instant node returned RUNNING: make it an Action"))
 	}
-	c.raise(fmt.Errorf("it returned %v, which is not a result", s))
+	e.raise(fmt.Errorf("it returned %v, which is not a result", s))
 }
 
 func wireCondition(n *node) {
-	n.own = func(c *Context, n *node) Status { return c.end(n, statusOf(c.enter(n).(checker).Check(c))) }
+	n.own = func(e *engine, n *node) Status {
+		return e.end(n, statusOf(e.ownStruct(n).(checker).Check(&e.Context)))
+	}
 	if n.ownAt < 0 {
 		n.check = n.bound.(checker).Check
 	}
@@ -52,13 +51,13 @@ func wireCondition(n *node) {
 
 // wireCheck makes a condition that has no state.
 func wireCheck(check func(*Context) bool) func(*node) {
-	tick := func(c *Context, n *node) Status {
-		c.node = n.id
-		s := statusOf(check(c))
-		if c.attention {
-			c.attend(n, s)
+	tick := func(e *engine, n *node) Status {
+		e.node = n.id
+		s := statusOf(check(&e.Context))
+		if e.hasError {
+			e.reviewErrors(n, s)
 		}
-		c.setStatus(n, Idle)
+		e.state.setStatus(n, Idle)
 		return s
 	}
 	return func(n *node) { n.own, n.check = tick, check }
@@ -66,181 +65,93 @@ func wireCheck(check func(*Context) bool) func(*node) {
 
 func wireInstant(n *node) {
 	shared := n.bound.(doer)
-	n.own = func(c *Context, n *node) Status {
+	n.own = func(e *engine, n *node) Status {
 		user := shared
-		if c.node = n.id; n.ownAt >= 0 {
-			user = c.ownCopy(n).(doer)
+		if e.node = n.id; n.ownAt >= 0 {
+			user = e.ownCopy(n).(doer)
 		}
-		s := user.Do(c)
+		s := user.Do(&e.Context)
 		if s <= Running || s > Skipped {
-			c.refuseResult(s)
+			refuseResult(e, s)
 		}
-		if c.attention {
-			c.attend(n, s)
+		if e.hasError {
+			e.reviewErrors(n, s)
 		}
-		c.setStatus(n, Idle)
+		e.state.setStatus(n, Idle)
 		return s
 	}
 }
 
 func wireAction(n *node) {
 	shared := n.bound.(actor)
-	n.own = func(c *Context, n *node) (s Status) {
+	n.own = func(e *engine, n *node) (s Status) {
 		user := shared
-		if c.node = n.id; n.ownAt >= 0 {
-			user = c.ownCopy(n).(actor)
+		if e.node = n.id; n.ownAt >= 0 {
+			user = e.ownCopy(n).(actor)
 		}
-		if c.isRunning(n) {
-			s = user.OnRunning(c)
+		if e.state.isRunning(n) {
+			s = user.OnRunning(&e.Context)
 		} else {
-			s = user.OnStart(c)
+			s = user.OnStart(&e.Context)
 		}
-		if s != Running || c.attention {
-			return c.endAction(n, s)
+		if s != Running || e.hasError {
+			return endAction(e, n, s)
 		}
-		c.setStatus(n, Running)
+		e.state.setStatus(n, Running)
 		return Running
 	}
 	if n.ownAt < 0 {
 		n.action = shared
 	}
-	n.halt = func(c *Context, n *node) {
+	n.halt = func(e *engine, n *node) {
 		user := shared
-		if c.node = n.id; n.ownAt >= 0 {
-			user = c.ownCopy(n).(actor)
+		if e.node = n.id; n.ownAt >= 0 {
+			user = e.ownCopy(n).(actor)
 		}
-		if c.takeLastCall(n) {
-			user.OnHalted(c)
+		if e.state.takeLastCall(n) {
+			user.OnHalted(&e.Context)
 		}
 	}
 }
 
-func (c *Context) endAction(n *node, s Status) Status {
+func endAction(e *engine, n *node, s Status) Status {
 	if !s.isResult() {
-		c.refuseResult(s)
+		refuseResult(e, s)
 	}
-	return c.end(n, s)
-}
-
-// takeLastCall reports whether n's own code has yet to hear that it ended, and notes that it now will.
-func (c *Context) takeLastCall(n *node) bool {
-	first := c.status(n) != ended
-	c.setStatus(n, ended)
-	return first
+	return e.end(n, s)
 }
 
 func wireControl(n *node) {
-	n.own = func(c *Context, n *node) Status {
-		return c.finishUser(n, c.enter(n).(controller).Tick(c, c.children(n)))
+	n.own = func(e *engine, n *node) Status {
+		return finishUserParent(e, n, e.ownStruct(n).(controller).Tick(&e.Context, childrenOf(e, n)))
 	}
-	n.halt, n.tidy = haltUserParent, true
+	n.halt, n.resetsOwn = haltUserParent, true
 }
 
 func wireDecorator(n *node) {
-	n.own = func(c *Context, n *node) Status {
-		return c.finishUser(n, c.enter(n).(decorator).Tick(c, Child{c, n.id, 0}))
+	n.own = func(e *engine, n *node) Status {
+		return finishUserParent(e, n, e.ownStruct(n).(decorator).Tick(&e.Context, Child{e, n.id, 0}))
 	}
-	n.halt, n.tidy = haltUserParent, true
+	n.halt, n.resetsOwn = haltUserParent, true
 }
 
-func (c *Context) children(n *node) []Child {
-	place := c.ownPlace(n.listAt)
-	list, made := (*place).([]Child)
-	if !made {
-		list = make([]Child, len(n.kids))
-		for i := range list {
-			list[i] = Child{c, n.id, int32(i)}
-		}
-		*place = list
-	}
-	return list
-}
-
-func (c *Context) finishUser(n *node, s Status) Status {
+func finishUserParent(e *engine, n *node, s Status) Status {
 	if !s.isResult() {
-		c.refuseResult(s)
+		refuseResult(e, s)
 	}
-	c.rethrow()
+	e.rethrow()
 	if s != Running {
-		before := c.status(n)
-		c.setStatus(n, ended)
-		c.resetAll(c.touched(n))
-		c.setStatus(n, before)
+		before := e.state.status(n)
+		e.state.setStatus(n, ending)
+		e.resetAll(e.state.ticked(n))
+		e.state.setStatus(n, before)
 	}
-	return c.finish(n, s)
+	return e.finish(n, s)
 }
 
-func haltUserParent(c *Context, n *node) {
-	c.resetAll(c.touched(n))
-	if c.takeLastCall(n) {
-		c.enter(n).(interface{ OnHalted(*Context) }).OnHalted(c)
-	}
-}
-
-// A program's own control remembers the range of children that it ticked, so that ending costs no more.
-const touchedBytes = 2 * wordBytes
-
-func (c *Context) touchedRange(n *node) (from, to uint32) {
-	return c.word(n), binary.LittleEndian.Uint32(c.memory(n)[wordBytes:])
-}
-
-func (c *Context) touched(n *node) []*node {
-	from, to := c.touchedRange(n)
-	return n.kids[from:to]
-}
-
-func (c *Context) touch(n *node, position uint32) {
-	if from, to := c.touchedRange(n); to == 0 || position < from {
-		c.setWord(n, position)
-	}
-	_, to := c.touchedRange(n)
-	binary.LittleEndian.PutUint32(c.memory(n)[wordBytes:], max(to, position+1))
-}
-
-// A Child is a child of a [Control] or a [Decorator]. It is valid only during its parent's Tick.
-type Child struct {
-	c        *Context
-	parent   int32
-	position int32
-}
-
-// Tick starts the child, or continues it if it is RUNNING.
-func (ch Child) Tick() Status {
-	c, parent := ch.c, ch.checkedParent()
-	c.touch(parent, uint32(ch.position))
-	defer c.recordBeforeUser()
-	s := c.tickChild(parent, int(ch.position))
-	if parent.typ.Category == def.Control {
-		c.keep(parent.kids[ch.position], s)
-	}
-	return s
-}
-
-// Reset makes the child IDLE, and halts it if it is RUNNING.
-func (ch Child) Reset() {
-	parent := ch.checkedParent()
-	defer ch.c.recordBeforeUser()
-	ch.c.reset(parent.kids[ch.position])
-}
-
-// Status returns [Idle], [Running], or the result that the child keeps until it is reset.
-func (ch Child) Status() Status {
-	return ch.c.status(ch.c.program.nodes[ch.parent].kids[ch.position])
-}
-
-func (ch Child) checkedParent() *node {
-	c := ch.c
-	c.rethrow()
-	if !c.busy || c.node != ch.parent || Status(c.state[ch.parent]) == ended {
-		panic("bt: a Child was used outside its parent's Tick")
-	}
-	return &c.program.nodes[ch.parent]
-}
-
-// recordBeforeUser is deferred where a panic is about to pass through a program's own control.
-func (c *Context) recordBeforeUser() {
-	if thrown := recover(); thrown != nil {
-		c.recordPanic(thrown)
-		c.rethrow()
+func haltUserParent(e *engine, n *node) {
+	e.resetAll(e.state.ticked(n))
+	if e.state.takeLastCall(n) {
+		e.ownStruct(n).(interface{ OnHalted(*Context) }).OnHalted(&e.Context)
 	}
 }

@@ -118,7 +118,7 @@ func ExampleWrite() {
 	//     <Script code="@greeted += 1"/>
 	//   </BehaviorTree>
 	//
-	//   <TreeNodesModel>
+	//   <TreeNodesModel _exact="true">
 	//     <Action ID="Say">
 	//       <input_port name="text" type="std::string">what to say</input_port>
 	//       <input_port name="times" type="int" default="1"/>
@@ -135,7 +135,7 @@ func ExampleWriteModels() {
 	// Output:
 	// <?xml version="1.0" encoding="UTF-8"?>
 	// <root BTCPP_format="4">
-	//   <TreeNodesModel>
+	//   <TreeNodesModel _exact="true">
 	//     <Condition ID="IsAwake"/>
 	//     <Action ID="Say">
 	//       <input_port name="text" type="std::string" default="hello">what to say</input_port>

@@ -7,11 +7,14 @@ package btxml
 
 import (
 	"io/fs"
+	"slices"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
@@ -56,13 +59,8 @@ func (l Loader) Load(paths ...string) (*bt.Tree, error) {
 		}
 		return nil, mistakes.Err()
 	}
-	unknown := files.reportUnknownTypes(main, &mistakes)
-	tree, err := inside.Compile(main, files.Trees, l.Options...)
-	for _, mistake := range source.Split(err) {
-		if !unknown[mistake.Pos] {
-			mistakes.Add(mistake)
-		}
-	}
+	tree, err := inside.Compile(files.bound.Tree(main.ID), files.bound, files.refuseUnknown, l.Options...)
+	mistakes.Add(err)
 	if err := mistakes.Err(); err != nil {
 		return nil, err
 	}
@@ -72,21 +70,18 @@ func (l Loader) Load(paths ...string) (*bt.Tree, error) {
 // loaded is a project that is bound to a program.
 type loaded struct {
 	*project.Project
-	types    map[string]*def.Node // the program's, by ID
-	subtrees map[string]*def.Tree // the program's, by ID
+	bound    *catalog.Binder
+	subtrees def.Trees // the program's
 }
 
 func (l Loader) read(paths []string, mistakes *source.List) loaded {
-	subtrees, err := inside.Subtrees(l.Options)
+	subtrees, _, err := inside.Options(l.Options)
 	mistakes.Add(err)
-	files := loaded{types: typesByID(l.Types, mistakes), subtrees: subtrees}
-	files.Project, err = project.Load(paths, project.Options{
-		FS:       l.FS,
-		Known:    func(id string) bool { return files.types[id] != nil },
-		Subtrees: files.subtrees,
-	})
+	types, err := stock.WithProgram(stock.Builtins, l.Types)
 	mistakes.Add(err)
-	files.Bind(files.bind)
+	p, err := project.Load(paths, project.Options{FS: l.FS, Catalog: types, Subtrees: subtrees})
+	mistakes.Add(err)
+	files := loaded{p, p.Catalog.Bind(p.Trees), subtrees}
 	for _, warning := range files.Warnings {
 		l.warn(warning)
 	}
@@ -97,4 +92,18 @@ func (l Loader) warn(warning error) {
 	if l.Warn != nil {
 		l.Warn(warning)
 	}
+}
+
+// refuseUnknown is the compiler's substitute for a type that the program lacks: it has none.
+func (l loaded) refuseUnknown(n *def.Node, mistakes *source.List) *def.Type {
+	known := slices.Collect(l.Catalog.IDs((*def.Type).HasCode))
+	hint := source.Suggest(n.Type, slices.Values(slices.Concat(known, slices.Collect(l.subtrees.IDs()), l.Order)))
+	switch {
+	case l.Catalog.IsBuiltin(n.Type):
+		hint = "; its model or its use shows that the built-in of that name is not meant, and it is not among the types given to the loader"
+	case hint == "":
+		hint = "; it is not built in, and not among the types given to the loader"
+	}
+	mistakes.Addf(n.Pos, "unknown node type %q%s", n.Type, hint)
+	return nil
 }

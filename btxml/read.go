@@ -1,12 +1,12 @@
 package btxml
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
@@ -16,7 +16,7 @@ type Trees struct {
 	Main  string             // the main tree's ID; "" if no tree is plainly the main one, or it has no ID
 	Roots map[string]bt.Node // by ID
 
-	asRead map[string]*def.Tree // for their models and places
+	asRead def.Trees // for their models and places
 }
 
 // Subtrees returns the options that let other nodes call these trees, for [bt.Compile] or [Write].
@@ -62,12 +62,12 @@ func (l Loader) Read(paths ...string) (*Trees, error) {
 		return nil, err
 	}
 	for _, id := range files.Order {
-		tree := files.Trees[id]
+		tree := files.bound.Tree(id)
 		if tree.Err != nil {
 			l.warn(tree.Err)
 			continue
 		}
-		project.Walk(tree.Root, files.spellOutDefaults)
+		tree.Root.Walk(files.spellOutDefaults)
 		trees.Roots[id] = inside.Node(tree.Root)
 	}
 	return trees, nil
@@ -85,6 +85,43 @@ func (l loaded) spellOutDefaults(n *def.Node) {
 	for _, port := range callee.Ports {
 		if port.HasDefault && !autoRemap && !shared && n.Attr(port.Name) == nil {
 			n.Attrs = append(n.Attrs, def.Attr{Name: port.Name, Text: port.Default, Pos: n.Pos})
+		}
+	}
+}
+
+// usedBy returns main and the trees that it calls, directly or not.
+func (l loaded) usedBy(main *def.Tree) []*def.Tree {
+	used, seen := []*def.Tree{main}, map[*def.Tree]bool{main: true, nil: true}
+	for i := 0; i < len(used); i++ {
+		for n := range distinctNodes(used[i].Root) {
+			for _, callee := range []*def.Tree{l.Trees[n.Callee], l.subtrees[n.Callee]} {
+				if n.Callee != "" && !seen[callee] {
+					seen[callee] = true
+					used = append(used, callee)
+				}
+			}
+		}
+	}
+	return used
+}
+
+// distinctNodes lists root, which may be nil, and the nodes below it. Go code can put one branch
+// in many places; it is entered once.
+func distinctNodes(root *def.Node) iter.Seq[*def.Node] {
+	return func(yield func(*def.Node) bool) {
+		entered := map[*def.Node]bool{}
+		for queue := []*def.Node{root}; len(queue) > 0; queue = queue[1:] {
+			n := queue[0]
+			if n == nil || entered[n] {
+				continue
+			}
+			if !yield(n) {
+				return
+			}
+			if len(n.Children) > 0 {
+				entered[n] = true
+				queue = append(queue, n.Children...)
+			}
 		}
 	}
 }

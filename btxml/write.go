@@ -11,11 +11,14 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/models"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Write writes a version 4 file that holds root as its main tree, the subtrees that opts define,
@@ -26,7 +29,7 @@ import (
 // read it, as on a SubTree or an In[any], the text means what it would in any file.
 func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 	out := newWriter()
-	subtrees, err := inside.Subtrees(opts)
+	subtrees, enums, err := inside.Options(opts)
 	out.mistakes.Add(err)
 	main := mainTree(inside.Def(root), subtrees)
 	out.root.Add(upgrade.MainAttr, main.ID)
@@ -37,30 +40,40 @@ func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 		}
 	}
 	if len(out.types)+len(out.treeModels) > 0 {
-		out.models()
+		out.models(enums)
 	}
 	return out.flush(w)
 }
 
 // WriteModels writes a file that holds only the <TreeNodesModel> of node types. With it, Groot2
-// can edit trees for the program. What is set on a type with [bt.Node.With] shows as a default.
-func WriteModels(w io.Writer, types ...bt.Node) error {
+// can edit trees for the program, and "bt check --model" finds what [Load] would refuse.
+// What is set on a type with [bt.Node.With] shows as a default.
+//
+// A program that has enums uses [Loader.WriteModels].
+func WriteModels(w io.Writer, types ...bt.Node) error { return Loader{Types: types}.WriteModels(w) }
+
+// WriteModels is [WriteModels] for the loader's Types, with the enums of its Options.
+func (l Loader) WriteModels(w io.Writer) error {
 	out := newWriter()
-	for id, n := range typesByID(types, &out.mistakes) {
+	types, typesErr := stock.ByID(l.Types)
+	_, enums, optionsErr := inside.Options(l.Options)
+	out.mistakes.Add(typesErr)
+	out.mistakes.Add(optionsErr)
+	for id, n := range types {
 		model := *n.Impl
 		model.Ports = slices.Clone(model.Ports)
 		for _, preset := range n.Attrs {
 			if port := model.Port(preset.Name); port != nil {
-				port.Default, port.HasDefault = out.spell(n, preset), true
+				port.Default, port.HasDefault, port.Required = out.spell(n, preset), true, false
 			}
 		}
 		out.types[id] = &model
 	}
-	out.models()
+	out.models(enums)
 	return out.flush(w)
 }
 
-func mainTree(root *def.Node, subtrees map[string]*def.Tree) *def.Tree {
+func mainTree(root *def.Node, subtrees def.Trees) *def.Tree {
 	for _, id := range slices.Sorted(maps.Keys(subtrees)) {
 		if subtrees[id].Root == root {
 			return subtrees[id]
@@ -115,7 +128,7 @@ func (w *writer) tree(t *def.Tree) {
 	e := w.section(upgrade.TreeTag)
 	e.Add(upgrade.IDAttr, w.text(t.Pos, t.ID))
 	if len(t.Ports) > 0 {
-		w.treeModels = append(w.treeModels, &def.Type{ID: t.ID, Category: def.SubTree, Ports: t.Ports, Pos: t.Pos})
+		w.treeModels = append(w.treeModels, &def.Type{Spec: spec.Spec{ID: t.ID, Category: spec.SubTree, Ports: t.Ports}, Pos: t.Pos})
 	}
 	w.nodes = 0
 	w.node(e, t.Root, 1)
@@ -130,7 +143,7 @@ func (w *writer) node(parent *xmldoc.Element, n *def.Node, depth int) {
 	case w.nodes > outline.MaxNodes || depth > outline.MaxDepth:
 		w.mistakes.Addf(source.Pos{}, "the tree is past the limit of 1,000,000 nodes or 1,000 levels")
 		return
-	case n.Impl != nil:
+	case n.Impl.HasCode() && !n.Impl.IsBuiltin():
 		w.addType(n.Impl)
 	}
 	e := w.open(parent, n)
@@ -170,8 +183,8 @@ func (w *writer) open(parent *xmldoc.Element, n *def.Node) *xmldoc.Element {
 		}
 		return e
 	}
-	category := cmp.Or(n.Tag, def.Action)
-	if n.Impl != nil {
+	category := cmp.Or(n.Tag, spec.Action)
+	if n.Impl.HasCode() {
 		category = n.Impl.Category
 	}
 	e := addChild(parent, string(category))
@@ -195,7 +208,7 @@ func (w *writer) spell(n *def.Node, a def.Attr) string {
 }
 
 func portType(n *def.Node, name string) *value.Type {
-	if t := inside.TypeOf(n); t != nil {
+	if t := n.Impl; t.HasCode() {
 		if port := t.Port(name); port != nil && port.Go != nil {
 			return port.Go
 		}
@@ -210,24 +223,12 @@ func (w *writer) text(pos source.Pos, text string) string {
 	return text
 }
 
-func (w *writer) models() {
-	models := w.section(upgrade.ModelsTag)
+func (w *writer) models(enums value.Enums) {
 	types := slices.SortedFunc(maps.Values(w.types), func(a, b *def.Type) int { return cmp.Compare(a.ID, b.ID) })
-	for _, t := range append(types, w.treeModels...) {
-		model := addChild(models, string(t.Category))
-		model.Add(upgrade.IDAttr, w.text(t.Pos, t.ID))
-		for _, port := range t.Ports {
-			e := addChild(model, string(port.Direction))
-			e.Add(upgrade.NameAttr, port.Name)
-			if port.Type != "" {
-				e.Add("type", port.Type)
-			}
-			if port.HasDefault {
-				e.Add("default", port.Default)
-			}
-			if port.Doc != "" {
-				e.Inside = []xmldoc.Note{{Kind: xmldoc.Text, Text: port.Doc}}
-			}
-		}
+	types = append(types, w.treeModels...)
+	for _, t := range types {
+		w.text(t.Pos, t.ID)
 	}
+	section := models.Element(types, enums)
+	section.Gap, w.root.Children = true, append(w.root.Children, section)
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -35,7 +36,7 @@ func load(xml, yaml string) (*sim.Simulation, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	p, err := project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 	if err != nil {
 		return nil, err
 	}

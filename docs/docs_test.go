@@ -8,20 +8,16 @@
 //   - Each line of a script block is "code → result": the last statement's value, "fault", or "error" if it does not load.
 //   - A block with "untested" after its language, as in "console untested" for a server, is left alone.
 //   - Relative links must lead to a file, and to a heading if they name one.
-//   - nodes.md has a table row for every node type, with its ports and their defaults.
+//   - The tables of nodes.md are made from the Specs; "go test ./docs -update" writes them.
 package docs_test
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/nav2"
 )
 
 const root = ".."
@@ -120,27 +116,4 @@ func hasHeading(p page, anchor string) bool {
 	return slices.ContainsFunc(heading.FindAllStringSubmatch(p.prose, -1), func(match []string) bool {
 		return anchor == strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")
 	})
-}
-
-func TestEveryNodeAndPortIsListed(t *testing.T) {
-	types := slices.Collect(maps.Values(inside.Builtins()))
-	for _, node := range nav2.Types() {
-		types = append(types, inside.TypeOf(inside.Def(node)))
-	}
-	text := readText(t, "nodes.md")
-	for _, typ := range types {
-		row := regexp.MustCompile("(?m)^\\|[^|\n]*`" + typ.ID + "`.*$").FindString(text)
-		if row == "" {
-			t.Errorf("nodes.md has no row for %s", typ.ID)
-		}
-		for _, port := range typ.Ports {
-			want := port.Name
-			if port.HasDefault {
-				want += "=" + port.Default
-			}
-			if !strings.Contains(row, "`"+want+"`") {
-				t.Errorf("nodes.md: the row of %s lacks `%s`", typ.ID, want)
-			}
-		}
-	}
 }

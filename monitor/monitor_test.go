@@ -13,6 +13,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 	"github.com/ticktree/ticktree/monitor"
 )
 
@@ -134,7 +135,7 @@ func TestGroot2IsReadOnlyUnlessAllowed(t *testing.T) {
 		if n := <-nodes; n != 2 {
 			t.Errorf("the client sees %d nodes, want 2", n)
 		}
-		if err := client.SetHook(live.Hook{UID: 2, Enabled: true, Result: bt.Failure}); (err == nil) != allowed {
+		if err := client.SetHook(live.Hook{UID: 2, Enabled: true, Result: spec.Failure}); (err == nil) != allowed {
 			t.Errorf("with control %v, a hook gave %v", allowed, err)
 		}
 		client.Close()

@@ -1,7 +1,6 @@
 // Package nav2 has the control and decorator nodes of the ROS 2 navigation stack that need nothing of
 // a robot, so that its trees run unchanged. The program supplies the leaves, and the decorators that
 // read a pose, a goal or a path, such as DistanceController and GoalUpdater.
-// These nodes are written with bt's exported API alone, as a program's own would be.
 //
 //	tree, err := btxml.Load("navigate.xml", append(nav2.Types(), followPath, computePath)...)
 package nav2

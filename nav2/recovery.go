@@ -1,13 +1,22 @@
 package nav2
 
-import "github.com/ticktree/ticktree/bt"
+import (
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 type recoveryNode struct {
-	Retries bt.In[int] `port:"number_of_retries" default:"1" doc:"how often the first child may be tried again"`
+	Retries bt.In[int] `port:"number_of_retries" role:"retries" default:"1" doc:"how often the first child may be tried again"`
 	used    int64
 }
 
-func (*recoveryNode) ChildCount() (least, most int) { return 2, 2 }
+func (*recoveryNode) Spec() spec.Spec {
+	return spec.Spec{
+		Origin: spec.Nav2, Flow: spec.Recover, Keeps: spec.Memory{Holds: spec.Count},
+		SavesProgress: true, // used is up to date whenever a child is ticked
+		Doc:           "When child 1 fails and retries are left, it runs child 2 and, if that succeeds, child 1 again, without waiting for another tick.",
+	}
+}
 
 func (r *recoveryNode) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	s := r.attempt(int64(r.Retries.Get(c)), children[0], children[1])
@@ -43,9 +52,17 @@ func (r *recoveryNode) MarshalBinary() ([]byte, error) { return pack(r.used) }
 func (r *recoveryNode) UnmarshalBinary(b []byte) error { return unpack(b, &r.used) }
 
 type roundRobin struct {
-	WrapAround bt.In[bool] `port:"wrap_around" default:"false" doc:"whether the first child follows the last"`
+	WrapAround bt.In[bool] `port:"wrap_around" role:"wraps" default:"false" doc:"whether the first child follows the last"`
 	position   int64
 	failed     int64
+}
+
+func (*roundRobin) Spec() spec.Spec {
+	return spec.Spec{
+		Origin: spec.Nav2, Flow: spec.Rotate, Keeps: spec.Memory{Holds: spec.Position, Kept: true},
+		Doc: "It tries its children in turn until one succeeds, and keeps its place for the next start. It fails once all have failed. " +
+			"Without `wrap_around`, it fails when the last child ends, even if that succeeded.",
+	}
 }
 
 func (r *roundRobin) Tick(c *bt.Context, children []bt.Child) bt.Status {

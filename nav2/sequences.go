@@ -4,10 +4,21 @@ import (
 	"fmt"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
+
+var neverSkipped = map[spec.Status]spec.Set{spec.Skipped: spec.Succeeds}
 
 type pipelineSequence struct {
 	furthest int64 // the last child that has returned RUNNING
+}
+
+func (*pipelineSequence) Spec() spec.Spec {
+	return spec.Spec{
+		Origin: spec.Nav2, Flow: spec.Overlap, GoOn: spec.Succeeds, Keeps: spec.Memory{Holds: spec.Position},
+		Doc: "It goes back to the first child on each tick, and steps over a RUNNING child if a later one has been RUNNING. " +
+			"It resets no child until it ends.",
+	}
 }
 
 func (p *pipelineSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
@@ -35,6 +46,13 @@ func (p *pipelineSequence) UnmarshalBinary(b []byte) error { return unpack(b, &p
 
 type nonblockingSequence struct{}
 
+func (nonblockingSequence) Spec() spec.Spec {
+	return spec.Spec{
+		Origin: spec.Nav2, Flow: spec.Overlap, GoOn: spec.Succeeds | spec.Runs, Results: neverSkipped,
+		Doc: "It ticks every child on every tick. It fails with the first that fails, and succeeds when none is RUNNING.",
+	}
+}
+
 func (nonblockingSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 	result := bt.Success
 	for _, child := range children {
@@ -51,7 +69,15 @@ func (nonblockingSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 func (nonblockingSequence) OnHalted(*bt.Context) {}
 
 type persistentSequence struct {
-	Position bt.InOut[int] `port:"current_child_idx" default:"0" doc:"the child to begin at"`
+	Position bt.InOut[int] `port:"current_child_idx" role:"start_at" default:"0" doc:"the child to begin at"`
+}
+
+func (*persistentSequence) Spec() spec.Spec {
+	return spec.Spec{
+		Origin: spec.Nav2, Flow: spec.InOrder, GoOn: spec.Succeeds, Results: neverSkipped,
+		Alone: spec.Succeeds, Withholds: spec.UnlessRunning, Words: spec.Words{Alone: "found {attr current_child_idx} past its last child"},
+		Doc: "It is a Sequence whose position is in that port, which goes back to 0 when it ends. It is never SKIPPED.",
+	}
 }
 
 func (p *persistentSequence) Tick(c *bt.Context, children []bt.Child) bt.Status {

@@ -58,7 +58,7 @@ type Event struct {
 
 // NewReader reads the header of a trace. Errors begin with name, such as the file's, and a line number.
 func NewReader(r io.Reader, name string) (*Reader, error) {
-	source, err := record.NewReader(r, name)
+	source, err := record.NewReader(r, name, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (r *Reader) Next() (Tick, error) {
 	events := make([]Event, 0, len(t.Events)+len(t.Faults))
 	for _, e := range t.Events {
 		events = append(events, Event{
-			Kind: kinds[e.Kind], Node: r.nodes[e.UID], Status: e.Status,
+			Kind: kinds[e.Kind], Node: r.nodes[e.UID], Status: bt.Status(e.Status),
 			Guard: e.Guard, Reason: e.Reason, Values: e.Values, Took: record.Duration(e.Took),
 		})
 	}
@@ -98,7 +98,7 @@ func (r *Reader) Next() (Tick, error) {
 		events = append(events, Event{Kind: bt.EventFault, Node: r.nodes[f.UID], Reason: f.Message})
 	}
 	return Tick{
-		Number: t.Number, Time: record.Duration(t.Time), Status: t.Status, Events: events,
+		Number: t.Number, Time: record.Duration(t.Time), Status: bt.Status(t.Status), Events: events,
 		Set: t.Set, Lost: t.Lost, Took: record.Duration(t.Took), Overran: t.Overran > 0,
 	}, nil
 }

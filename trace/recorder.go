@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 )
@@ -77,7 +78,7 @@ func start(in *bt.Instance, w io.Writer, closeWriter func() error) *Recorder {
 	r.observe(in)
 	go func() {
 		defer close(done)
-		header := record.NewHeader(inside.Outline(tree), nil)
+		header := record.NewHeader(inside.Outline(tree))
 		header.Enums = inside.Enums(tree)
 		(&writer{Recorder: r, w: w}).run(header)
 	}()
@@ -86,10 +87,10 @@ func start(in *bt.Instance, w io.Writer, closeWriter func() error) *Recorder {
 
 // observe detaches itself once the recording has ended, since only the instance's goroutine may.
 func (r *Recorder) observe(in *bt.Instance) {
-	var collector *record.Collector
+	var collector *collect.Collector
 	var stop func()
 	tree := in.Tree()
-	collector = record.Collect(in, func(t record.Tick) {
+	collector = collect.Ticks(in, func(t record.Tick) {
 		if !r.add(t, collector) {
 			collector.Stop()
 			stop()
@@ -108,7 +109,7 @@ func (r *Recorder) observe(in *bt.Instance) {
 const maxWeight = 16 << 20
 
 // add queues a tick or drops it, and reports whether the recording goes on.
-func (r *Recorder) add(t record.Tick, collector *record.Collector) bool {
+func (r *Recorder) add(t record.Tick, collector *collect.Collector) bool {
 	r.mu.Lock()
 	ended, gap, weight := r.ended != "", r.gap, r.weight
 	// Waiting for half the room gives a few long gaps, and not one after every tick.

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/show/draw"
 	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
@@ -52,22 +49,17 @@ func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.He
 	if err != nil {
 		return record.Header{}, err
 	}
-	p.Bind(func(n *def.Node) *def.Type {
-		if p.IsUsersOwn(n) {
-			return cmp.Or(p.Models[n.Type], &def.Type{ID: n.Type})
-		}
-		return stock.Types[n.Type]
-	})
 	tree, err := p.Main(treeID)
 	if err != nil {
 		return record.Header{}, err
 	}
 	// An error that comes with an outline is about remapping, which a drawing does not need.
-	o, err := outline.Expand(tree, p.Trees)
+	trees := p.Catalog.Bind(p.Trees)
+	o, err := outline.Expand(trees.Tree(tree.ID), trees)
 	if o == nil {
 		return record.Header{}, err
 	}
-	return record.NewHeader(o, p.Models), nil
+	return record.NewHeader(o), nil
 }
 
 func drawAs(format string, w io.Writer, h record.Header) error {

@@ -10,13 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/export"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 var exporters = map[string]func(io.Writer, record.Source) error{
-	"csv": export.CSV, "btlog": export.BTLog, "perfetto": export.Perfetto,
+	"csv": export.CSV, "perfetto": export.Perfetto,
+	"btlog": func(w io.Writer, source record.Source) error { return export.BTLog(w, source, stock.Catalog) },
 }
 
 func exportCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 )
 
@@ -30,7 +31,7 @@ with a notice on standard error.`,
 		},
 		ValidArgsFunction: completeTreeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			files, failures := project.Format(paths, project.Options{})
+			files, failures := project.Format(paths, project.Options{Catalog: stock.Catalog})
 			for _, file := range files {
 				printNotes(cmd, "notice", file.Notices)
 				if !write {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/text/term"
@@ -56,14 +57,14 @@ func newSource(from io.Reader, name string, isFile bool) (record.Source, error) 
 	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
 	switch btlog.KindOf(head) {
 	case btlog.File:
-		return btlog.Read(in, name)
+		return btlog.Read(in, name, stock.Catalog)
 	case btlog.Database:
 		if !isFile {
 			return nil, errors.New("a database cannot be read from standard input; give the name of its file")
 		}
-		return btlog.OpenDatabase(name)
+		return btlog.OpenDatabase(name, stock.Catalog)
 	default:
-		return record.NewReader(in, name)
+		return record.NewReader(in, name, stock.BeforeSpecs)
 	}
 }
 

@@ -2,7 +2,7 @@
 // It is stored data, so fields may be added but never change their meaning.
 package record
 
-import "github.com/ticktree/ticktree/bt"
+import "github.com/ticktree/ticktree/internal/tree/spec"
 
 // Version is the format's number.
 const Version = 1
@@ -14,6 +14,8 @@ type Header struct {
 	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
 
 	Enums map[string]int64 `json:"enums,omitempty"` // those that the tree was compiled with
+
+	Specs []*spec.Spec `json:"specs,omitzero"` // of the types whose rules are known; nil in a trace from before there were any
 }
 
 // A Node is one node of the expanded tree.
@@ -30,13 +32,16 @@ type Node struct {
 	Attrs    map[string]string `json:"attrs,omitempty"`    // ports, guards and post scripts, as written
 	File     string            `json:"file,omitempty"`
 	Line     int               `json:"line,omitempty"`
+
+	SpecNumber int        `json:"spec,omitempty"` // its place in the header's Specs, from 1
+	Spec       *spec.Spec `json:"-"`              // that one, or nil; see Rules
 }
 
 // A Tick is one pass.
 type Tick struct {
 	Number int            `json:"tick"`
 	Time   float64        `json:"time"` // seconds since tick 1
-	Status bt.Status      `json:"status"`
+	Status spec.Status    `json:"status"`
 	Events []Event        `json:"events"`        // in the order in which they ended
 	Set    map[string]any `json:"set,omitempty"` // entries written since the previous line; nil was unset
 	Faults []Fault        `json:"faults,omitempty"`
@@ -60,11 +65,11 @@ const (
 
 // An Event is the end of one node's tick, or its halt.
 type Event struct {
-	UID    int       `json:"uid"`
-	Kind   string    `json:"event"`
-	Status bt.Status `json:"status,omitzero"`
-	Guard  string    `json:"guard,omitempty"`  // the attribute that gave the result
-	Reason string    `json:"reason,omitempty"` // of a FAILURE
+	UID    int         `json:"uid"`
+	Kind   string      `json:"event"`
+	Status spec.Status `json:"status,omitzero"`
+	Guard  string      `json:"guard,omitempty"`  // the attribute that gave the result
+	Reason string      `json:"reason,omitempty"` // of a FAILURE
 
 	Values map[string]any `json:"values,omitempty"` // the entries that its guard, or a built-in's deciding ports, read
 	Wrote  map[string]any `json:"wrote,omitempty"`  // the entries that a program's own node or a mock wrote

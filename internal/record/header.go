@@ -5,46 +5,34 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// NewHeader describes an outline. The models, which may be nil, give the categories of types that
-// the program does not have.
-func NewHeader(o *outline.Outline, models map[string]*def.Type) Header {
+// NewHeader describes an outline of bound nodes.
+func NewHeader(o *outline.Outline) Header {
 	h := Header{Version: Version, Tree: o.ID, Nodes: make([]Node, len(o.Nodes))}
 	for i, n := range o.Nodes {
-		category, custom := classify(n.Node, models[n.Type])
 		h.Nodes[i] = Node{
 			UID:      i + 1,
 			Parent:   int(n.Parent) + 1,
 			Type:     n.Type,
 			Name:     n.DisplayName(),
 			Path:     o.Path(int32(i)),
-			Category: string(category),
-			Custom:   custom,
+			Category: string(cmp.Or(n.Impl.Category, n.Tag)),
+			Custom:   !n.Impl.IsBuiltin() || n.StandIn,
 			Subtree:  n.Callee,
 			Attrs:    attrs(n.Node),
 			File:     n.Pos.File(),
 			Line:     n.Pos.Line(),
 		}
+		if n.StandIn {
+			h.Nodes[i].StandIn, h.Nodes[i].Category = n.Impl.ID, string(n.Tag)
+		}
 	}
+	h.SetSpecs(func(n *Node, _ int) *spec.Spec { return &o.Nodes[n.UID-1].Impl.Spec })
 	return h
-}
-
-func classify(n *def.Node, model *def.Type) (category def.Category, custom bool) {
-	if n.IsSubTree() {
-		return def.SubTree, false
-	}
-	t := inside.TypeOf(n)
-	if t != nil {
-		category = t.Category
-	}
-	if model != nil {
-		category = cmp.Or(category, model.Category)
-	}
-	return cmp.Or(category, n.Tag), t == nil || !t.Builtin
 }
 
 // attrs leaves out editors' notes.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/ticktree/ticktree/internal/text/plural"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
 // A Source gives the ticks of a run, in order.
@@ -35,11 +36,12 @@ type Reader struct {
 
 	last, events         int // the last tick's number, and how many events it had
 	gaps, lost, firstGap int
-	ending               []string
+	notes                []string
 }
 
-// NewReader reads the header. The name is for messages.
-func NewReader(in io.Reader, name string) (*Reader, error) {
+// NewReader reads the header. The name is for messages. A trace that carries no Specs gets those of beforeSpecs,
+// which may be nil.
+func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader, error) {
 	// PowerShell's > writes UTF-16.
 	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
 	r.lines.Buffer(make([]byte, 64<<10), maxLine)
@@ -68,6 +70,9 @@ func NewReader(in io.Reader, name string) (*Reader, error) {
 	}
 	if err := r.header.validate(); err != nil {
 		return nil, r.errorf("%w", err)
+	}
+	if guessed := r.header.linkSpecs(beforeSpecs); guessed != nil {
+		r.notes = append(r.notes, "this trace is older than those that say whose node types ran, so these are taken for Nav2's: "+strings.Join(guessed, ", "))
 	}
 	return r, nil
 }
@@ -104,7 +109,7 @@ func (r *Reader) next() (Tick, error) {
 		if err := r.lines.Err(); err != nil {
 			return Tick{}, r.errorf("%w", err)
 		}
-		r.ending = append(r.ending, fmt.Sprintf("the trace was cut short in line %d, so it ends with tick %d", r.line, r.last))
+		r.notes = append(r.notes, fmt.Sprintf("the trace was cut short in line %d, so it ends with tick %d", r.line, r.last))
 		return Tick{}, io.EOF
 	case err != nil:
 		return Tick{}, r.errorf("this line is not a tick: %w", describe(err))
@@ -139,10 +144,10 @@ func (r *Reader) next() (Tick, error) {
 
 func (r *Reader) end(e End) {
 	if e.Lost > 0 {
-		r.ending = append(r.ending, fmt.Sprintf("the last %s, after tick %d, could not be recorded", plural.Count(e.Lost, "tick"), r.last))
+		r.notes = append(r.notes, fmt.Sprintf("the last %s, after tick %d, could not be recorded", plural.Count(e.Lost, "tick"), r.last))
 	}
 	if e.Reason == Swapped {
-		r.ending = append(r.ending, fmt.Sprintf("the program swapped to another tree after tick %d, which ended the recording", r.last+e.Lost))
+		r.notes = append(r.notes, fmt.Sprintf("the program swapped to another tree after tick %d, which ended the recording", r.last+e.Lost))
 	}
 }
 
@@ -154,7 +159,7 @@ func (r *Reader) Notes() []string {
 	} else if r.gaps > 1 {
 		notes = append(notes, fmt.Sprintf("the trace lacks %s in %d gaps, the first before tick %d", plural.Count(r.lost, "tick"), r.gaps, r.firstGap))
 	}
-	return append(notes, r.ending...)
+	return append(notes, r.notes...)
 }
 
 // nextLine skips blank lines.

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
@@ -21,8 +23,8 @@ func BenchmarkReader(b *testing.B) {
 			bt.ReactiveSequence(bt.Inverter(bt.AlwaysFailure()), bt.Sequence(bt.Sleep(time.Second), bt.Sleep(time.Second))),
 		))
 		var file bytes.Buffer
-		in, err := tree.New(option), record.NewHeader(inside.Outline(tree), nil).Write(&file)
-		record.Collect(in, func(t record.Tick) { err = errors.Join(err, t.Write(&file)) })
+		in, err := tree.New(option), record.NewHeader(inside.Outline(tree)).Write(&file)
+		collect.Ticks(in, func(t record.Tick) { err = errors.Join(err, t.Write(&file)) })
 		for n := range ticks {
 			in.Set("battery", 100-n%100)
 			_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond) // it has no faults
@@ -34,7 +36,7 @@ func BenchmarkReader(b *testing.B) {
 			b.SetBytes(int64(file.Len()))
 			b.ReportAllocs()
 			for b.Loop() {
-				r, err := record.NewReader(bytes.NewReader(file.Bytes()), name)
+				r, err := record.NewReader(bytes.NewReader(file.Bytes()), name, stock.BeforeSpecs)
 				for err == nil {
 					_, err = r.Next()
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/study/stats"
 )
@@ -18,7 +19,7 @@ const (
 
 // readAll also sums the trace up, since what a Reader accepts must be safe to use.
 func readAll(text string) (ticks int, said string) {
-	r, err := record.NewReader(strings.NewReader(text), "t")
+	r, err := record.NewReader(strings.NewReader(text), "t", stock.BeforeSpecs)
 	if err != nil {
 		return 0, err.Error()
 	}

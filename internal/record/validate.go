@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func (h Header) validate() error {
@@ -21,6 +21,9 @@ func (h Header) validate() error {
 	for i, n := range h.Nodes {
 		if n.UID != i+1 {
 			return fmt.Errorf("node number %d has uid %d; nodes must be in UID order", i+1, n.UID)
+		}
+		if n.SpecNumber < 0 || n.SpecNumber > len(h.Specs) {
+			return fmt.Errorf("node %d has spec %d, but the header lists %d", n.UID, n.SpecNumber, len(h.Specs))
 		}
 		for len(above) > 0 && above[len(above)-1] != n.Parent {
 			above = above[:len(above)-1]
@@ -46,7 +49,7 @@ func (t *Tick) validate(nodes, last int) error {
 		return errors.New(`this line is not a tick: it needs a "tick" number of 1 or more`)
 	case t.Number <= last:
 		return fmt.Errorf("tick %d comes after tick %d", t.Number, last)
-	case t.Status == bt.Idle:
+	case t.Status == spec.Idle:
 		return fmt.Errorf("tick %d has no status", t.Number)
 	case t.Before < 0 || t.Before > len(t.Events):
 		return fmt.Errorf(`"before" is %d, but tick %d has %d events`, t.Before, t.Number, len(t.Events))
@@ -59,7 +62,7 @@ func (t *Tick) validate(nodes, last int) error {
 			return fmt.Errorf("an event names node %d, but the header has nodes 1 to %d", e.UID, nodes)
 		case e.Kind != Start && e.Kind != Running && e.Kind != Halt && e.Kind != Guard:
 			return fmt.Errorf("node %d has an unknown event %q", e.UID, e.Kind)
-		case e.Kind != Halt && e.Status == bt.Idle:
+		case e.Kind != Halt && e.Status == spec.Idle:
 			return fmt.Errorf("the %s event of node %d has no status", e.Kind, e.UID)
 		case !isDuration(e.Took):
 			return fmt.Errorf("node %d has a time that is out of range", e.UID)

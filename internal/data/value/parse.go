@@ -75,7 +75,7 @@ func (t *Type) parses() bool {
 	if t.Kind != Boxed || t.unmarshals || t.Go == durationType {
 		return true
 	}
-	return t.Go.Kind() == reflect.Slice && t.Go.Elem().Kind() != reflect.Slice && TypeOf(t.Go.Elem()).parses()
+	return t.elem() != nil && t.elem().elem() == nil && t.elem().parses()
 }
 
 // Parse reads text as a value of type t.
@@ -83,6 +83,8 @@ func (t *Type) Parse(text string, enums Enums) (Value, error) {
 	switch trimmed := strings.TrimSpace(text); {
 	case t.Kind == Text || t.Kind == Unset:
 		return OfText(text), nil
+	case t.foreign != nil && (t.unmarshals || t.elem() != nil && t.parses()):
+		return t.parseForeign(text, enums)
 	case t.unmarshals:
 		return t.unmarshal(text, enums)
 	case t.Kind == Bool:

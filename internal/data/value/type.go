@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -19,6 +20,7 @@ type Type struct {
 	unsigned    bool
 	unmarshals  bool
 	least, most int64
+	foreign     *foreign // nil for a type of this program
 }
 
 const noWord Kind = math.MaxUint8
@@ -70,7 +72,37 @@ func receiver(goType reflect.Type) reflect.Type {
 	return reflect.PointerTo(goType)
 }
 
-func (t *Type) String() string { return t.Go.String() }
+func (t *Type) String() string {
+	if t.foreign != nil {
+		return t.foreign.name
+	}
+	return t.Go.String()
+}
+
+// elem returns nil unless t is a slice.
+func (t *Type) elem() *Type {
+	switch {
+	case t.foreign != nil:
+		return t.foreign.elem
+	case t.Go.Kind() == reflect.Slice:
+		return TypeOf(t.Go.Elem())
+	}
+	return nil
+}
+
+func (t *Type) assignableTo(other *Type) bool {
+	if t.foreign == nil && other.foreign == nil {
+		return t.Go.AssignableTo(other.Go)
+	}
+	return t.String() == other.String() || t.foreign != nil && slices.Contains(t.foreign.fits, other.String())
+}
+
+func (t *Type) marshals() bool {
+	if t.foreign != nil {
+		return t.foreign.spells
+	}
+	return receiver(t.Go).Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
 
 // IsNumber reports whether t is an integer, a real or a boolean type.
 func (t *Type) IsNumber() bool { return t.Kind >= Int && t.Kind <= Bool }
@@ -78,19 +110,19 @@ func (t *Type) IsNumber() bool { return t.Kind >= Int && t.Kind <= Bool }
 // Accepts reports whether some values of the other type convert to t.
 func (t *Type) Accepts(other *Type) bool {
 	switch {
-	case t == other, t.Kind == Unset, other.Kind == Unset:
+	case t == other, t.foreign != nil && t.String() == other.String(), t.Kind == Unset, other.Kind == Unset:
 		return true
-	case other.Go.AssignableTo(t.Go):
+	case other.assignableTo(t):
 		return other.Kind == Boxed // an entry forgets the Go type of a number or a text, and so its methods
 	case other.Go.Kind() == reflect.Interface:
-		return t.Go.Implements(other.Go)
+		return t.assignableTo(other)
 	case other.Kind == Text:
 		return t.parses()
 	case t.Kind == Text:
 		_, spelled := ofReflected(reflect.Zero(other.Go)).Spelled()
-		return spelled || receiver(other.Go).Implements(reflect.TypeFor[encoding.TextMarshaler]())
+		return spelled || other.marshals()
 	case t.Go.Kind() == reflect.Slice && other.Go.Kind() == reflect.Slice:
-		return t.Go.Elem().Kind() != reflect.Slice && TypeOf(t.Go.Elem()).Accepts(TypeOf(other.Go.Elem()))
+		return t.elem().elem() == nil && t.elem().Accepts(other.elem())
 	}
 	return t.IsNumber() && other.IsNumber()
 }

@@ -1,6 +1,10 @@
 package hook
 
-import "time"
+import (
+	"time"
+
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 // An Explorer takes an instance's state apart and puts it back, for a search. The instance's own
 // structs must all be marshalable, and it must be ticked at time 0.
@@ -17,13 +21,14 @@ type Explorer interface {
 	// HasFaulted reports whether the tick is halting the tree after a fault.
 	HasFaulted() bool
 	IsRunning(node int32) bool
-	Traits(node int32) Traits
 }
 
-// Traits say how a node may go about its children within one tick.
-type Traits struct {
-	KeepsPlace    bool // while a child runs, the state says all that the node has done
-	KeepsProgress bool // the same, given the inputs that it began the tick with
-	Repeats       bool // it may tick a child again, or an earlier one
-	TicksInHalt   bool // halting it may tick its last child
+// A Pause is the time between two ticks of a search, as a decorator that holds instants must know it.
+// Its Rewind method counts them from the coming tick, and forgets those that will be overwritten unread,
+// so that the search has few enough states.
+type Pause struct {
+	By           time.Duration
+	Own, Child   spec.Status
+	KeepsFailure bool // it may be ticked again while it keeps a FAILURE
+	Guarded      bool // a guard may give its result when it starts, and so end IDLE without a call of Tick
 }

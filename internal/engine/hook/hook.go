@@ -3,6 +3,7 @@ package hook
 
 import (
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
@@ -11,17 +12,23 @@ import (
 var Engine interface {
 	Node(n *def.Node) (node any)
 	Def(node any) *def.Node
-	Builtins() map[string]*def.Type
+	Builtins() []*def.Type
 	WithTree(tree *def.Tree) (option any)
-	Subtrees(options any) (map[string]*def.Tree, error)
-	Compile(main *def.Tree, trees map[string]*def.Tree, options any) (tree any, err error)
+	Options(options any) (def.Trees, value.Enums, error)
+	Compile(main *def.Tree, trees def.Library, substitute Substitute, options any) (tree any, err error)
+	Check(main *def.Tree, trees def.Library, enums value.Enums) error
 	Outline(tree any) *outline.Outline
 	Enums(tree any) value.Enums
 	Entries(instance any) ([]*value.Slot, []value.Entry)
 	At(context any) int32
 	RunScript(context any, code string)
-	Mock(id string, prototype any) (node any)
+	Mock(prototype any) *def.Type
 	WillRun(context any)
 	Intercept(instance, interceptor any)
+	SetTriggers(instance any, triggers func(node int32) bool)
+	Trigger(context any) bool
 	Explore(instance any) Explorer
 }
+
+// A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.
+type Substitute func(n *def.Node, mistakes *source.List) *def.Type

@@ -16,29 +16,27 @@ func Node(n *def.Node) bt.Node { return hook.Engine.Node(n).(bt.Node) }
 // Def unwraps a Node. It is nil for the zero Node.
 func Def(n bt.Node) *def.Node { return hook.Engine.Def(n) }
 
-// Builtins returns the models of the built-in types, by ID. The map must not be changed.
-func Builtins() map[string]*def.Type { return hook.Engine.Builtins() }
-
-// TypeOf returns the model of a node's type, or nil if it is neither the program's nor built in.
-func TypeOf(n *def.Node) *def.Type {
-	if n.Impl != nil {
-		return n.Impl
-	}
-	return Builtins()[n.Type]
-}
+// Builtins returns the built-in types, in the order of the manual. The slice must not be changed.
+func Builtins() []*def.Type { return hook.Engine.Builtins() }
 
 // WithTree is [bt.WithSubtree] for a definition, which may have a model.
 func WithTree(tree *def.Tree) bt.CompileOption { return hook.Engine.WithTree(tree).(bt.CompileOption) }
 
-// Subtrees returns the trees that options define, by ID, and an error for each that is defined twice.
-func Subtrees(options []bt.CompileOption) (map[string]*def.Tree, error) {
-	return hook.Engine.Subtrees(options)
+// Options returns the trees and enums that options define, and an error for each tree that is defined twice.
+func Options(options []bt.CompileOption) (def.Trees, value.Enums, error) {
+	return hook.Engine.Options(options)
 }
 
-// Compile is [bt.Compile] for definitions. Subtrees come from trees and from options.
-func Compile(main *def.Tree, trees map[string]*def.Tree, options ...bt.CompileOption) (*bt.Tree, error) {
-	tree, err := hook.Engine.Compile(main, trees, options)
+// Compile is [bt.Compile] for bound trees. Subtrees come from trees and from options.
+func Compile(main *def.Tree, trees def.Library, substitute hook.Substitute, options ...bt.CompileOption) (*bt.Tree, error) {
+	tree, err := hook.Engine.Compile(main, trees, substitute, options)
 	return tree.(*bt.Tree), err
+}
+
+// Check returns the mistakes that Compile would find if every type had code. It holds a type that has none
+// to its model if that is exact, and otherwise to nothing.
+func Check(main *def.Tree, trees def.Library, enums value.Enums) error {
+	return hook.Engine.Check(main, trees, enums)
 }
 
 // Outline returns the structure of a tree.
@@ -66,10 +64,10 @@ type Action interface {
 	OnHalted(*bt.Context)
 }
 
-// Mock is [bt.Action] for a stand-in that does not know, until it is called, whether it is an action
+// Mock is [bt.Action] for a leaf that does not know, until it is called, whether it is an action
 // or a condition. Its prototype is copied for each node but not for each instance, so its state lives
 // elsewhere. _haltFirst waits for it to call [WillRun].
-func Mock(id string, prototype Action) bt.Node { return hook.Engine.Mock(id, prototype).(bt.Node) }
+func Mock(prototype Action) *def.Type { return hook.Engine.Mock(prototype) }
 
 // WillRun says that a mock is about to return RUNNING from OnStart.
 func WillRun(c *bt.Context) { hook.Engine.WillRun(c) }
@@ -86,6 +84,14 @@ type Interceptor interface {
 
 // Intercept gives an instance its one interceptor, or none, between ticks.
 func Intercept(in *bt.Instance, i Interceptor) { hook.Engine.Intercept(in, i) }
+
+// SetTriggers says what the gates of an instance measure, when they ask [Trigger].
+func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
+	hook.Engine.SetTriggers(in, triggers)
+}
+
+// Trigger is the trigger of a gate that has no robot: what [SetTriggers] says, or else its Spec's default.
+func Trigger(c *bt.Context) bool { return hook.Engine.Trigger(c) }
 
 // Explore opens an instance to a search.
 func Explore(in *bt.Instance) hook.Explorer { return hook.Engine.Explore(in) }

@@ -1,4 +1,4 @@
-// Package stock has the node types that every tool knows besides the built-ins, which are Nav2's.
+// Package stock has the catalogs of the node types that come with Ticktree.
 package stock
 
 import (
@@ -7,26 +7,59 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/nav2"
 )
 
-// Types has the types by ID. It must not be changed.
-var Types = With(nil)
+// Builtins is what a program's load knows besides the program's own types.
+var Builtins = catalog.New(inside.Builtins()...)
 
-// With returns the types by ID together with a program's own, which take the place of namesakes.
-func With(own []bt.Node) map[string]*def.Type {
-	types := map[string]*def.Type{}
-	for _, t := range slices.Concat(nav2.Types(), own) {
-		if n := inside.Def(t); n != nil && n.Impl != nil {
-			types[n.Type] = n.Impl
-		}
+// Types are those that every tool knows, in the order of the manual.
+var Types = withBuiltins(nav2.Types())
+
+// Catalog holds them.
+var Catalog = catalog.New(Types...)
+
+// BeforeSpecs holds the types that there were when traces did not yet carry Specs.
+var BeforeSpecs = catalog.New(withBuiltins(nav2.Types())...)
+
+func withBuiltins(nodes []bt.Node) []*def.Type {
+	types := slices.Clone(inside.Builtins())
+	for _, n := range nodes {
+		types = append(types, inside.Def(n).Impl)
 	}
 	return types
 }
 
-// Load is [project.Load] for a tool. It never takes one of the types, or of own, for a version 3 name or a tree.
-func Load(paths []string, own ...bt.Node) (*project.Project, error) {
-	types := With(own)
-	return project.Load(paths, project.Options{Known: func(id string) bool { return types[id] != nil }})
+// WithProgram adds a program's Go types to a catalog, and reports those that cannot be used.
+func WithProgram(c *catalog.Catalog, types []bt.Node) (*catalog.Catalog, error) {
+	byID, err := ByID(types)
+	return c.WithProgram(byID), err
+}
+
+// ByID sorts a program's Go types, and reports those that cannot be used. Of two with one ID it keeps the later.
+func ByID(types []bt.Node) (map[string]*def.Node, error) {
+	var mistakes source.List
+	byID := map[string]*def.Node{}
+	for i, node := range types {
+		switch n := inside.Def(node); {
+		case n == nil:
+			mistakes.Addf(source.Pos{}, "node type %d of %d is the zero Node", i+1, len(types))
+		case !n.Impl.HasCode() || n.Impl.IsBuiltin():
+			mistakes.Addf(n.Pos, "%s is not one of the program's node types; built-in ones need no mention, and a tree goes in bt.WithSubtree", n.Type)
+		case byID[n.Type] != nil && byID[n.Type] != n:
+			mistakes.Addf(n.Pos, "two node types have the ID %q; the other is at %v", n.Type, byID[n.Type].Pos)
+			fallthrough
+		default:
+			byID[n.Type] = n
+		}
+	}
+	return byID, mistakes.Err()
+}
+
+// Load is [project.Load] for a tool.
+func Load(paths []string) (*project.Project, error) {
+	return project.Load(paths, project.Options{Catalog: Catalog})
 }

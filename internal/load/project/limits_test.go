@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 )
 
@@ -43,7 +44,7 @@ func TestIncludeDepthLimit(t *testing.T) {
 			// Twice, which would double the work at each level if a file were read again.
 			files[fmt.Sprint(i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<root><include path="%d"/><include path="./%[1]d"/></root>`, i+1)}
 		}
-		_, err := project.Load([]string{"0"}, project.Options{FS: files})
+		_, err := project.Load([]string{"0"}, project.Options{Catalog: stock.Catalog, FS: files})
 		return err
 	}
 	if err := load(100); err != nil {
@@ -54,6 +55,6 @@ func TestIncludeDepthLimit(t *testing.T) {
 
 func TestSizeLimitCountsAllFiles(t *testing.T) {
 	half := &fstest.MapFile{Data: []byte("<root/><!--" + strings.Repeat("x", 32<<20) + "-->")}
-	_, err := project.Load([]string{"a.xml", "b.xml"}, project.Options{FS: fstest.MapFS{"a.xml": half, "b.xml": half}})
+	_, err := project.Load([]string{"a.xml", "b.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"a.xml": half, "b.xml": half}})
 	wantError(t, err, "b.xml:1:1: with this file there is more than the limit of 64 MiB of XML")
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -56,8 +58,12 @@ func cases(t testing.TB, pattern string) []testCase {
 func TestLoad(t *testing.T) {
 	for _, c := range cases(t, "testdata/load/*.txtar") {
 		t.Run(c.title, func(t *testing.T) {
-			known := func(id string) bool { return id == "Own" || id == "FallbackStar" && c.files["own-star"] != nil }
-			if diff := cmp.Diff(c.want, report(project.Load(c.paths, project.Options{FS: c.files, Known: known}))); diff != "" {
+			own := []bt.Node{bt.ConditionFunc("Own", nil)}
+			if c.files["own-star"] != nil {
+				own = append(own, bt.ConditionFunc("FallbackStar", nil))
+			}
+			known, _ := stock.WithProgram(stock.Builtins, own)
+			if diff := cmp.Diff(c.want, report(project.Load(c.paths, project.Options{Catalog: known, FS: c.files}))); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
 		})
@@ -112,13 +118,13 @@ func spell(n *def.Node) string {
 }
 
 func oneFile(text string) project.Options {
-	return project.Options{FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}}
+	return project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}}
 }
 
 func TestFormat(t *testing.T) {
 	for _, c := range cases(t, "testdata/format/*.txtar") {
 		t.Run(c.title, func(t *testing.T) {
-			files, err := project.Format(c.paths, project.Options{FS: c.files})
+			files, err := project.Format(c.paths, project.Options{Catalog: stock.Catalog, FS: c.files})
 			var got strings.Builder
 			for _, e := range source.Split(err) {
 				fmt.Fprintln(&got, e)
@@ -133,7 +139,7 @@ func TestFormat(t *testing.T) {
 			if diff := cmp.Diff(c.want, got.String()); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
-			again, _ := project.Format(c.paths, project.Options{FS: c.files})
+			again, _ := project.Format(c.paths, project.Options{Catalog: stock.Catalog, FS: c.files})
 			for i, file := range files {
 				if diff := cmp.Diff(string(file.Text), string(again[i].Text)); diff != "" {
 					t.Errorf("formatting again changes it:\n%s", diff)
@@ -185,7 +191,7 @@ func meaning(p *project.Project) []string {
 	var trees []string
 	for _, id := range p.Order {
 		if tree := p.Trees[id]; tree.Err == nil {
-			project.Walk(tree.Root, func(n *def.Node) { n.Comments = nil })
+			tree.Root.Walk(func(n *def.Node) { n.Comments = nil })
 			trees = append(trees, fmt.Sprint(id, spell(tree.Root), tree.Ports))
 		}
 	}

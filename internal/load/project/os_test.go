@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 )
 
@@ -39,7 +40,7 @@ func TestROSPackageIsFoundUnderTheFirstPrefixThatHasIt(t *testing.T) {
 			prefixes[i] = filepath.Join(dir, prefix)
 		}
 		t.Setenv("AMENT_PREFIX_PATH", strings.Join(prefixes, string(filepath.ListSeparator)))
-		return project.Load([]string{main}, project.Options{})
+		return project.Load([]string{main}, project.Options{Catalog: stock.Catalog})
 	}
 	if got := report(load("other", "overlay", "underlay")); got != "*overlay = (A)\n" {
 		t.Errorf("got %s", got)
@@ -56,6 +57,6 @@ func TestACycleIsSeenThroughALink(t *testing.T) {
 	if err := os.Symlink(main, filepath.Join(dir, "link.xml")); err != nil {
 		t.Skip(err)
 	}
-	_, err := project.Load([]string{main}, project.Options{})
+	_, err := project.Load([]string{main}, project.Options{Catalog: stock.Catalog})
 	wantError(t, err, "include cycle")
 }

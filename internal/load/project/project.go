@@ -7,24 +7,27 @@ package project
 import (
 	"io/fs"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // Options say where files are, and what the program has besides them.
 type Options struct {
-	FS       fs.FS                    // nil for the operating system's files
-	Known    func(typeID string) bool // the program's own types
-	Subtrees map[string]*def.Tree     // the program's own trees, which files may call
+	FS       fs.FS            // nil for the operating system's files
+	Catalog  *catalog.Catalog // the node types that there are before any file is read
+	Subtrees def.Trees        // the program's own trees, which files may call
 }
 
-// A Project is what a set of files defines.
+// A Project is what a set of files defines. Its trees are not yet bound.
 type Project struct {
-	Trees    map[string]*def.Tree // a tree without an ID is under ""; one with an Err may have no Root
-	Order    []string             // tree IDs as loaded
+	Trees    def.Trees // a tree without an ID is under ""; one with an Err may have no Root
+	Order    []string  // tree IDs as loaded
 	Models   map[string]*def.Type
+	Enums    value.Enums      // those that exact models list
+	Catalog  *catalog.Catalog // with the models
 	Warnings []*source.Error
 	Files    []string
 
@@ -47,15 +50,11 @@ func Load(paths []string, o Options) (*Project, error) {
 		upgrade.Rewrite(f.Root, context, &b.warnings)
 		b.addFile(f)
 	}
-	return b.finish(), r.errors.Err()
+	return b.finish(o.Catalog), r.errors.Err()
 }
 
 // contextOf gathers what files that are loaded together say about each other's nodes.
 func contextOf(files []*file, o Options) upgrade.Context {
-	own := o.Known
-	if own == nil {
-		own = func(string) bool { return false }
-	}
 	trees := map[string]bool{}
 	for id := range o.Subtrees {
 		trees[id] = true
@@ -72,9 +71,6 @@ func contextOf(files []*file, o Options) upgrade.Context {
 			}
 		}
 	}
-	for id := range inside.Builtins() {
-		delete(trees, id)
-	}
 	delete(trees, "")
-	return upgrade.Context{Own: own, IsTree: func(id string) bool { return trees[id] }}
+	return upgrade.Context{Own: o.Catalog.IsOwn, IsTree: func(id string) bool { return trees[id] && !o.Catalog.IsBuiltin(id) }}
 }

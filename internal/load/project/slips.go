@@ -8,10 +8,11 @@ import (
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // tagsWithID are the tags whose ID attribute says what the node is.
-var tagsWithID = []def.Category{def.Action, def.Condition, def.Control, def.Decorator, def.SubTree}
+var tagsWithID = []spec.Category{spec.Action, spec.Condition, spec.Control, spec.Decorator, spec.SubTree}
 
 func warnOfRootAttrs(root *xmldoc.Element, warnings *source.List) {
 	for _, a := range root.Attrs {

@@ -1,13 +1,19 @@
 package project
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/load/models"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var (
@@ -27,7 +33,7 @@ type builder struct {
 func newBuilder() *builder {
 	return &builder{
 		Project: &Project{
-			Trees: map[string]*def.Tree{}, Models: map[string]*def.Type{},
+			Trees: map[string]*def.Tree{}, Models: map[string]*def.Type{}, Enums: value.Enums{},
 			asked: map[string]bool{}, called: map[string]bool{},
 		},
 		treeModels:  map[string]*def.Type{},
@@ -36,7 +42,7 @@ func newBuilder() *builder {
 	}
 }
 
-func (b *builder) finish() *Project {
+func (b *builder) finish(known *catalog.Catalog) *Project {
 	for id, model := range b.treeModels {
 		if tree := b.Trees[id]; tree != nil {
 			tree.Ports = model.Ports
@@ -45,6 +51,7 @@ func (b *builder) finish() *Project {
 			b.Models[id] = model
 		}
 	}
+	b.Catalog = known.WithModels(b.Models)
 	b.Warnings = source.Split(b.warnings.Err())
 	return b.Project
 }
@@ -71,8 +78,22 @@ func (b *builder) addFile(f *file) {
 			b.warnings.Addf(e.Pos, "<%s> is ignored here%s", e.Name, source.Suggest(e.Name, slices.Values(rootTags)))
 		}
 	}
-	for model := range upgrade.Models(f.Root) {
+	described := models.Read(f.Root, &b.warnings)
+	maps.Copy(b.Enums, described.Enums)
+	for _, model := range described.Types {
 		b.addModel(model)
+	}
+}
+
+// addModel keeps the first of two models of one ID, unless the second stands beside the tree that it describes.
+func (b *builder) addModel(model *def.Type) {
+	if model.Category != spec.SubTree {
+		b.Models[model.ID] = cmp.Or(b.Models[model.ID], model)
+		return
+	}
+	first, tree, file := b.treeModels[model.ID], b.Trees[model.ID], model.Pos.File()
+	if first == nil || tree != nil && tree.Pos.File() == file && first.Pos.File() != file {
+		b.treeModels[model.ID] = model
 	}
 }
 
@@ -111,7 +132,7 @@ func (b *builder) addTree(e *xmldoc.Element) {
 func (b *builder) node(e *xmldoc.Element, tree string, defects *source.List) *def.Node {
 	n := &def.Node{Type: upgrade.TypeID(e), Pos: e.Pos, Comments: e.Comments()}
 	if upgrade.IsCategory(e.Name) {
-		n.Tag = def.Category(e.Name)
+		n.Tag = spec.Category(e.Name)
 	}
 	if n.Type == "" {
 		n.Type = e.Name

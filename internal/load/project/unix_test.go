@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 )
 
@@ -17,11 +18,11 @@ func TestPipesAndDevicesAreNotIncluded(t *testing.T) {
 	}
 	for _, target := range []string{"pipe.xml", "/dev/zero"} {
 		main := writeFile(t, `<root><include path="`+target+`"/></root>`, dir, "main.xml")
-		_, err := project.Load([]string{main}, project.Options{})
+		_, err := project.Load([]string{main}, project.Options{Catalog: stock.Catalog})
 		wantError(t, err, target+`": it is not a regular file`)
 	}
 	writeFile(t, `<root><BehaviorTree ID="T"><A/></BehaviorTree></root>`, dir, "main.xml")
-	if got := report(project.Load([]string{dir}, project.Options{})); got != "*T = (A)\n" {
+	if got := report(project.Load([]string{dir}, project.Options{Catalog: stock.Catalog})); got != "*T = (A)\n" {
 		t.Errorf("a folder with a pipe in it gave %s", got)
 	}
 }
@@ -34,12 +35,12 @@ func TestAnIncludeLeavesALinkedFolderByItsRealParent(t *testing.T) {
 	if err := syscall.Symlink(filepath.Join("source", "trees"), filepath.Join(dir, "link")); err != nil {
 		t.Fatal(err)
 	}
-	if got := report(project.Load([]string{filepath.Join(dir, "link", "main.xml")}, project.Options{})); got != "*T = (Meant)\n" {
+	if got := report(project.Load([]string{filepath.Join(dir, "link", "main.xml")}, project.Options{Catalog: stock.Catalog})); got != "*T = (Meant)\n" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestAnEndlessFileIsRefused(t *testing.T) {
-	_, err := project.Load([]string{"/dev/zero"}, project.Options{})
+	_, err := project.Load([]string{"/dev/zero"}, project.Options{Catalog: stock.Catalog})
 	wantError(t, err, "limit of 64 MiB")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The tags and attributes that give a tree file its shape.
@@ -27,8 +28,8 @@ const (
 
 // IsCategory reports whether a tag leaves the node's type to its ID attribute.
 func IsCategory(tag string) bool {
-	switch def.Category(tag) {
-	case def.Action, def.Condition, def.Control, def.Decorator:
+	switch spec.Category(tag) {
+	case spec.Action, spec.Condition, spec.Control, spec.Decorator:
 		return true
 	}
 	return false

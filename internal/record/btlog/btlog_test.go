@@ -13,17 +13,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record/transition"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const tree = `<root><BehaviorTree ID="M"><Inverter name="i" _uid="1"><A name="a" _uid="2"/></Inverter></BehaviorTree></root>`
 
 var run = []transition.Change{
-	{At: 0, UID: 1, Status: bt.Running},
-	{At: time.Microsecond, UID: 2, Status: bt.Running},
-	{At: time.Hour, UID: 2, Status: bt.Idle},
-	{At: time.Hour + time.Microsecond, UID: 1, Status: bt.Idle},
+	{At: 0, UID: 1, Status: spec.Running},
+	{At: time.Microsecond, UID: 2, Status: spec.Running},
+	{At: time.Hour, UID: 2, Status: spec.Idle},
+	{At: time.Hour + time.Microsecond, UID: 1, Status: spec.Idle},
 }
 
 func must(tb testing.TB, err error) {
@@ -63,7 +64,7 @@ func readAll(l *Log, err error) (changes []transition.Change, notes string, _ er
 }
 
 func TestFileLayout(t *testing.T) {
-	got := logFile(t, transition.Change{At: 0x060504030201 * time.Microsecond, UID: 0x0807, Status: bt.Failure})
+	got := logFile(t, transition.Change{At: 0x060504030201 * time.Microsecond, UID: 0x0807, Status: spec.Failure})
 	want := "BTCPP4-FileLogger2\x01" + string(rune(len(tree))) + "\x00\x00\x00" + tree + "\x07\x00\x00\x00\x00\x00\x00\x00" + "\x01\x02\x03\x04\x05\x06\x07\x08\x03"
 	if string(got) != want {
 		t.Errorf("got %q", got)
@@ -76,7 +77,7 @@ func TestFileLayout(t *testing.T) {
 func TestAFileCutAnywhere(t *testing.T) {
 	whole, head := logFile(t, run...), len(logFile(t))
 	for size := 1; size <= len(whole); size++ {
-		changes, notes, err := readAll(Read(bytes.NewReader(whole[:size]), "x"))
+		changes, notes, err := readAll(Read(bytes.NewReader(whole[:size]), "x", stock.Catalog))
 		switch {
 		case KindOf(whole[:min(size, HeadSize)]) != File:
 			t.Errorf("%d bytes are not recognised", size)
@@ -98,16 +99,16 @@ func TestDamagedFiles(t *testing.T) {
 	} {
 		data := logFile(t, run...)
 		data[at] = 0xff
-		if _, _, err := readAll(Read(bytes.NewReader(data), "x")); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readAll(Read(bytes.NewReader(data), "x", stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("byte %d: got %v, want %s", at, err, want)
 		}
 	}
 }
 
 func TestTicksComeWithTheirLimits(t *testing.T) {
-	l, err := Read(bytes.NewReader(logFile(t, run...)), "x")
+	l, err := Read(bytes.NewReader(logFile(t, run...)), "x", stock.Catalog)
 	must(t, err)
-	for _, want := range []bt.Status{bt.Running, bt.Skipped} {
+	for _, want := range []spec.Status{spec.Running, spec.Skipped} {
 		if tick, err := l.Next(); err != nil || tick.Status != want {
 			t.Fatalf("got %+v, %v; want %v", tick, err, want)
 		}
@@ -147,7 +148,7 @@ func TestTheNewestSessionIsRead(t *testing.T) {
 	path := database(t, "")
 	before, err := os.ReadFile(path)
 	must(t, err)
-	changes, notes, err := readAll(OpenDatabase(path))
+	changes, notes, err := readAll(OpenDatabase(path, stock.Catalog))
 	if err != nil || !slices.Equal(changes, run) || notes != "the log has 2 sessions; this is the newest, number 9 of now" {
 		t.Errorf("got %v, %q, %v", changes, notes, err)
 	}
@@ -155,14 +156,14 @@ func TestTheNewestSessionIsRead(t *testing.T) {
 		t.Error("the file changed, or is not recognised")
 	}
 	must(t, os.Truncate(path, int64(len(before)/2)))
-	if _, _, err := readAll(OpenDatabase(path)); err == nil || !strings.Contains(err.Error(), "cannot read the log") {
+	if _, _, err := readAll(OpenDatabase(path, stock.Catalog)); err == nil || !strings.Contains(err.Error(), "cannot read the log") {
 		t.Errorf("half the file gave %v", err)
 	}
 }
 
 func TestALongSessionIsReadWhole(t *testing.T) {
 	changes, _, err := readAll(OpenDatabase(database(t, `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i+1 FROM n WHERE i < 10000)
-		INSERT INTO Transitions SELECT 2000+i, 9, 2, 2 FROM n`)))
+		INSERT INTO Transitions SELECT 2000+i, 9, 2, 2 FROM n`), stock.Catalog))
 	if err != nil || len(changes) != 10000+len(run) {
 		t.Errorf("got %d changes, %v", len(changes), err)
 	}
@@ -178,7 +179,7 @@ func TestDamagedDatabases(t *testing.T) {
 		"UPDATE Transitions SET state = 'x'":             "not a whole number",
 		"INSERT INTO Transitions VALUES (9e18, 9, 1, 1)": "record 5 has a time that is out of range",
 	} {
-		if _, _, err := readAll(OpenDatabase(database(t, change))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readAll(OpenDatabase(database(t, change), stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", change, err, want)
 		}
 	}
@@ -187,10 +188,10 @@ func TestDamagedDatabases(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(logFile(f, run...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		l, err := Read(bytes.NewReader(data), "x")
+		l, err := Read(bytes.NewReader(data), "x", stock.Catalog)
 		for number := 1; err == nil; number++ {
 			tick, failed := l.Next()
-			if err = failed; err == nil && (tick.Number != number || tick.Status == bt.Idle) {
+			if err = failed; err == nil && (tick.Number != number || tick.Status == spec.Idle) {
 				t.Fatalf("tick %d is %+v", number, tick)
 			}
 		}

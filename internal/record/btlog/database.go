@@ -11,13 +11,15 @@ import (
 	"time"
 
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
 const databaseMagic = "SQLite format 3\x00"
 
 // OpenDatabase opens the newest session of an SQLite log, and never writes to it.
 // The log does not have its start time, so times count from the first change.
-func OpenDatabase(path string) (*Log, error) {
+func OpenDatabase(path string, known *catalog.Catalog) (*Log, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -32,13 +34,13 @@ func OpenDatabase(path string) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{name: path, close: db.Close}
-	if err := l.openSession(db); err != nil {
+	if err := l.openSession(db, known); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return l, nil
 }
 
-func (l *Log) openSession(db *sql.DB) error {
+func (l *Log) openSession(db *sql.DB, known *catalog.Catalog) error {
 	var tables, sessions int
 	err := db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name IN ('Definitions', 'Transitions')`).Scan(&tables)
 	if err != nil {
@@ -58,7 +60,7 @@ func (l *Log) openSession(db *sql.DB) error {
 	if sessions > 1 {
 		l.notes = append(l.notes, fmt.Sprintf("the log has %d sessions; this is the newest, number %d of %s", sessions, session, date))
 	}
-	if err := l.parseTree(); err != nil {
+	if err := l.parseTree(known); err != nil {
 		return err
 	}
 	return l.openChanges(db, session)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/record/transition"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
 // A .btlog is the magic, the version, the XML's length, the XML, the start time, and records to the end.
@@ -26,7 +27,7 @@ const (
 const MaxNodes = math.MaxUint16
 
 // Read reads a .btlog as far as its records. The name is for messages.
-func Read(from io.Reader, name string) (*Log, error) {
+func Read(from io.Reader, name string, known *catalog.Catalog) (*Log, error) {
 	l, in := &Log{name: name}, bufio.NewReader(from)
 	var head struct {
 		Magic   [len(fileMagic)]byte
@@ -52,7 +53,7 @@ func Read(from io.Reader, name string) (*Log, error) {
 		return nil, l.unreadable(err, "its start time")
 	}
 	l.XML, l.Start = xml.Bytes(), time.UnixMicro(start)
-	if err := l.parseTree(); err != nil {
+	if err := l.parseTree(known); err != nil {
 		return nil, err
 	}
 	var raw [recordSize]byte

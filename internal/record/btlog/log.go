@@ -7,10 +7,11 @@ import (
 	"io"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/record/treexml"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Kind is a format of log.
@@ -63,8 +64,8 @@ type entry struct{ micros, uid, status int64 }
 // longest keeps times within a time.Duration.
 const longest = 9e15
 
-func (l *Log) parseTree() (err error) {
-	l.header, err = treexml.Parse(l.XML, l.name+" (its tree)")
+func (l *Log) parseTree(known *catalog.Catalog) (err error) {
+	l.header, err = treexml.Parse(l.XML, l.name+" (its tree)", known)
 	return err
 }
 
@@ -87,12 +88,12 @@ func (l *Log) nextChange() (c transition.Change, err error) {
 		return c, err
 	case e.uid < 1 || e.uid > int64(len(l.header.Nodes)):
 		return c, l.damaged("record %d names node %d, but the tree has nodes 1 to %d", l.records, e.uid, len(l.header.Nodes))
-	case e.status < 0 || e.status > int64(bt.Skipped):
+	case e.status < 0 || e.status > int64(spec.Skipped):
 		return c, l.damaged("record %d has the unknown status %d", l.records, e.status)
 	case e.micros < 0 || e.micros > longest:
 		return c, l.damaged("record %d has a time that is out of range", l.records)
 	}
-	return transition.Change{At: time.Duration(e.micros) * time.Microsecond, UID: int(e.uid), Status: bt.Status(e.status)}, nil
+	return transition.Change{At: time.Duration(e.micros) * time.Microsecond, UID: int(e.uid), Status: spec.Status(e.status)}, nil
 }
 
 // Next returns the next tick that the changes show, or io.EOF.

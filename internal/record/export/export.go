@@ -12,6 +12,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/record/treexml"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
 // eachChange goes through a log's own records, or the changes that a trace's ticks imply.
@@ -52,7 +53,7 @@ func derive(source record.Source) func() (transition.Change, error) {
 }
 
 // BTLog writes BehaviorTree.CPP's .btlog. A trace has no date, so its log starts at Unix time 0.
-func BTLog(w io.Writer, source record.Source) error {
+func BTLog(w io.Writer, source record.Source, known *catalog.Catalog) error {
 	if nodes := len(source.Header().Nodes); nodes > btlog.MaxNodes {
 		return fmt.Errorf("the tree has %d nodes, and a .btlog can number only %d; csv and perfetto have no such limit", nodes, btlog.MaxNodes)
 	}
@@ -61,7 +62,7 @@ func BTLog(w io.Writer, source record.Source) error {
 	if log, ok := source.(*btlog.Log); ok {
 		err = btlog.WriteHead(out, log.XML, log.Start)
 	} else {
-		err = btlog.WriteHead(out, treexml.Write(source.Header(), nil), time.Unix(0, 0))
+		err = btlog.WriteHead(out, treexml.Write(source.Header(), known, nil), time.Unix(0, 0))
 	}
 	if err != nil {
 		return err

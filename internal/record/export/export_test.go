@@ -8,9 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // wide is a trace in which the last of many nodes starts.
@@ -20,12 +21,12 @@ func wide(t *testing.T, nodes int) record.Source {
 	for i := range nodes {
 		h.Nodes = append(h.Nodes, record.Node{UID: i + 1, Parent: min(i, 1), Type: "A", Name: "a\x1b\"", Path: "a\x1b\""})
 	}
-	tick := record.Tick{Number: 1, Status: bt.Running, Events: []record.Event{{UID: nodes, Kind: record.Start, Status: bt.Running}}}
+	tick := record.Tick{Number: 1, Status: spec.Running, Events: []record.Event{{UID: nodes, Kind: record.Start, Status: spec.Running}}}
 	var file bytes.Buffer
 	if err := errors.Join(h.Write(&file), tick.Write(&file)); err != nil {
 		t.Fatal(err)
 	}
-	source, err := record.NewReader(&file, "wide")
+	source, err := record.NewReader(&file, "wide", stock.Catalog)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,13 +46,13 @@ func TestNamesStayText(t *testing.T) {
 
 func TestTheLargestTreeOfABTLog(t *testing.T) {
 	var file bytes.Buffer
-	if err := BTLog(&file, wide(t, btlog.MaxNodes+1)); err == nil || !strings.Contains(err.Error(), "65536 nodes") || file.Len() > 0 {
+	if err := BTLog(&file, wide(t, btlog.MaxNodes+1), stock.Catalog); err == nil || !strings.Contains(err.Error(), "65536 nodes") || file.Len() > 0 {
 		t.Fatalf("got %v and %d bytes", err, file.Len())
 	}
-	if err := BTLog(&file, wide(t, btlog.MaxNodes)); err != nil {
+	if err := BTLog(&file, wide(t, btlog.MaxNodes), stock.Catalog); err != nil {
 		t.Fatal(err)
 	}
-	log, err := btlog.Read(&file, "x")
+	log, err := btlog.Read(&file, "x", stock.Catalog)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +75,7 @@ func TestPerfettoEndsWhatIsStillRunning(t *testing.T) {
 func TestAWriteErrorIsReturned(t *testing.T) {
 	r, w := io.Pipe()
 	_ = r.Close()
-	for i, write := range []func(io.Writer, record.Source) error{CSV, BTLog, Perfetto} {
+	for i, write := range []func(io.Writer, record.Source) error{CSV, func(w io.Writer, s record.Source) error { return BTLog(w, s, stock.Catalog) }, Perfetto} {
 		if err := write(w, wide(t, 2)); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("format %d gave %v", i, err)
 		}

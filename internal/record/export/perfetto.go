@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Perfetto writes Trace Event JSON. Each node has a track of its own, since the runs of siblings overlap
@@ -65,15 +65,15 @@ func (p *perfetto) add(c transition.Change) error {
 		p.write(traceEvent{Phase: "M", Name: "thread_sort_index", Track: c.UID, Args: map[string]any{"sort_index": c.UID}})
 	}
 	switch {
-	case c.Status == bt.Running:
+	case c.Status == spec.Running:
 		if !t.isRunning {
 			t.isRunning, t.since = true, p.now
 		}
-	case t.isRunning && c.Status == bt.Idle:
+	case t.isRunning && c.Status == spec.Idle:
 		p.endSlice(c.UID, "halted")
 	case t.isRunning:
 		p.endSlice(c.UID, c.Status.String())
-	case c.Status != bt.Idle:
+	case c.Status != spec.Idle:
 		e := p.event(c.UID, c.Status.String())
 		e.Phase, e.Scope, e.Time = "i", "t", p.now
 		p.write(e)

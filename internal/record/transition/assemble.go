@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // pause is the silence that ends a tick where the rules of the nodes leave it open.
@@ -41,12 +41,12 @@ func NewAssembler(h record.Header) *Assembler {
 
 // Add returns the ticks that a change shows to be over. It ignores an unknown node or status.
 func (a *Assembler) Add(c Change) []record.Tick {
-	if c.UID < 1 || c.UID >= len(a.nodes) || c.Status > bt.Skipped {
+	if c.UID < 1 || c.UID >= len(a.nodes) || c.Status > spec.Skipped {
 		return nil
 	}
 	a.paused = a.paused || c.At-a.now >= pause
 	a.now = c.At
-	if n := &a.nodes[c.UID]; c.Status == bt.Idle {
+	if n := &a.nodes[c.UID]; c.Status == spec.Idle {
 		a.addIdle(n)
 	} else {
 		a.placeHalts(n)
@@ -68,7 +68,7 @@ func (a *Assembler) Flush() []record.Tick {
 	a.leaveTo(0)
 	if a.tick.Before > 0 {
 		a.beginTick(a.now)
-		a.endTick(bt.Skipped)
+		a.endTick(spec.Skipped)
 	}
 	return a.take()
 }
@@ -78,48 +78,48 @@ func (a *Assembler) take() (ticks []record.Tick) {
 	return ticks
 }
 
-func (a *Assembler) addStatus(n *node, s bt.Status) {
+func (a *Assembler) addStatus(n *node, s spec.Status) {
 	depth := a.depth[n.UID]
 	switch {
-	case s == bt.Running && depth > 0: // it says only now what its tick returns
+	case s == spec.Running && depth > 0: // it says only now what its tick returns
 		a.leaveTo(depth)
-		a.leave(bt.Running)
+		a.leave(spec.Running)
 		return
-	case s == bt.Running && n.status == bt.Running:
+	case s == spec.Running && n.status == spec.Running:
 		return
 	case depth > 0:
 		if a.leaveTo(depth); !a.top().canEnd(a.paused) {
 			a.leaveTo(0)
 		}
 	}
-	isNew := a.depth[n.UID] == 0 && n.status != bt.Running
+	isNew := a.depth[n.UID] == 0 && n.status != spec.Running
 	a.reach(n, a.now, a.paused)
 	v := a.top()
 	if isNew {
 		v.Kind = record.Start
 		a.synced = a.synced || n.parent == nil
 	}
-	if s == bt.Running {
-		if n.status = bt.Running; n.has(silent) && len(n.children) > 0 {
+	if s == spec.Running {
+		if n.status = spec.Running; n.has(silent) && len(n.children) > 0 {
 			a.leave(s) // without having ticked a child
 		}
 		return
 	}
 	if guard := settlingGuard(n, s); isNew && guard != "" {
 		v.Kind, v.Guard = record.Guard, guard
-	} else if n.has(inTurn) && s == n.goOn() {
+	} else if n.has(inTurn) && s == n.Rules().GoOn.Only() {
 		a.passOver(len(n.children) + 1)
 	}
 	a.leave(s)
 }
 
 // settlingGuard names the guard that must have given the result of a node which did not report its entry.
-func settlingGuard(n *node, s bt.Status) string {
+func settlingGuard(n *node, s spec.Status) string {
 	guard := def.FailureIf
-	if s == bt.Success {
+	if s == spec.Success {
 		guard = def.SuccessIf
 	}
-	if n.has(silent|quietIfIdle) || !isFinished(s) || n.Attrs[guard] == "" {
+	if n.has(silent|quietIfIdle) || !s.IsFinished() || n.Attrs[guard] == "" {
 		return ""
 	}
 	return guard
@@ -133,8 +133,8 @@ func (a *Assembler) beginTick(at time.Duration) {
 	a.tick.Time = max(a.tick.Time, float64(at-a.origin)/float64(time.Second)) // a wall clock can step back
 }
 
-func (a *Assembler) endTick(s bt.Status) {
-	a.tick.Status, a.synced = s, a.synced || s != bt.Running
+func (a *Assembler) endTick(s spec.Status) {
+	a.tick.Status, a.synced = s, a.synced || s != spec.Running
 	a.done = append(a.done, a.tick)
 	a.tick = record.Tick{Number: a.tick.Number, Time: a.tick.Time}
 }
@@ -147,8 +147,8 @@ type halt struct {
 }
 
 func (a *Assembler) addIdle(n *node) {
-	if n.status != bt.Running {
-		n.status = bt.Idle
+	if n.status != spec.Running {
+		n.status = spec.Idle
 		return
 	}
 	if depth := a.depth[n.UID]; depth > 0 && len(a.halts) == 0 && a.wasSkipped(depth) {
@@ -168,7 +168,7 @@ func (a *Assembler) isPreempted(n *node) bool {
 		return false
 	}
 	last := a.path[depth-1].last
-	return last != nil && last != n && last.status == bt.Running
+	return last != nil && last != n && last.status == spec.Running
 }
 
 // placeHalts gives each halted branch to a tick. Next is the node that changes after them, or nil.
@@ -212,7 +212,7 @@ func (a *Assembler) placeBranch(branch []halt, next *node) {
 		a.reach(top.parent, first.at, first.paused)
 	}
 	for _, h := range branch {
-		h.status = bt.Idle
+		h.status = spec.Idle
 		a.tick.Events = append(a.tick.Events, record.Event{UID: h.UID, Kind: record.Halt})
 	}
 	if top.parent == nil {

@@ -3,8 +3,8 @@ package transition
 import (
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Deriver turns ticks into the changes that BehaviorTree.CPP would report for them.
@@ -38,7 +38,7 @@ func (d *Deriver) Add(t record.Tick) []Change {
 		d.reset(root)
 	}
 	d.follow(t.Events[t.Before:])
-	if isFinished(t.Status) {
+	if t.Status.IsFinished() {
 		d.reset(root)
 	}
 	return d.changes
@@ -57,7 +57,7 @@ func (d *Deriver) follow(events []record.Event) {
 }
 
 func (d *Deriver) tick(n *node, e record.Event) {
-	sweeps := e.Status != bt.Running || n.has(reactive)
+	sweeps := e.Status != spec.Running || n.has(reactive)
 	if sweeps {
 		d.reportHalts(n)
 	} else {
@@ -66,25 +66,25 @@ func (d *Deriver) tick(n *node, e record.Event) {
 	d.enter(n)
 	d.gave[n.Parent] = n
 	if e.Kind != record.Guard && !n.has(silent|quietIfIdle) {
-		d.set(n, bt.Running)
+		d.set(n, spec.Running)
 	}
 	if sweeps && !n.has(resetsLate) {
 		for _, child := range n.children {
-			if e.Status != bt.Running || child != d.gave[n.UID] {
+			if e.Status != spec.Running || child != d.gave[n.UID] {
 				d.reset(child)
 			}
 		}
 	}
 	switch {
-	case e.Status != bt.Skipped:
+	case e.Status != spec.Skipped:
 		d.set(n, e.Status)
-	case len(n.children) == 0 && n.status == bt.Running:
-		d.set(n, bt.Idle)
+	case len(n.children) == 0 && n.status == spec.Running:
+		d.set(n, spec.Idle)
 	}
 	if sweeps && n.has(resetsLate) {
 		d.reset(n.children[0])
 	}
-	if p := n.parent; p != nil && isFinished(e.Status) && len(p.children) == 1 && !p.has(resetsLate|inTurn|repeats) {
+	if p := n.parent; p != nil && e.Status.IsFinished() && len(p.children) == 1 && !p.has(resetsLate|inTurn|repeats) {
 		d.reset(n)
 	}
 }
@@ -97,9 +97,9 @@ func (d *Deriver) enter(n *node) {
 	}
 	d.enter(p)
 	if !p.has(silent) {
-		d.set(p, bt.Running)
+		d.set(p, spec.Running)
 	}
-	if d.ticked[p.UID] != n && (p.rules == "RecoveryNode" || p.rules == "TryCatch" && n.position == len(p.children)) {
+	if flow := p.Rules().Flow; d.ticked[p.UID] != n && (flow == spec.Recover || flow == spec.Catch && n.position == len(p.children)) {
 		for _, sibling := range p.children {
 			if sibling != n {
 				d.reset(sibling)
@@ -123,16 +123,16 @@ func (d *Deriver) reportHalts(sweeper *node) {
 }
 
 func (d *Deriver) reset(n *node) {
-	if n.status == bt.Running || d.ticked[n.UID] != nil {
+	if n.status == spec.Running || d.ticked[n.UID] != nil {
 		for _, child := range n.children {
 			d.reset(child)
 		}
 	}
 	d.ticked[n.UID] = nil
-	d.set(n, bt.Idle)
+	d.set(n, spec.Idle)
 }
 
-func (d *Deriver) set(n *node, s bt.Status) {
+func (d *Deriver) set(n *node, s spec.Status) {
 	if n.status != s {
 		n.status, d.changes = s, append(d.changes, Change{d.now, n.UID, s})
 	}

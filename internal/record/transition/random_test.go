@@ -11,12 +11,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/study/why"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var anyTree = treegen.Options{Guards: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true}
@@ -30,7 +32,7 @@ func randomRun(t *rapid.T, o treegen.Options) (h record.Header, ticks []record.T
 	t.Log(xml)
 	in := tree.New()
 	in.Set(treegen.Counter, 0)
-	record.Collect(in, func(tick record.Tick) { ticks = append(ticks, tick) })
+	collect.Ticks(in, func(tick record.Tick) { ticks = append(ticks, tick) })
 	for n := range 12 {
 		for _, key := range treegen.Inputs {
 			in.Set(key, rapid.IntRange(0, 1).Draw(t, key))
@@ -40,13 +42,13 @@ func randomRun(t *rapid.T, o treegen.Options) (h record.Header, ticks []record.T
 		}
 		_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond)
 	}
-	return record.NewHeader(inside.Outline(tree), nil), ticks
+	return record.NewHeader(inside.Outline(tree)), ticks
 }
 
 func TestChangesAgreeWithTheLeavesOfAnyRun(t *testing.T) {
 	treegen.Check(t, 300, func(t *rapid.T) {
 		h, ticks := randomRun(t, anyTree)
-		d, stored, running := transition.NewDeriver(h), map[int]bt.Status{}, map[int]bool{}
+		d, stored, running := transition.NewDeriver(h), map[int]spec.Status{}, map[int]bool{}
 		for _, tick := range ticks {
 			for _, c := range d.Add(tick) {
 				if stored[c.UID] == c.Status {
@@ -55,11 +57,11 @@ func TestChangesAgreeWithTheLeavesOfAnyRun(t *testing.T) {
 				stored[c.UID] = c.Status
 			}
 			for _, e := range tick.Events {
-				running[e.UID] = e.Status == bt.Running
+				running[e.UID] = e.Status == spec.Running
 			}
 			for _, n := range h.Nodes {
 				isLeaf := n.UID == len(h.Nodes) || h.Nodes[n.UID].Parent != n.UID
-				if got := stored[n.UID]; (isLeaf || running[n.UID]) && running[n.UID] != (got == bt.Running) {
+				if got := stored[n.UID]; (isLeaf || running[n.UID]) && running[n.UID] != (got == spec.Running) {
 					t.Fatalf("after tick %d node %d is %v", tick.Number, n.UID, got)
 				}
 			}
@@ -111,7 +113,7 @@ func TestAnyChangesGiveAValidTrace(t *testing.T) {
 				case 10:
 					c.UID = rapid.IntRange(0, len(h.Nodes)+1).Draw(t, "uid")
 				case 11:
-					c.Status, c.At = bt.Status(rapid.IntRange(0, 5).Draw(t, "status")), 0
+					c.Status, c.At = spec.Status(rapid.IntRange(0, 5).Draw(t, "status")), 0
 				case 12:
 					ticks = append(ticks, a.Flush()...)
 				}
@@ -123,7 +125,7 @@ func TestAnyChangesGiveAValidTrace(t *testing.T) {
 		for _, tick := range slices.Concat(ticks, a.Flush()) {
 			must(t, tick.Write(&file))
 		}
-		trace, err := record.NewReader(&file, "assembled")
+		trace, err := record.NewReader(&file, "assembled", stock.BeforeSpecs)
 		must(t, err)
 		for x := why.New(h); ; {
 			tick, err := trace.Next()

@@ -11,12 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func must(t interface{ Fatalf(string, ...any) }, err error) {
@@ -28,7 +29,7 @@ func must(t interface{ Fatalf(string, ...any) }, err error) {
 func simulate(t *testing.T, xml, yaml string) (h record.Header, ticks []record.Tick) {
 	t.Helper()
 	xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
-	p, err := project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 	must(t, err)
 	sc, err := scenario.Parse("s.yaml", []byte(yaml))
 	must(t, err)
@@ -52,7 +53,7 @@ func eachStory(t *testing.T, file string, check func(t *testing.T, lines []strin
 	}
 }
 
-func letter(s bt.Status) string { return string("-RSFK"[s]) }
+func letter(s spec.Status) string { return string("-RSFK"[s]) }
 
 // spell writes a tick's events: ^ for a start, ? for a guard and ! for a halt. A | ends those before the tick.
 func spell(h record.Header, t record.Tick) string {
@@ -97,7 +98,7 @@ func TestAssembledTicks(t *testing.T) {
 		for word := range strings.FieldsSeq(lines[1]) {
 			if name, status, isChange := strings.Cut(word, ":"); isChange {
 				now += 5 * time.Microsecond
-				ticks = append(ticks, a.Add(transition.Change{At: now, UID: uids[name], Status: bt.Status(strings.Index("-RSFK", status))})...)
+				ticks = append(ticks, a.Add(transition.Change{At: now, UID: uids[name], Status: spec.Status(strings.Index("-RSFK", status))})...)
 			} else {
 				now += 10 * time.Millisecond
 			}

@@ -3,19 +3,17 @@
 package transition
 
 import (
-	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Change is a node's new status.
 type Change struct {
 	At     time.Duration
 	UID    int
-	Status bt.Status
+	Status spec.Status
 }
 
 // traits are what a type's rules imply for the order of changes.
@@ -36,37 +34,45 @@ const (
 	remembers                      // may begin at a later child than the first
 )
 
-var traitsByType = map[string]traits{
-	"Sequence": inTurn | prompt, "Fallback": inTurn | prompt,
-	"AsyncSequence": inTurn, "AsyncFallback": inTurn, "SequenceWithMemory": inTurn | remembers,
-	"ReactiveSequence": inTurn | reactive | prompt, "ReactiveFallback": inTurn | reactive | prompt,
-	"Parallel": together | prompt, "ParallelAll": together | prompt,
-	"IfThenElse": prompt, "WhileDoElse": prompt | repeats, "TryCatch": prompt,
-	"Switch2": silent | prompt, "Switch3": silent | prompt, "Switch4": silent | prompt,
-	"Switch5": silent | prompt, "Switch6": silent | prompt,
+// traitsOf works them out from a node's Spec.
+func traitsOf(n *record.Node, children int) traits {
+	u := n.Use()
+	switch {
+	case children == 0:
+		return silent | waits
+	case u.Flow == spec.Unknown:
+		return together | loops // anything is possible
+	}
+	alone := u.AloneResults()
+	return inTurn.when(u.TakesTurns()) |
+		reactive.when(u.Flow == spec.Reactive) |
+		together.when(u.PassesRunning()) |
+		repeats.when(u.LeavesFinished().Has(spec.Succeeds)) |
+		loops.when(u.GoesBack()) |
+		prompt.when(!u.RunsByItself()) |
+		waits.when(alone.Has(spec.Runs) && u.Logs == spec.Logging{}) |
+		silent.when(u.Logs.Quiet) |
+		maySkip.when(alone.Has(spec.Skips)) |
+		quietIfIdle.when(u.Logs.QuietAlone) |
+		resetsLate.when(u.Logs.ResetsLate) |
+		remembers.when(u.RemembersPosition())
+}
 
-	def.SubTreeType: prompt, "Inverter": prompt, "ForceSuccess": prompt, "ForceFailure": prompt, "Timeout": prompt,
-	"Repeat": loops, "RetryUntilSuccessful": loops, "KeepRunningUntilFailure": 0, "Delay": waits,
-	"RunOnce": prompt | quietIfIdle | maySkip, "Precondition": silent | maySkip,
-	"LoopInt": quietIfIdle, "LoopDouble": quietIfIdle, "LoopBool": quietIfIdle, "LoopString": quietIfIdle,
-	"SkipUnlessUpdated": silent | resetsLate | maySkip, "WaitValueUpdate": silent | resetsLate,
-	"Debounce": waits, "Hold": waits, "Cooldown": waits, "BlackboardCheckInt": waits,
-	"BlackboardCheckDouble": waits, "BlackboardCheckBool": waits, "BlackboardCheckString": waits,
-
-	"PipelineSequence": together | repeats | prompt, "NonblockingSequence": together | repeats | prompt,
-	"PersistentSequence": inTurn | prompt | remembers, "RecoveryNode": loops | prompt, "RoundRobin": loops | prompt,
-	"RateController": waits,
+func (t traits) when(holds bool) traits {
+	if holds {
+		return t
+	}
+	return 0
 }
 
 // A node is a node of the header and its stored status.
 type node struct {
 	record.Node
 	traits
-	rules    string // the type whose rules it follows
 	children []*node
 	parent   *node // nil for the root
 	position int   // among its siblings, from 1
-	status   bt.Status
+	status   spec.Status
 }
 
 func (t traits) has(some traits) bool { return t&some != 0 }
@@ -76,10 +82,7 @@ func newNodes(h record.Header) []node {
 	nodes := make([]node, len(h.Nodes)+1)
 	for i, described := range h.Nodes {
 		n := &nodes[i+1]
-		n.Node, n.rules = described, described.Type
-		if n.StandIn != "" {
-			n.rules = n.StandIn
-		}
+		n.Node = described
 		if n.Parent != 0 {
 			n.parent = &nodes[n.Parent]
 			n.parent.children = append(n.parent.children, n)
@@ -87,22 +90,7 @@ func newNodes(h record.Header) []node {
 		}
 	}
 	for i := range nodes {
-		n, known := &nodes[i], false
-		if n.traits, known = traitsByType[n.rules]; len(n.children) == 0 {
-			n.traits = silent | waits
-		} else if !known {
-			n.traits = together | loops // anything is possible
-		}
+		nodes[i].traits = traitsOf(&nodes[i].Node, len(nodes[i].children))
 	}
 	return nodes
 }
-
-// goOn is the result with which a child lets an inTurn node go on to the next.
-func (n *node) goOn() bt.Status {
-	if strings.HasSuffix(n.rules, "Fallback") {
-		return bt.Failure
-	}
-	return bt.Success
-}
-
-func isFinished(s bt.Status) bool { return s == bt.Success || s == bt.Failure }

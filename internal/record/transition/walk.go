@@ -4,18 +4,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A visit is a node's tick in progress.
 type visit struct {
 	*node
 	Kind, Guard string
-	last        *node     // the child that it ticked last in this visit
-	gave        bt.Status // what that child returned
-	isCut       bool      // the changes stop here, perhaps in the middle of the tick
+	last        *node       // the child that it ticked last in this visit
+	gave        spec.Status // what that child returned
+	isCut       bool        // the changes stop here, perhaps in the middle of the tick
 }
 
 // canTick reports whether the node can go on to a child within this visit.
@@ -24,16 +24,16 @@ func (v *visit) canTick(child *node, paused bool) bool {
 	case v.last == nil:
 		return !paused || !v.has(waits)
 	case child.position <= v.last.position:
-		return !paused && v.has(loops) && v.gave != bt.Running
+		return !paused && v.has(loops) && v.gave != spec.Running
 	case v.has(together):
 		return !paused || v.has(prompt) && v.Kind == record.Start
 	default:
-		return v.gave != bt.Running && (!paused || v.has(prompt))
+		return v.gave != spec.Running && (!paused || v.has(prompt))
 	}
 }
 
 // canEnd reports whether the node can give a result within this visit.
-func (v *visit) canEnd(paused bool) bool { return !paused || v.has(prompt) && isFinished(v.gave) }
+func (v *visit) canEnd(paused bool) bool { return !paused || v.has(prompt) && v.gave.IsFinished() }
 
 // canHalt reports whether the node can halt a child within this visit.
 func (v *visit) canHalt(child *node, paused bool) bool {
@@ -66,7 +66,7 @@ func (a *Assembler) descend(n *node) {
 	if p := n.parent; p != nil {
 		if a.depth[p.UID] == 0 {
 			if !a.synced && !p.has(silent) {
-				p.status = bt.Running // since before the first change
+				p.status = spec.Running // since before the first change
 			}
 			a.descend(p)
 		}
@@ -77,10 +77,10 @@ func (a *Assembler) descend(n *node) {
 
 func (a *Assembler) enter(n *node) {
 	if n.parent != nil {
-		a.top().last, a.top().gave, a.resume[n.Parent] = n, bt.Idle, n.position
+		a.top().last, a.top().gave, a.resume[n.Parent] = n, spec.Idle, n.position
 	}
 	v := visit{node: n, Kind: record.Running}
-	if n.status != bt.Running {
+	if n.status != spec.Running {
 		v.Kind, a.resume[n.UID] = record.Start, 0
 	}
 	a.path = append(a.path, v)
@@ -88,11 +88,11 @@ func (a *Assembler) enter(n *node) {
 }
 
 // leave ends the last visit of the path.
-func (a *Assembler) leave(s bt.Status) {
+func (a *Assembler) leave(s spec.Status) {
 	v := *a.top()
 	a.path, a.depth[v.UID] = a.path[:len(a.path)-1], 0
-	if v.status = s; s == bt.Skipped {
-		v.status = bt.Idle
+	if v.status = s; s == spec.Skipped {
+		v.status = spec.Idle
 	}
 	a.tick.Events = append(a.tick.Events, record.Event{UID: v.UID, Kind: v.Kind, Status: s, Guard: v.Guard})
 	if len(a.path) == 0 {
@@ -110,28 +110,28 @@ func (a *Assembler) leaveTo(depth int) {
 			if v.has(inTurn) {
 				a.passOver(len(v.children) + 1)
 			}
-			a.leave(bt.Skipped)
+			a.leave(spec.Skipped)
 			continue
 		}
 		if v.has(together) {
 			a.passOver(len(v.children) + 1)
-		} else if i := slices.IndexFunc(v.children, isRunning); i >= 0 && v.gave != bt.Running {
+		} else if i := slices.IndexFunc(v.children, isRunning); i >= 0 && v.gave != spec.Running {
 			a.passOver(i + 2)
 		}
-		a.leave(bt.Running)
+		a.leave(spec.Running)
 	}
 }
 
-func isRunning(n *node) bool { return n.status == bt.Running }
+func isRunning(n *node) bool { return n.status == spec.Running }
 
 // wasSkipped reports whether the visits from a depth on entered controls and ran nothing. Such controls
 // stay RUNNING among the changes, although they returned SKIPPED.
 func (a *Assembler) wasSkipped(depth int) bool {
 	for _, v := range a.path[depth-1:] {
-		if v.Kind != record.Start || !v.has(prompt|inTurn) || v.gave != bt.Idle && v.gave != bt.Skipped {
+		if v.Kind != record.Start || !v.has(prompt|inTurn) || v.gave != spec.Idle && v.gave != spec.Skipped {
 			return false
 		}
-		if slices.ContainsFunc(v.children, func(n *node) bool { return n.status != bt.Idle && a.depth[n.UID] == 0 }) {
+		if slices.ContainsFunc(v.children, func(n *node) bool { return n.status != spec.Idle && a.depth[n.UID] == 0 }) {
 			return false
 		}
 	}
@@ -157,10 +157,10 @@ func (a *Assembler) passOver(position int) {
 		case isRunning(child):
 			a.enter(child)
 			a.leaveTo(len(a.path) - 1)
-		case isFinished(child.status) && len(child.children) == 0 && v.has(repeats) && (v.has(together) || child.position == 1):
+		case child.status.IsFinished() && len(child.children) == 0 && v.has(repeats) && (v.has(together) || child.position == 1):
 			a.enter(child)
 			a.leave(child.status)
-		case child.status == bt.Idle && ticksAll && !v.isCut:
+		case child.status == spec.Idle && ticksAll && !v.isCut:
 			a.skipIfItCan(child)
 		}
 	}
@@ -183,5 +183,5 @@ func (a *Assembler) skip(n *node, guard string) {
 	if a.enter(n); guard != "" {
 		a.top().Kind, a.top().Guard = record.Guard, guard
 	}
-	a.leave(bt.Skipped)
+	a.leave(spec.Skipped)
 }

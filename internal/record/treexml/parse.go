@@ -7,28 +7,27 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/models"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// Parse reads the XML of a tree. The name is for messages.
-func Parse(xml []byte, name string) (record.Header, error) {
+// Parse reads the XML of a tree. The name is for messages. The catalog has the types that the program may have used.
+func Parse(xml []byte, name string, known *catalog.Catalog) (record.Header, error) {
 	doc, err := xmldoc.Read(name, bytes.NewReader(xml), int64(len(xml)), &xmldoc.Budget{})
 	if err != nil {
 		return record.Header{}, err
 	}
-	p := parser{instances: map[string]*xmldoc.Element{}, categories: map[string]string{}}
-	for models := range doc.Root.Named("TreeNodesModel") {
-		for _, model := range models.Children {
-			if isCategory(model.Name) {
-				p.categories[model.Get("ID")] = model.Name
-			}
-		}
+	described := map[string]*def.Type{}
+	for _, model := range models.Read(doc.Root, &source.List{}).Types {
+		described[model.ID] = model
 	}
+	p := parser{instances: map[string]*xmldoc.Element{}, types: known.WithModels(described)}
 	trees := slices.Collect(doc.Root.Named("BehaviorTree"))
 	if len(trees) == 0 {
 		return record.Header{}, source.Errorf(doc.Root.Pos, "there is no <BehaviorTree>")
@@ -42,13 +41,28 @@ func Parse(xml []byte, name string) (record.Header, error) {
 	if err := p.add(trees[0].Children[0], 0, "", 0); err != nil {
 		return record.Header{}, err
 	}
-	return record.Header{Version: record.Version, Tree: trees[0].Get("ID"), Nodes: p.nodes}, nil
+	h := record.Header{Version: record.Version, Tree: trees[0].Get("ID"), Nodes: p.nodes}
+	h.SetSpecs(p.classify)
+	return h, nil
+}
+
+// classify gives a node what its type says of it.
+func (p *parser) classify(n *record.Node, children int) *spec.Spec {
+	t := p.types.TypeOf(n.Type, n.PortNames(), children)
+	if n.Custom = n.Custom || t == nil || !t.IsBuiltin(); t == nil {
+		return nil
+	}
+	if model := p.types.Model(n.Type); model != nil {
+		n.Category = cmp.Or(n.Category, string(model.Category))
+	}
+	n.Category = cmp.Or(n.Category, string(t.Category))
+	return &t.Spec
 }
 
 type parser struct {
-	instances  map[string]*xmldoc.Element // by the UID of the top node
-	categories map[string]string          // by type
-	nodes      []record.Node
+	instances map[string]*xmldoc.Element // by the UID of the top node
+	types     *catalog.Catalog           // with the models
+	nodes     []record.Node
 }
 
 // add takes the path of the node's instance as a prefix, with its slash.
@@ -90,12 +104,6 @@ func (p *parser) describe(e *xmldoc.Element, uid, parent int, prefix string) rec
 	case isCategory(e.Name):
 		n.Category, n.Type = e.Name, cmp.Or(e.Get("ID"), e.Name)
 		n.Custom = true
-	default:
-		builtin := inside.Builtins()[n.Type]
-		n.Category, n.Custom = p.categories[n.Type], builtin == nil
-		if builtin != nil {
-			n.Category = cmp.Or(n.Category, string(builtin.Category))
-		}
 	}
 	n.Name = cmp.Or(n.Name, n.Subtree, n.Type)
 	n.Path = cmp.Or(e.Get("_fullpath"), prefix+ownPath(n))

@@ -13,10 +13,12 @@ import (
 
 	"github.com/ticktree/ticktree/btxml"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/treexml"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func TestEachUseOfASubtreeIsListed(t *testing.T) {
@@ -29,8 +31,8 @@ func TestEachUseOfASubtreeIsListed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := record.NewHeader(inside.Outline(tree), nil)
-	got := string(treexml.Write(h, []*def.Type{{ID: "A", Category: def.Condition, Ports: []def.Port{{Name: "p", Direction: def.Input, Doc: "a < b"}}}}))
+	h := record.NewHeader(inside.Outline(tree))
+	got := string(treexml.Write(h, stock.Catalog, []*def.Type{{Spec: spec.Spec{ID: "A", Category: spec.Condition, Ports: []spec.Port{{Name: "p", Direction: spec.Input, Doc: "a < b"}}}}}))
 	const want = `<root BTCPP_format="4">
     <BehaviorTree ID="Main" _fullpath="">
         <Parallel name="Parallel" _uid="1" failure_count="1" success_count="-1">
@@ -57,7 +59,7 @@ func TestEachUseOfASubtreeIsListed(t *testing.T) {
 	if order := treexml.ListingOrder(h); !slices.Equal(order, []int{1, 2, 4, 6, 3, 5}) {
 		t.Errorf("the listing order is %v", order)
 	}
-	if back, err := treexml.Parse([]byte(got), "x"); err != nil || back.Nodes[1].Path != "S::2" || back.Nodes[2].Path != "S/ok" {
+	if back, err := treexml.Parse([]byte(got), "x", stock.Catalog); err != nil || back.Nodes[1].Path != "S::2" || back.Nodes[2].Path != "S/ok" {
 		t.Errorf("read back %+v, %v", back, err)
 	}
 }
@@ -68,12 +70,12 @@ func TestRandomTreesComeBack(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		want := record.NewHeader(inside.Outline(tree), nil)
-		got, err := treexml.Parse(treexml.Write(want, nil), "x")
+		want := record.NewHeader(inside.Outline(tree))
+		got, err := treexml.Parse(treexml.Write(want, stock.Catalog, nil), "x", stock.Catalog)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want.Nodes, got.Nodes, cmpopts.IgnoreFields(record.Node{}, "Attrs", "File", "Line")); diff != "" {
+		if diff := cmp.Diff(want.Nodes, got.Nodes, cmpopts.IgnoreFields(record.Node{}, "Attrs", "File", "Line"), cmp.Comparer(func(a, b *spec.Spec) bool { return a == b })); diff != "" {
 			t.Fatal(diff)
 		}
 		for i, n := range want.Nodes {
@@ -88,11 +90,11 @@ func TestRandomTreesComeBack(t *testing.T) {
 
 func TestAnyNameGivesWellFormedXML(t *testing.T) {
 	n := record.Node{UID: 1, Type: "is <safe>", Name: "a\"\n\x1b\xff", Custom: true, Attrs: map[string]string{"a b": "", "name": "x"}}
-	text := treexml.Write(record.Header{Nodes: []record.Node{n}}, nil)
+	text := treexml.Write(record.Header{Nodes: []record.Node{n}}, stock.Catalog, nil)
 	if err := xml.Unmarshal(text, new(struct{})); err != nil {
 		t.Fatal(err)
 	}
-	h, err := treexml.Parse(text, "x")
+	h, err := treexml.Parse(text, "x", stock.Catalog)
 	if err != nil || h.Nodes[0].Type != n.Type || h.Nodes[0].Name != "a\"\n\uFFFD\uFFFD" {
 		t.Errorf("read back %+v, %v", h, err)
 	}
@@ -106,7 +108,7 @@ func TestMistakes(t *testing.T) {
 		`<BehaviorTree><A _uid="2"/></BehaviorTree>`:              "it is node 1",
 		`<BehaviorTree><SubTree ID="S" _uid="1"/></BehaviorTree>`: "no <BehaviorTree> begins with _uid 2",
 	} {
-		_, err := treexml.Parse([]byte("<root>"+body+"</root>"), "x")
+		_, err := treexml.Parse([]byte("<root>"+body+"</root>"), "x", stock.Catalog)
 		if err == nil || !strings.HasPrefix(err.Error(), "x:1:") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", body, err, want)
 		}

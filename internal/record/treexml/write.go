@@ -8,16 +8,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/models"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// Write returns the XML of a tree. The models may be nil: the built-in ones are always listed, and a type
-// that has none gets one from the way its nodes use it.
-func Write(h record.Header, models []*def.Type) []byte {
-	w := writer{header: h, models: allModels(h, models)}
+// Write returns the XML of a tree. The built-in types of the catalog are always listed. The given ones,
+// which may be nil, come before them, and a type that is in neither gets a model from the way its nodes use it.
+func Write(h record.Header, known *catalog.Catalog, given []*def.Type) []byte {
+	w := writer{header: h, namesakes: namesakes(h, known)}
+	w.models = allModels(h, known, given, w.namesakes)
 	w.begin("root", "BTCPP_format", "4")
 	for _, members := range instances(h) {
 		w.instance(members)
@@ -31,8 +34,9 @@ func Write(h record.Header, models []*def.Type) []byte {
 }
 
 type writer struct {
-	header record.Header
-	models map[string]*def.Type
+	header    record.Header
+	models    map[string]*def.Type
+	namesakes map[string]bool
 
 	out     bytes.Buffer
 	open    []string // the tags that have not ended
@@ -92,13 +96,17 @@ func portNames(attrs map[string]string) []string {
 
 func (w *writer) model(t *def.Type) {
 	depth := len(w.open)
-	w.begin(string(cmp.Or(t.Category, def.Action)), "ID", t.ID)
+	attrs := []string{"ID", t.ID}
+	if w.namesakes[t.ID] {
+		attrs = append(attrs, models.OriginAttr, models.ProgramsOwn)
+	}
+	w.begin(string(cmp.Or(t.Category, spec.Action)), attrs...)
 	for _, port := range t.Ports {
 		attrs := []string{"name", port.Name, "type", cmp.Or(port.Type, "BT::AnyTypeAllowed")}
 		if port.HasDefault {
 			attrs = append(attrs, "default", port.Default)
 		}
-		w.begin(string(cmp.Or(port.Direction, def.InOut)), attrs...)
+		w.begin(string(cmp.Or(port.Direction, spec.InOut)), attrs...)
 		if port.Doc != "" {
 			w.endWith(port.Doc)
 		}
@@ -107,28 +115,45 @@ func (w *writer) model(t *def.Type) {
 	w.endTo(depth)
 }
 
-func allModels(h record.Header, given []*def.Type) map[string]*def.Type {
-	models := maps.Clone(inside.Builtins())
+// namesakes finds the IDs of the catalog's types that some node has without being of that type.
+// The model must say so, or a reader would explain the node by the wrong rules.
+func namesakes(h record.Header, known *catalog.Catalog) map[string]bool {
+	ids := map[string]bool{}
+	for _, n := range h.Nodes {
+		if known.Stock(n.Type) != nil && n.Rules().ID != n.Type && h.Specs != nil {
+			ids[n.Type] = true
+		}
+	}
+	return ids
+}
+
+func allModels(h record.Header, known *catalog.Catalog, given []*def.Type, namesakes map[string]bool) map[string]*def.Type {
+	models := map[string]*def.Type{}
+	for t := range known.Types() {
+		if t.IsBuiltin() && !namesakes[t.ID] {
+			models[t.ID] = t
+		}
+	}
 	for _, t := range given {
-		if t != nil && t.Category != def.SubTree {
+		if t.IsDescribed() && t.Category != spec.SubTree {
 			models[t.ID] = t
 		}
 	}
 	guessed := map[string]bool{}
 	for _, n := range h.Nodes {
 		if models[n.Type] == nil {
-			models[n.Type], guessed[n.Type] = &def.Type{ID: n.Type, Category: categoryOf(h, n)}, true
+			models[n.Type], guessed[n.Type] = &def.Type{Spec: spec.Spec{ID: n.Type, Category: categoryOf(h, n)}}, true
 		}
 		if !guessed[n.Type] {
 			continue
 		}
 		t := models[n.Type]
-		if category := categoryOf(h, n); category == def.Control {
+		if category := categoryOf(h, n); category == spec.Control {
 			t.Category = category
 		}
 		for _, name := range portNames(n.Attrs) {
 			if t.Port(name) == nil {
-				t.Ports = append(t.Ports, def.Port{Name: name, Direction: def.InOut})
+				t.Ports = append(t.Ports, spec.Port{Name: name, Direction: spec.InOut})
 			}
 		}
 	}
@@ -136,23 +161,23 @@ func allModels(h record.Header, given []*def.Type) map[string]*def.Type {
 }
 
 func isCategory(word string) bool {
-	return slices.Contains([]def.Category{def.Action, def.Condition, def.Control, def.Decorator, def.SubTree}, def.Category(word))
+	return slices.Contains([]spec.Category{spec.Action, spec.Condition, spec.Control, spec.Decorator, spec.SubTree}, spec.Category(word))
 }
 
 // categoryOf goes by the number of children if the header does not say.
-func categoryOf(h record.Header, n record.Node) def.Category {
-	if category := def.Category(n.Category); isCategory(n.Category) && category != def.SubTree {
+func categoryOf(h record.Header, n record.Node) spec.Category {
+	if category := spec.Category(n.Category); isCategory(n.Category) && category != spec.SubTree {
 		return category
 	}
-	category := def.Action
+	category := spec.Action
 	for _, below := range h.Nodes[n.UID:] {
 		switch {
 		case below.Parent < n.UID:
 			return category
-		case below.Parent == n.UID && category == def.Decorator:
-			return def.Control
+		case below.Parent == n.UID && category == spec.Decorator:
+			return spec.Control
 		}
-		category = def.Decorator
+		category = spec.Decorator
 	}
 	return category
 }

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Difference is a tick in which the edited tree acts differently.
@@ -21,7 +20,7 @@ type Difference struct {
 type act struct {
 	recordedUID int
 	kind        string
-	status      bt.Status // Idle for a halt, and for a result that is not known
+	status      spec.Status // Idle for a halt, and for a result that is not known
 	node        *record.Node
 }
 
@@ -31,7 +30,7 @@ func (a act) String() string {
 	switch {
 	case a.kind == record.Halt:
 		return "halt " + a.node.Name
-	case a.status == bt.Idle:
+	case a.status == spec.Idle:
 		return fmt.Sprintf("%s %s → ?", verbs[a.kind], a.node.Name)
 	}
 	return fmt.Sprintf("%s %s → %v", verbs[a.kind], a.node.Name, a.status)
@@ -53,7 +52,7 @@ func (x *player) acts() (recorded, edited []act) {
 		if e.UID == x.unknown && e.Kind != record.Guard && e.Kind != record.Halt {
 			if answered++; answered > x.answers[e.UID] {
 				if x.sim.IsMock(e.UID) {
-					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, bt.Idle, &x.edited.nodes[e.UID]})
+					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, spec.Idle, &x.edited.nodes[e.UID]})
 				}
 				break
 			}
@@ -69,7 +68,7 @@ func (x *player) acts() (recorded, edited []act) {
 func (x *player) effects(acts []act) []act {
 	return slices.DeleteFunc(slices.Clone(acts), func(a act) bool {
 		categories := []string{x.recorded.nodes[a.recordedUID].Category, x.edited.nodes[x.recorded.twin[a.recordedUID]].Category}
-		return slices.Contains(categories, string(def.Condition))
+		return slices.Contains(categories, string(spec.Condition))
 	})
 }
 
@@ -121,7 +120,7 @@ func (x *player) faultFindings() []string {
 		return []string{fmt.Sprintf("Only the %s tree has a fault: %s.", which, f.Message)}
 	}
 	switch was, now := x.tick.Faults, x.played.Faults; {
-	case len(was) == 0 && len(now) > 0 && (!x.entries.guessed || x.tick.Status != bt.Failure):
+	case len(was) == 0 && len(now) > 0 && (!x.entries.guessed || x.tick.Status != spec.Failure):
 		return describe("edited", x.edited, now[0])
 	case len(was) > 0 && len(now) == 0:
 		return describe("recorded", x.recorded, was[0])

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // entries carries recorded writes over to the edited tree, and compares the two blackboards.
@@ -36,9 +38,11 @@ func newEntries(x *player) *entries {
 			e.scopes[x.recorded.nodes[twin].Path] = n.Path
 		}
 		for name, text := range n.Attrs {
-			if e.guessed && !n.Custom && (name == "output_key" || name == "key") {
+			switch port := cmp.Or(n.Rules().Port(name), &spec.Port{}); {
+			case !e.guessed:
+			case port.Role == spec.Sets || port.Role == spec.Unsets:
 				e.scripted[strings.Trim(text, "{@}")] = true
-			} else if e.guessed && (name == "code" || slices.Contains(def.PostScripts, name)) {
+			case port.IsScript() || slices.Contains(def.PostScripts, name):
 				e.addScripted(text)
 			}
 		}

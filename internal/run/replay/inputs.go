@@ -20,7 +20,7 @@ type input struct {
 
 // outline rebuilds the tree's scopes. Each call gets a tree of its own, named by its UID.
 func (t *tree) outline() *outline.Outline {
-	defs, callees := make([]*def.Node, len(t.nodes)), map[string]*def.Tree{}
+	defs, callees := make([]*def.Node, len(t.nodes)), def.Trees{}
 	for _, n := range slices.Backward(t.nodes[1:]) {
 		d := &def.Node{Type: n.Type}
 		for _, child := range t.children[n.UID] {

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 type player struct {
@@ -101,17 +101,17 @@ func newPlayer(h record.Header, p *project.Project, main string) (*player, error
 	x.edited = newTree(x.sim.Header())
 	match(x.recorded, x.edited)
 	x.entries = newEntries(x)
-	record.Collect(x.sim.Instance(), func(t record.Tick) { x.played = t })
+	collect.Ticks(x.sim.Instance(), func(t record.Tick) { x.played = t })
 	return x, nil
 }
 
 // cast decides what each recorded type runs as.
-func (x *player) cast(p *project.Project) (*scenario.Scenario, []bt.Node) {
+func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.Node) {
 	used := map[string]bool{}
 	for _, t := range p.Trees {
-		project.Walk(t.Root, func(n *def.Node) { used[n.Type] = true })
+		t.Root.Walk(func(n *def.Node) { used[n.Type] = true })
 	}
-	sc, puppets := &scenario.Scenario{Enums: map[string]int{}}, map[string]bt.Node{}
+	sc, own := &scenario.Scenario{Enums: map[string]int{}}, map[string]*def.Node{}
 	x.fed = make([]bool, len(x.recorded.nodes))
 	for _, n := range x.recorded.nodes[1:] {
 		switch {
@@ -120,15 +120,17 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, []bt.Node) {
 				sc.StandIns = append(sc.StandIns, scenario.StandIn{Type: scenario.Text{Text: n.Type}, As: scenario.Text{Text: n.StandIn}})
 				delete(used, n.Type)
 			}
-		case stock.Types[n.Type] != nil || !n.Custom && inside.Builtins()[n.Type] != nil:
+		case n.Spec != nil && p.Catalog.Stock(n.Type) != nil && !n.Spec.HasTrigger(): // it runs as it is
 		case x.recorded.isLeaf(n.UID):
 			x.fed[n.UID] = true
-		case used[n.Type]:
-			puppets[n.Type] = bt.Control(n.Type, puppet{player: x})
-			delete(used, n.Type)
+			if p.Catalog.Stock(n.Type) != nil { // a mock, although it has the name of one of ours
+				own[n.Type] = &def.Node{Impl: &def.Type{Spec: spec.Spec{ID: n.Type, Category: spec.Category(n.Category)}}}
+			}
+		case own[n.Type] == nil:
+			own[n.Type] = inside.Def(bt.Control(n.Type, replayedParent{player: x}))
 		}
 	}
-	return sc, slices.Collect(maps.Values(puppets))
+	return sc, own
 }
 
 // play runs one tick, after what the program did before it.
@@ -219,5 +221,5 @@ func (x *player) answer(c sim.Call) bt.Status {
 	}
 	x.answers[c.UID]++
 	x.entries.write(c, recorded.Wrote)
-	return recorded.Status
+	return bt.Status(recorded.Status)
 }

@@ -11,11 +11,14 @@ import (
 	"testing/fstest"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/replay"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 func must(t *testing.T, err error) {
@@ -30,7 +33,7 @@ func load(t *testing.T, xml string) *project.Project {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	p, err := project.Load([]string{"t.xml"}, project.Options{FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"t.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
 	must(t, err)
 	return p
 }
@@ -54,7 +57,7 @@ func replayed(t *testing.T, xml, yaml, edited string) replay.Outcome {
 	t.Helper()
 	sc, err := scenario.Parse("s.yaml", []byte(yaml))
 	must(t, err)
-	s, err := sim.New(load(t, xml), sc, sim.Options{Types: []bt.Node{bt.Control("LastFirst", lastFirst{})}})
+	s, err := sim.New(load(t, xml), sc, sim.Options{Types: map[string]*def.Node{"LastFirst": inside.Def(bt.Control("LastFirst", lastFirst{}))}})
 	must(t, err)
 	var file bytes.Buffer
 	must(t, s.Header().Write(&file))
@@ -62,7 +65,7 @@ func replayed(t *testing.T, xml, yaml, edited string) replay.Outcome {
 	if _, faulted := errors.AsType[*sim.Fault](err); !faulted {
 		must(t, err)
 	}
-	trace, err := record.NewReader(&file, "run.jsonl")
+	trace, err := record.NewReader(&file, "run.jsonl", stock.BeforeSpecs)
 	must(t, err)
 	outcome, err := replay.Run(trace, load(t, edited), "")
 	must(t, err)

@@ -8,9 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func (r *reader) scenario(n *yaml.Node, s *Scenario) {
@@ -88,7 +88,7 @@ func (r *reader) results(n *yaml.Node) []Result {
 		return []Result{{Status: r.status(n)}}
 	}
 	var common Result
-	statuses := []bt.Status{bt.Success}
+	statuses := []spec.Status{spec.Success}
 	r.fields(n, "", fields{
 		"status": func(n *yaml.Node) {
 			statuses = nil
@@ -108,10 +108,10 @@ func (r *reader) results(n *yaml.Node) []Result {
 	return results
 }
 
-func (r *reader) status(n *yaml.Node) bt.Status {
+func (r *reader) status(n *yaml.Node) spec.Status {
 	const wanted = "SUCCESS, FAILURE, RUNNING or SKIPPED"
-	var status bt.Status
-	if status.UnmarshalText([]byte(strings.TrimSpace(n.Value))) == nil && status != bt.Idle {
+	var status spec.Status
+	if status.UnmarshalText([]byte(strings.TrimSpace(n.Value))) == nil && status != spec.Idle {
 		return status
 	}
 	switch hint := source.Suggest(n.Value, slices.Values([]string{"SUCCESS", "FAILURE", "RUNNING", "SKIPPED"})); {
@@ -122,7 +122,7 @@ func (r *reader) status(n *yaml.Node) bt.Status {
 	default:
 		r.want(n, wanted)
 	}
-	return bt.Idle
+	return spec.Idle
 }
 
 func (r *reader) script(n *yaml.Node) Text {

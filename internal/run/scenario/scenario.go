@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Scenario scripts a run. The zero Scenario is one in which every mock succeeds.
@@ -54,7 +54,7 @@ type Leaf struct {
 
 // A Result is what a mock does when it is called.
 type Result struct {
-	Status  bt.Status
+	Status  spec.Status
 	After   time.Duration // until this long after its start the mock is RUNNING, and the Result waits
 	Outputs []Entry       // written, by port, if Status is SUCCESS or FAILURE
 	Script  Text          // run after that
@@ -79,7 +79,7 @@ type Change struct {
 // An Expectation is checked after a tick.
 type Expectation struct {
 	When       Moment
-	Status     bt.Status // Idle if any will do
+	Status     spec.Status // Idle if any will do
 	StatusPos  source.Pos
 	Started    []Text
 	Halted     []Text

@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Write writes s as YAML that Parse reads back. Comments are not kept.
@@ -94,7 +94,7 @@ func expectationsNode(expectations []Expectation) *yaml.Node {
 	all := block()
 	for _, e := range expectations {
 		m := flow()
-		m.add("status", optional(e.Status != bt.Idle, text(e.Status.String())))
+		m.add("status", optional(e.Status != spec.Idle, text(e.Status.String())))
 		m.add("started", keys(e.Started))
 		m.add("halted", keys(e.Halted))
 		m.add("running", keys(e.Running))

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Field is the part of an expectation that did not hold.
@@ -72,7 +72,7 @@ func (s *Simulation) check(expectations []scenario.Expectation) (mismatches []Mi
 	}
 	did := activities(s.last.Events)
 	for _, e := range expectations {
-		if e.Status != bt.Idle && e.Status != s.last.Status {
+		if e.Status != spec.Idle && e.Status != s.last.Status {
 			mismatches = append(mismatches, Mismatch{
 				Pos: e.StatusPos, Tick: s.last.Number, Field: Status, UID: 1,
 				Expected: "return " + e.Status.String(), Actual: "returned " + s.last.Status.String(),

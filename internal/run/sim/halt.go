@@ -4,15 +4,17 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // halt keeps its own account, since the collector tells of a halt only with the next tick, and after a fault there may be none.
 func (s *Simulation) halt(changes []scenario.Change) error {
 	t := record.Tick{
 		Number: s.last.Number + 1, Time: float64(s.last.Number) * float64(s.period) / float64(time.Second),
-		Status: bt.Failure, Events: []record.Event{}, Set: map[string]any{},
+		Status: spec.Failure, Events: []record.Event{}, Set: map[string]any{},
 	}
 	for _, c := range changes {
 		for _, e := range c.Set {
@@ -22,7 +24,7 @@ func (s *Simulation) halt(changes []scenario.Change) error {
 	stop := s.instance.Observe(func(e bt.Event) {
 		switch e.Kind {
 		case bt.EventFault:
-			t.Faults = append(t.Faults, record.FaultOf(e))
+			t.Faults = append(t.Faults, collect.FaultOf(e))
 		case bt.EventHalt:
 			t.Events = append(t.Events, record.Event{UID: e.Node.UID(), Kind: record.Halt})
 		default:

@@ -6,6 +6,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // A Behavior gives a mock's result for one call. [Call.Scripted] is the usual one.
@@ -90,7 +91,7 @@ func (c Call) Scripted() bt.Status {
 	if len(state.results) > 1 {
 		state.results = state.results[1:]
 	}
-	if result.Status == bt.Success || result.Status == bt.Failure {
+	if result.Status.IsFinished() {
 		for _, output := range result.Outputs {
 			c.Ports.Set(c.Context, output.Key.Text, output.Value)
 		}
@@ -98,7 +99,7 @@ func (c Call) Scripted() bt.Status {
 			inside.RunScript(c.Context, result.Script.Text)
 		}
 	}
-	return result.Status
+	return bt.Status(result.Status)
 }
 
 // script gives each mock the leaf that matches it best, if any does, and starts its count again.
@@ -113,9 +114,12 @@ func (s *Simulation) script(leaves []scenario.Leaf) {
 	}
 }
 
-// passThrough stands in for an unknown decorator.
-type passThrough struct{ Ports bt.Ports }
-
-func (*passThrough) Tick(_ *bt.Context, child bt.Child) bt.Status { return child.Tick() }
-
-func (*passThrough) OnHalted(*bt.Context) {}
+func newMocks(o *outline.Outline) []*mockState {
+	mocks := make([]*mockState, len(o.Nodes))
+	for i, n := range o.Nodes {
+		if !n.Impl.HasCode() && len(n.Children) == 0 {
+			mocks[i] = new(mockState)
+		}
+	}
+	return mocks
+}

@@ -156,7 +156,7 @@ func (x *names) inAnyTree(key string) bool {
 func namesIn(p *project.Project) map[string]bool {
 	all := map[string]bool{}
 	for _, tree := range p.Trees {
-		project.Walk(tree.Root, func(n *def.Node) { all[n.Type], all[n.DisplayName()] = true, true })
+		tree.Root.Walk(func(n *def.Node) { all[n.Type], all[n.DisplayName()] = true, true })
 	}
 	// Paths depend on the main tree. Trying each as that could take quadratic time.
 	budget := 1_000_000

@@ -10,12 +10,15 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // What a scenario gets if it does not say.
@@ -26,10 +29,10 @@ const (
 
 // Options are what a tool may choose beside the scenario.
 type Options struct {
-	Main     string    // the main tree's ID, if the files leave it open
-	Ticks    int       // overrides the scenario's
-	Types    []bt.Node // real node types, which take the place of mocks and of Nav2's types
-	Behavior Behavior  // replaces the scenario's leaves
+	Main     string               // the main tree's ID, if the files leave it open
+	Ticks    int                  // overrides the scenario's
+	Types    map[string]*def.Node // a program's, by ID; one without code is only known not to be a built-in or Nav2's
+	Behavior Behavior             // replaces the scenario's leaves
 	Instance []bt.Option
 }
 
@@ -70,15 +73,15 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	}
 
 	var mistakes source.List
-	b := newBinder(s, p, o.Types, &mistakes)
-	b.addStandIns(sc.StandIns)
-	tree, err := inside.Compile(b.bindAll(main), b.trees, bt.WithEnums(sc.Enums))
+	types := withStandIns(p.Catalog.WithProgram(o.Types), p, sc.StandIns, &mistakes)
+	trees := types.Bind(p.Trees)
+	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types).of, bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums))
 	mistakes.Add(err)
 	if err != nil {
 		return nil, mistakes.Err()
 	}
 	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
-	s.header, s.mocks = b.header(s.outline), b.mocks(s.outline)
+	s.header, s.mocks = record.NewHeader(s.outline), newMocks(s.outline)
 	s.header.Enums = inside.Enums(tree)
 	s.names = newNames(s.header.Nodes, p)
 	s.running = make([]bool, len(s.outline.Nodes))
@@ -92,7 +95,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 
 	s.plan(sc)
 	s.watchdog()
-	record.Collect(s.instance, func(t record.Tick) { s.last = t })
+	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
 	s.script(sc.Leaves)
 	s.setAll(sc.Blackboard)
 	return s, nil
@@ -124,7 +127,7 @@ func (s *Simulation) Done() bool {
 	if s.ticks > 0 {
 		return s.last.Number >= s.ticks
 	}
-	return s.last.Number >= DefaultLimit || s.last.Number > 0 && s.last.Status != bt.Running
+	return s.last.Number >= DefaultLimit || s.last.Number > 0 && s.last.Status != spec.Running
 }
 
 // Step makes the changes that are due, ticks once and checks what was expected of that tick.
@@ -139,7 +142,7 @@ func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
 	tidyEndless(&s.last, err)
 	for _, e := range s.last.Events {
-		s.running[e.UID-1] = e.Status == bt.Running
+		s.running[e.UID-1] = e.Status == spec.Running
 	}
 	due := s.expectations.due(number)
 	if err != nil {
@@ -167,7 +170,7 @@ func (s *Simulation) Run(emit func(record.Tick) error) ([]Mismatch, error) {
 
 // Finish checks what was expected at the end, and accounts for the ticks that were never reached.
 func (s *Simulation) Finish() []Mismatch {
-	if s.ticks == 0 && s.last.Number == DefaultLimit && s.last.Status == bt.Running {
+	if s.ticks == 0 && s.last.Number == DefaultLimit && s.last.Status == spec.Running {
 		s.noticef(source.Pos{}, "the tree was still RUNNING after %d ticks, so the run stopped; choose a length with --ticks or the scenario's ticks", DefaultLimit)
 	}
 	for _, c := range s.changes {

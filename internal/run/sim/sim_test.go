@@ -11,10 +11,14 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func must(t *testing.T, err error) {
@@ -28,7 +32,7 @@ func loadProject(xml string) (*project.Project, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	return project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 }
 
 func load(xml, yaml string, o sim.Options) (*sim.Simulation, error) {
@@ -139,7 +143,7 @@ func TestChangesBetweenSteps(t *testing.T) {
 	change := func(key string) error {
 		return s.Change(scenario.Change{
 			Set:    []scenario.Entry{{Key: scenario.Text{Text: key}, Value: 7}},
-			Leaves: []scenario.Leaf{{Key: scenario.Text{Text: key}, Results: []scenario.Result{{Status: bt.Failure}}}},
+			Leaves: []scenario.Leaf{{Key: scenario.Text{Text: key}, Results: []scenario.Result{{Status: spec.Failure}}}},
 		})
 	}
 	if change("nobody") == nil {
@@ -158,7 +162,7 @@ func TestRealTypesAndBehaviorsShareAProject(t *testing.T) {
 	must(t, err)
 	for want, o := range map[string]sim.Options{
 		"start a SUCCESS": {},
-		"start b SUCCESS": {Types: []bt.Node{bt.ConditionFunc("A", func(*bt.Context) bool { return false })}},
+		"start b SUCCESS": {Types: map[string]*def.Node{"A": inside.Def(bt.ConditionFunc("A", func(*bt.Context) bool { return false }))}},
 		"start a RUNNING | running a FAILURE, start b SUCCESS": {Behavior: func(c sim.Call) bt.Status {
 			switch {
 			case c.UID != 2:

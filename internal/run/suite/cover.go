@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Coverage counts what each node of the tree files did, over all scenarios and all calls of its
@@ -100,9 +100,9 @@ func (n *coveredNode) count(e record.Event) {
 	case e.Kind == record.Guard:
 	case e.Kind == record.Halt:
 		n.counts[halted]++
-	case e.Status == bt.Success:
+	case e.Status == spec.Success:
 		n.counts[succeeded]++
-	case e.Status == bt.Failure:
+	case e.Status == spec.Failure:
 		n.counts[failed]++
 	}
 }

@@ -3,12 +3,12 @@ package suite
 import (
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/study/why"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // How many ticks are shown on each side of the first failure.
@@ -16,7 +16,7 @@ const ticksBefore, ticksAfter = 4, 2
 
 func hasExpectations(sc *scenario.Scenario) bool {
 	return slices.ContainsFunc(sc.Expect, func(e scenario.Expectation) bool {
-		return e.Status != bt.Idle || len(e.Started)+len(e.Halted)+len(e.Running)+len(e.NotTicked)+len(e.Blackboard) > 0
+		return e.Status != spec.Idle || len(e.Started)+len(e.Halted)+len(e.Running)+len(e.NotTicked)+len(e.Blackboard) > 0
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // An Outcome is how a check or a scenario ended. A worse one is greater.
@@ -63,6 +64,7 @@ type Options struct {
 type subject struct {
 	scenario *scenario.Scenario
 	project  *project.Project
+	types    map[string]*def.Node
 	options  Options
 	*Result
 }
@@ -112,7 +114,9 @@ func (s *subject) load() (err error) {
 	if err != nil {
 		return err
 	}
-	if s.project, err = stock.Load(paths, s.options.Types...); err != nil {
+	s.types, err = stock.ByID(s.options.Types)
+	s.Notices = append(s.Notices, source.Split(err)...)
+	if s.project, err = project.Load(paths, project.Options{Catalog: stock.Catalog.WithProgram(s.types)}); err != nil {
 		return err
 	}
 	s.Notices = append(s.Notices, s.project.Warnings...)
@@ -120,5 +124,5 @@ func (s *subject) load() (err error) {
 }
 
 func (s *subject) newSimulation() (*sim.Simulation, error) {
-	return sim.New(s.project, s.scenario, sim.Options{Types: s.options.Types, Instance: s.options.Instance})
+	return sim.New(s.project, s.scenario, sim.Options{Types: s.types, Instance: s.options.Instance})
 }

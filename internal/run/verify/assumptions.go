@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/ticktree/ticktree/internal/engine/stock"
 )
 
 // assumptions says what an answer rests on.
@@ -21,7 +19,7 @@ func (w *world) assumptions() []string {
 			pinned = append(pinned, n.Name)
 		case w.isMock(node):
 			free = append(free, n.Type)
-		case n.Custom && stock.Types[n.Type] == nil:
+		case !w.outline.Nodes[i].Impl.HasCode():
 			passing = append(passing, n.Type)
 		}
 	}

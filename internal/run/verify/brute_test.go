@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -197,14 +198,14 @@ func restored(t *rapid.T, tree *bt.Tree, w *bruteWorld, saved []byte, current *v
 	}
 	in.Observe(func(e bt.Event) {
 		if e.Node.UID() != 0 && e.Kind != bt.EventFault {
-			current.see(e.Node.Path(), e.Kind.String(), e.Status)
+			current.see(e.Node.Path(), e.Kind.String(), bt.Status(e.Status))
 		}
 	})
 	return in
 }
 
 func loadXML(t interface{ Fatal(...any) }, xml string) *project.Project {
-	p, err := project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -295,7 +296,7 @@ func checkReplay(t *rapid.T, run *verify.Run, c claim) {
 	for i, tick := range ticks {
 		current = current.next()
 		for _, e := range tick.Events {
-			current.see(header.Nodes[e.UID-1].Path, e.Kind, e.Status)
+			current.see(header.Nodes[e.UID-1].Path, e.Kind, bt.Status(e.Status))
 		}
 		if v, written := tick.Set["a"]; written {
 			a = fmt.Sprint(v)

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
@@ -152,7 +153,7 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 		if strings.Contains(xml, "<Pinned") {
 			yaml += mergePin
 		}
-		p, err := project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+		p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 		sc, scenarioErr := scenario.Parse("world.yaml", []byte(yaml))
 		if err != nil || scenarioErr != nil {
 			t.Fatal(err, scenarioErr)

@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A monitor follows one run, and says after each tick whether the search has found what it is after.
@@ -82,11 +83,11 @@ func (m *monitor) bindFacts(mistakes *source.List) {
 			}
 			if w.isPinned(node) {
 				results := w.sim.Results(int(node) + 1)
-				if len(results) > 1 || results[0].After > 0 || results[0].Status == bt.Running {
+				if len(results) > 1 || results[0].After > 0 || results[0].Status == spec.Running {
 					mistakes.Addf(a.pos, "holds(%s): the scenario gives it a result per call, so it has no truth value per tick; pin it to SUCCESS or FAILURE, or not at all", a.key)
 					break
 				}
-				truth = results[0].Status == bt.Success
+				truth = results[0].Status == spec.Success
 			}
 			if i > 0 && (fact != a.fact || truth != a.truth) {
 				mistakes.Addf(a.pos, "holds(%s) is ambiguous, since %s and %s are different facts; name one by its path", a.key, w.sim.Key(int(a.nodes[0])+1), w.sim.Key(int(node)+1))

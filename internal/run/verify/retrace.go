@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // retrace returns the shortest run to a state, and then through its last tick if there is one.
@@ -66,7 +66,7 @@ func (r *recorder) add(state []byte, options []int) {
 		option, options = options[0], options[1:]
 		return option
 	}
-	r.onCall = func(node int32, result bt.Status) {
+	r.onCall = func(node int32, result spec.Status) {
 		r.results[node] = append(r.results[node], scenario.Result{Status: result})
 	}
 	_, _ = r.ticker.run(state) // the search has seen how it ends
@@ -97,9 +97,9 @@ func (r *recorder) add(state []byte, options []int) {
 }
 
 func (r *recorder) leavesOf(fact int32) (leaves []scenario.Leaf) {
-	result := scenario.Result{Status: bt.Failure}
+	result := scenario.Result{Status: spec.Failure}
 	if r.truths[fact] == isTrue {
-		result.Status = bt.Success
+		result.Status = spec.Success
 	}
 	for _, node := range r.facts[fact].leaves {
 		leaves = append(leaves, r.leaf(node, result))
@@ -116,7 +116,7 @@ func (r *recorder) finish() *Run {
 		for n := len(results); n > 1 && results[n-1].Status == results[n-2].Status; n-- {
 			results = results[:n-1] // the last one repeats
 		}
-		if len(results) > 1 || len(results) == 1 && results[0].Status != bt.Success {
+		if len(results) > 1 || len(results) == 1 && results[0].Status != spec.Success {
 			r.run.Scenario.Leaves = append(r.run.Scenario.Leaves, r.leaf(int32(node), results...))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A ticker runs one tick from a state, and lets its chooser make the world's choices.
@@ -29,7 +30,7 @@ type ticker struct {
 	inputs    map[string]uint32
 	scratch   []byte
 
-	onCall func(node int32, result bt.Status) // hears what the free mocks return
+	onCall func(node int32, result spec.Status) // hears what the free mocks return
 }
 
 // A chooser picks one of so many options. The point is where the tick is, or noPoint.
@@ -115,7 +116,7 @@ func (t *ticker) call(c sim.Call) bt.Status {
 	}
 	result := mockResults[t.choose(len(mockResults), point)]
 	if t.onCall != nil {
-		t.onCall(node, result)
+		t.onCall(node, spec.Status(result))
 	}
 	return result
 }
@@ -147,7 +148,7 @@ func (t *ticker) Before(node int32) bt.Status {
 	if f.inHalt {
 		t.inHalt++
 	}
-	if n.End > node+1 && !t.traits[node].KeepsPlace {
+	if n.End > node+1 && (len(t.rules[node].Ports) > 0 || t.rules[node].Flow == spec.Unknown) {
 		f.history = t.inputsOf(node)
 	}
 	t.frames = append(t.frames, f)
@@ -171,7 +172,7 @@ func (t *ticker) After(node int32, result bt.Status) bt.Status {
 		}
 		t.frames = t.frames[:last]
 	}
-	if parent := t.top(); parent != none && parent == t.outline.Nodes[node].Parent && !t.traits[parent].KeepsPlace && !t.traits[parent].KeepsProgress {
+	if parent := t.top(); parent != none && parent == t.outline.Nodes[node].Parent && !t.rules[parent].SavesProgress {
 		f := &t.frames[len(t.frames)-1]
 		next := step{f.history, node, uint32(result)}
 		if f.history = t.histories[next]; f.history == 0 {

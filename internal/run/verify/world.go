@@ -17,8 +17,8 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
-	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A world is a tree, and what may happen around it. Nodes go by their index in the outline.
@@ -30,7 +30,7 @@ type world struct {
 	outline  *outline.Outline
 	instance *bt.Instance
 	engine   hook.Explorer
-	traits   []hook.Traits
+	rules    []*spec.Spec // by node
 	answer   sim.Behavior // what the mocks do; the search sets it
 
 	pinned []pinned
@@ -71,9 +71,9 @@ func newWorld(p *project.Project, sc *scenario.Scenario, main string) (*world, e
 	w.nodes, w.outline, w.instance = w.sim.Header().Nodes, inside.Outline(tree), tree.New()
 	w.copyEntries(w.sim.Instance())
 	w.engine = inside.Explore(w.instance)
-	w.traits = make([]hook.Traits, len(w.nodes))
+	w.rules = make([]*spec.Spec, len(w.nodes))
 	for i, n := range w.nodes {
-		w.traits[i] = w.engine.Traits(int32(i))
+		w.rules[i] = n.Rules()
 		if w.isPinned(int32(i)) {
 			pin := pinned{uid: n.UID, results: w.sim.Results(n.UID)}
 			for _, r := range pin.results {
@@ -127,7 +127,7 @@ func (w *world) findFacts(named []int32) {
 		if node := int32(i); w.isMock(node) && !w.isPinned(node) {
 			identities[i] = w.identity(node)
 			_, known := byIdentity[identities[i]]
-			if !known && (n.Category == string(def.Condition) || slices.Contains(named, node)) {
+			if !known && (n.Category == string(spec.Condition) || slices.Contains(named, node)) {
 				byIdentity[identities[i]], w.facts = int32(len(w.facts)), append(w.facts, fact{})
 			}
 		}
@@ -167,10 +167,10 @@ func (w *world) horizons() []int32 {
 	for i, n := range w.outline.Nodes {
 		if n.Parent != none {
 			parent := w.outline.Nodes[n.Parent]
-			switch traits := w.traits[n.Parent]; {
-			case traits.TicksInHalt && n.End == parent.End:
+			switch rules := w.rules[n.Parent]; {
+			case rules.TicksInHalt() && n.End == parent.End:
 				inherited[i] = wholeTick
-			case traits.Repeats:
+			case rules.GoesBack():
 				inherited[i] = parent.End
 			}
 			inherited[i] = max(inherited[i], inherited[n.Parent])

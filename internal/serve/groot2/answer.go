@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/zmtp"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const maxNodes = 1<<16 - 1
@@ -126,20 +126,20 @@ func (p *Publisher) midTick(pausedAt int) []code {
 	endedAt := make([]int, len(codes)) // by UID: the step, from 1, at which it last reset its children
 	steppedAt := make([]int, len(codes))
 	for i, step := range p.tap.Progress() {
-		if step.UID <= len(nodes) && step.Status != bt.Skipped {
+		if step.UID <= len(nodes) && step.Status != spec.Skipped {
 			codes[step.UID], steppedAt[step.UID] = codes[step.UID].changedTo(step.Status), i+1
-			if step.Status != bt.Running {
+			if step.Status != spec.Running {
 				endedAt[step.UID] = i + 1
 			}
 		}
 	}
 	for _, n := range nodes {
 		if endedAt[n.Parent] > steppedAt[n.UID] {
-			codes[n.UID] = codes[n.UID].changedTo(bt.Idle)
+			codes[n.UID] = codes[n.UID].changedTo(spec.Idle)
 		}
 	}
 	for uid := nodes[pausedAt-1].Parent; uid != 0; uid = nodes[uid-1].Parent {
-		codes[uid] = code(bt.Running)
+		codes[uid] = code(spec.Running)
 	}
 	return codes
 }
@@ -197,7 +197,7 @@ func (p *Publisher) unlock(body []byte) error {
 	}
 	h := j.hook()
 	if !h.Imposes() {
-		h.Result = bt.Skipped
+		h.Result = spec.Skipped
 	} else if !p.control {
 		return errReadOnly
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/zmtp"
 	"github.com/ticktree/ticktree/internal/serve/zmtp/pipenet"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func TestClientFollowsARunAndARestart(t *testing.T) {
@@ -29,12 +30,12 @@ func TestClientFollowsARunAndARestart(t *testing.T) {
 		settle()
 		expect(r.T, "a halt", s.last(), "#2 2F 6halt 4halt 3halt 1F")
 		expect(r.T, "what changed", s.ticks[1].Set, "map[safe:0]")
-		must(r.T, c.SetHook(live.Hook{UID: 6, Enabled: true, Result: bt.Failure}))
+		must(r.T, c.SetHook(live.Hook{UID: 6, Enabled: true, Result: spec.Failure}))
 
 		must(r.T, r.publisher.Close())
 		settle()
 		expect(r.T, "gone", fmt.Sprint(c.Connected()), "false 127.0.0.1:1667: connection refused")
-		expect(r.T, "steering then", c.Resume(bt.Idle), errNotConnected)
+		expect(r.T, "steering then", c.Resume(spec.Idle), errNotConnected)
 		r.boot(true)
 		settle()
 		expect(r.T, "no hook is carried over", fmt.Sprint(<-r.tick(), c.Hooks()), "RUNNING []")
@@ -86,7 +87,7 @@ var breakpoint = live.Hook{UID: 6, Break: true, Enabled: true}
 func TestClientSteers(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		c, _ := r.watch()
-		if !errors.Is(c.SetHook(live.Hook{UID: 8}), live.ErrNoNode) || !errors.Is(c.RemoveHook(6, false), live.ErrNoHook) || !errors.Is(c.Resume(bt.Idle), live.ErrNotPaused) {
+		if !errors.Is(c.SetHook(live.Hook{UID: 8}), live.ErrNoNode) || !errors.Is(c.RemoveHook(6, false), live.ErrNoHook) || !errors.Is(c.Resume(spec.Idle), live.ErrNotPaused) {
 			r.Error("a senseless command was taken")
 		}
 		must(r.T, c.SetHook(breakpoint))
@@ -99,7 +100,7 @@ func TestClientSteers(t *testing.T) {
 			settle()
 			expect(r.T, "paused", fmt.Sprint(c.Paused()), "6 true")
 		}
-		must(r.T, c.Resume(bt.Failure))
+		must(r.T, c.Resume(spec.Failure))
 		expect(r.T, "resumed", <-result, bt.Failure)
 		expect(r.T, "paused then", fmt.Sprint(c.Paused()), "0 false")
 		expect(r.T, "the result was for once", c.Hooks(), []live.Hook{breakpoint})
@@ -160,7 +161,7 @@ func TestClientSeesAnotherEndAPause(t *testing.T) {
 		r.tick()
 		settle()
 		expect(r.T, "paused", fmt.Sprint(c.Paused()), "5 true")
-		must(r.T, other.Resume(bt.Idle))
+		must(r.T, other.Resume(spec.Idle))
 		settle()
 		expect(r.T, "with the root still RUNNING", fmt.Sprint(c.Paused()), "0 false")
 	})
@@ -169,7 +170,7 @@ func TestClientSeesAnotherEndAPause(t *testing.T) {
 func TestClientDoesNotWakeAVanishedClientsHooks(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		r.peer().say(askInsert, hook(6, 0, 1, "FAILURE"))
-		must(r.T, r.tap.SetHook(live.Hook{UID: 7, Enabled: true, Result: bt.Success})) // the page's, and no sign of life
+		must(r.T, r.tap.SetHook(live.Hook{UID: 7, Enabled: true, Result: spec.Success})) // the page's, and no sign of life
 		expect(r.T, "forced", <-r.tick(), bt.Failure)
 		time.Sleep(live.Patience)
 		r.watch()
@@ -180,7 +181,7 @@ func TestClientDoesNotWakeAVanishedClientsHooks(t *testing.T) {
 func TestClientLeavesThePagesHooksAlone(t *testing.T) {
 	withRig(t, true, func(r *rig) {
 		time.Sleep(live.Patience)
-		must(r.T, r.tap.SetHook(live.Hook{UID: 6, Enabled: true, Result: bt.Failure}))
+		must(r.T, r.tap.SetHook(live.Hook{UID: 6, Enabled: true, Result: spec.Failure}))
 		c, _ := r.watch()
 		r.peer().say(askDisableAll)
 		r.peer().say(askRemoveAll)
@@ -195,7 +196,7 @@ func TestClientIsToldOfLimits(t *testing.T) {
 	withRig(t, false, func(r *rig) {
 		must(r.T, r.publisher.notices.Close())
 		c, _ := r.watch()
-		for want, h := range map[string]live.Hook{"read-only": {UID: 6, Result: bt.Success}, "1668": breakpoint} {
+		for want, h := range map[string]live.Hook{"read-only": {UID: 6, Result: spec.Success}, "1668": breakpoint} {
 			if err := c.SetHook(h); err == nil || !strings.Contains(err.Error(), want) {
 				r.Errorf("%+v gave %v, want %q", h, err, want)
 			}

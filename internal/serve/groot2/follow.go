@@ -9,11 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/record/treexml"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A follower turns what one run of a program replies into ticks.
@@ -31,7 +32,7 @@ type follower struct {
 	offset    time.Duration // of the publisher's recording
 	latest    time.Duration // of the last change
 	moved     bool          // the last poll had transitions
-	statuses  []bt.Status   // by UID
+	statuses  []spec.Status // by UID
 	doubting  bool          // the last status reply differed from statuses
 
 	entries map[string]any // as the last tick left them
@@ -49,7 +50,7 @@ func (f *follower) begin(l *link) (updates []live.Update, err error) {
 	}
 	next := *f // f must not know a run of which nobody has been told
 	if l.uuid != f.uuid {
-		header, err := treexml.Parse(xml, "the program's tree")
+		header, err := treexml.Parse(xml, "the program's tree", stock.Catalog)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func (f *follower) poll(l *link, paused bool) ([]live.Update, error) {
 	case doubted: // and no transition has come to explain it
 		ticks, err = f.catchUp(l)
 	default:
-		var statuses []bt.Status
+		var statuses []spec.Status
 		statuses, err = f.askForStatuses(l)
 		f.doubting = !slices.Equal(statuses, f.statuses)
 	}
@@ -92,9 +93,9 @@ func (f *follower) poll(l *link, paused bool) ([]live.Update, error) {
 	return f.finish(l, ticks)
 }
 
-func (f *follower) askForStatuses(l *link) ([]bt.Status, error) {
+func (f *follower) askForStatuses(l *link) ([]spec.Status, error) {
 	data, err := l.ask(askStatus)
-	statuses := make([]bt.Status, len(f.header.Nodes)+1)
+	statuses := make([]spec.Status, len(f.header.Nodes)+1)
 	for ; len(data) >= statusSize; data = data[statusSize:] {
 		if uid := int(binary.LittleEndian.Uint16(data)); f.isNode(uid) {
 			statuses[uid] = code(data[2]).status()
@@ -104,7 +105,7 @@ func (f *follower) askForStatuses(l *link) ([]bt.Status, error) {
 }
 
 // askForPath returns the statuses of a node and its ancestors.
-func (f *follower) askForPath(l *link, uid int) (path []bt.Status, err error) {
+func (f *follower) askForPath(l *link, uid int) (path []spec.Status, err error) {
 	statuses, err := f.askForStatuses(l)
 	for ; f.isNode(uid); uid = f.header.Nodes[uid-1].Parent {
 		path = append(path, statuses[uid])
@@ -127,7 +128,7 @@ func (f *follower) catchUp(l *link) (ticks []record.Tick, err error) {
 	f.latest = f.offset
 	var changes []transition.Change
 	for uid, s := range f.statuses {
-		if s != bt.Idle {
+		if s != spec.Idle {
 			changes = append(changes, transition.Change{At: f.offset, UID: uid, Status: s})
 		}
 	}
@@ -148,7 +149,7 @@ func (f *follower) addRecorded(data []byte) []record.Tick {
 	}
 	var changes []transition.Change
 	for i := range count {
-		if c := readTransition(data[i*transitionSize:]); f.isNode(c.UID) && c.Status <= bt.Skipped {
+		if c := readTransition(data[i*transitionSize:]); f.isNode(c.UID) && c.Status <= spec.Skipped {
 			c.At += f.offset
 			f.statuses[c.UID], f.latest, changes = c.Status, c.At, append(changes, c)
 		}
@@ -210,11 +211,11 @@ func (f *follower) quietTick() record.Tick {
 	t := record.Tick{Time: time.Since(f.began).Seconds(), Status: f.last.Status}
 	running := map[int]bool{}
 	for _, e := range f.last.Events {
-		running[e.UID] = e.Status == bt.Running
+		running[e.UID] = e.Status == spec.Running
 	}
 	for _, e := range f.last.Events {
-		if e.Status == bt.Running && running[e.UID] {
-			t.Events, running[e.UID] = append(t.Events, record.Event{UID: e.UID, Kind: record.Running, Status: bt.Running}), false
+		if e.Status == spec.Running && running[e.UID] {
+			t.Events, running[e.UID] = append(t.Events, record.Event{UID: e.UID, Kind: record.Running, Status: spec.Running}), false
 		}
 	}
 	return t

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // hookJSON is the body of every request about a hook. Its fields are in the order of their keys.
@@ -19,13 +19,13 @@ type hookJSON struct {
 	UID      int    `json:"uid"`
 }
 
-var statuses = map[string]bt.Status{
-	"IDLE": bt.Idle, "RUNNING": bt.Running, "SUCCESS": bt.Success, "FAILURE": bt.Failure, "SKIPPED": bt.Skipped,
+var statuses = map[string]spec.Status{
+	"IDLE": spec.Idle, "RUNNING": spec.Running, "SUCCESS": spec.Success, "FAILURE": spec.Failure, "SKIPPED": spec.Skipped,
 }
 
 func toJSON(h live.Hook) hookJSON {
-	j := hookJSON{Status: bt.Skipped.String(), Enabled: h.Enabled, Mode: 1, Once: h.Once, UID: h.UID}
-	if h.Result != bt.Idle {
+	j := hookJSON{Status: spec.Skipped.String(), Enabled: h.Enabled, Mode: 1, Once: h.Once, UID: h.UID}
+	if h.Result != spec.Idle {
 		j.Status = h.Result.String()
 	}
 	if h.Break {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // python prepares a script that uses the real ZeroMQ library.
@@ -69,7 +70,7 @@ func TestLibzmqAsPublisher(t *testing.T) {
 	tick := next().Tick
 	expect(t, "tick", fmt.Sprint(describe(*tick), tick.Set), "#1 2R 1Rmap[@outer:7 pose:map[__type:Pose x:1.5] scan:[1 2]]")
 	must(t, c.SetHook(live.Hook{UID: 2, Break: true, Enabled: true}))
-	for c.Resume(bt.Success) != nil { // until the notification has come
+	for c.Resume(spec.Success) != nil { // until the notification has come
 		select {
 		case <-time.After(pollEvery):
 		case <-deadline:

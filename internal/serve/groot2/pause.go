@@ -4,17 +4,17 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A pause is what a client knows of a waiting tick. The protocol tells of one only as it begins,
 // and never of its end.
 type pause struct {
-	hit    int         // the node of the last notification, until the tick is known to have left it
-	unsure bool        // a breakpoint was there on connecting and nothing has happened since, so a tick may be waiting
-	since  time.Time   // of that notification, or of connecting
-	path   []bt.Status // of the node and its ancestors, if the breakpoint is another client's
+	hit    int           // the node of the last notification, until the tick is known to have left it
+	unsure bool          // a breakpoint was there on connecting and nothing has happened since, so a tick may be waiting
+	since  time.Time     // of that notification, or of connecting
+	path   []spec.Status // of the node and its ancestors, if the breakpoint is another client's
 }
 
 // settleTime is long enough to have polled for what led up to a pause.
@@ -59,7 +59,7 @@ func (c *Client) checkPause(f *follower, pollBefore time.Time) (err error) {
 	}
 	// The other client may take the transitions, so statuses must tell. But a thread can change one while
 	// the tick waits, which must not cost the user a breakpoint of their own.
-	var path []bt.Status
+	var path []spec.Status
 	if !slices.ContainsFunc(c.mine, func(h live.Hook) bool { return h.UID == was.hit }) {
 		if path, err = f.askForPath(c.link, was.hit); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (c *Client) checkPause(f *follower, pollBefore time.Time) (err error) {
 	defer c.mu.Unlock()
 	switch {
 	case !c.since.Equal(was.since): // another notification has come
-	case f.moved && f.statuses[1] == bt.Idle, was.path != nil && path != nil && !slices.Equal(path, was.path):
+	case f.moved && f.statuses[1] == spec.Idle, was.path != nil && path != nil && !slices.Equal(path, was.path):
 		c.hit = 0
 	default:
 		c.path = path

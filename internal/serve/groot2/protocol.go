@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record/transition"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The types of request, and of the one notification.
@@ -52,18 +52,18 @@ func newHeader(kind byte) []byte {
 // A code is a node's status in a status reply.
 type code uint8
 
-func (c code) status() bt.Status {
-	if c > code(bt.Skipped) {
-		return bt.Idle
+func (c code) status() spec.Status {
+	if c > code(spec.Skipped) {
+		return spec.Idle
 	}
-	return bt.Status(c)
+	return spec.Status(c)
 }
 
-func (c code) changedTo(s bt.Status) code {
+func (c code) changedTo(s spec.Status) code {
 	switch {
-	case s != bt.Idle:
+	case s != spec.Idle:
 		return code(s)
-	case c.status() == bt.Idle:
+	case c.status() == spec.Idle:
 		return c
 	}
 	return c + wasReset
@@ -76,7 +76,7 @@ func appendTransition(out []byte, c transition.Change) []byte {
 
 func readTransition(data []byte) transition.Change {
 	word := binary.LittleEndian.Uint64(data)
-	return transition.Change{At: time.Duration(word&(1<<48-1)) * time.Microsecond, UID: int(word >> 48), Status: bt.Status(data[8])}
+	return transition.Change{At: time.Duration(word&(1<<48-1)) * time.Microsecond, UID: int(word >> 48), Status: spec.Status(data[8])}
 }
 
 // An address has two ports: one for requests, and the next for notifications.

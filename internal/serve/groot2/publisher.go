@@ -10,12 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/record/treexml"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/zmtp"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Publisher shows an instance to Groot2 clients. Any goroutine may call its methods.
@@ -122,7 +123,7 @@ func (p *Publisher) leave() {
 // show starts a run, and reports whether it is of the same tree as the last.
 func (p *Publisher) show(h record.Header) (same bool) {
 	p.deriver = transition.NewDeriver(h)
-	xml := treexml.Write(h, p.tap.Models())
+	xml := treexml.Write(h, stock.Catalog, p.tap.Models())
 	if bytes.Equal(xml, p.xml) {
 		p.resetAll(time.Now())
 		return true
@@ -176,11 +177,11 @@ func (p *Publisher) update(from *live.Tap, u live.Update) {
 
 func (p *Publisher) resetAll(at time.Time) {
 	for uid := len(p.codes) - 1; uid > 0; uid-- {
-		p.change(uid, bt.Idle, at)
+		p.change(uid, spec.Idle, at)
 	}
 }
 
-func (p *Publisher) change(uid int, s bt.Status, at time.Time) {
+func (p *Publisher) change(uid int, s spec.Status, at time.Time) {
 	if p.codes[uid].status() == s {
 		return
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/zmtp"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func hook(uid, position, mode int, status string) string {
@@ -59,9 +60,9 @@ func TestStatusesAndRecording(t *testing.T) {
 func TestLostTicksLeaveNoNodeRunning(t *testing.T) {
 	withRig(t, false, func(r *rig) {
 		r.tick()
-		later := record.Tick{Number: 9, Lost: 7, Status: bt.Running} // Drive has ended, and its Sequence has begun again
+		later := record.Tick{Number: 9, Lost: 7, Status: spec.Running} // Drive has ended, and its Sequence has begun again
 		for _, uid := range []int{5, 4, 3, 1} {
-			later.Events = append(later.Events, record.Event{UID: uid, Kind: record.Running, Status: bt.Running})
+			later.Events = append(later.Events, record.Event{UID: uid, Kind: record.Running, Status: spec.Running})
 		}
 		r.publisher.update(r.tap, live.Update{At: time.Now(), Tick: &later})
 		expect(r.T, "statuses", r.peer().statuses(), "[1:1 2:12 3:1 7:0 4:1 5:1 6:11]")

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var _ live.Hooks = (*Client)(nil)
@@ -122,7 +122,7 @@ func (c *Client) RemoveHook(uid int, after bool) error {
 }
 
 // Resume lets the waiting tick go on. Success or Failure is imposed on the node.
-func (c *Client) Resume(result bt.Status) error {
+func (c *Client) Resume(result spec.Status) error {
 	return c.command(func() error {
 		h, paused := c.breakpoint()
 		if !paused {
@@ -217,7 +217,7 @@ func askForHooks(l *link) (hooks []live.Hook, err error) {
 	for _, j := range dump {
 		h := j.hook()
 		if !h.Imposes() {
-			h.Result = bt.Idle
+			h.Result = spec.Idle
 		}
 		hooks = append(hooks, h)
 	}

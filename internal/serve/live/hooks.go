@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Patience is how long hooks keep acting after the last heartbeat.
@@ -18,13 +18,13 @@ type Hook struct {
 	After   bool
 	Break   bool // the tick waits until it is resumed
 	Enabled bool
-	Once    bool      // it is removed when it has acted
-	Result  bt.Status // Success or Failure is imposed; any other status is not
-	Remote  bool      // a Groot2 client set it, so only their heartbeat keeps it acting
+	Once    bool        // it is removed when it has acted
+	Result  spec.Status // Success or Failure is imposed; any other status is not
+	Remote  bool        // a Groot2 client set it, so only their heartbeat keeps it acting
 }
 
 // Imposes reports whether the hook replaces its node's result.
-func (h Hook) Imposes() bool { return h.Result == bt.Success || h.Result == bt.Failure }
+func (h Hook) Imposes() bool { return h.Result == spec.Success || h.Result == spec.Failure }
 
 // Hooks steers a tree, in this program or in another.
 type Hooks interface {
@@ -32,7 +32,7 @@ type Hooks interface {
 	RemoveHook(uid int, after bool) error
 	Hooks() []Hook
 	Paused() (uid int, ok bool) // 0 if it is not
-	Resume(result bt.Status) error
+	Resume(result spec.Status) error
 	// Heartbeat says that somebody is still in control. After Patience without one,
 	// hooks stop acting and a waiting tick goes on.
 	Heartbeat()

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A HookSet holds the hooks of one tree. Any goroutine may call its methods, but one at a time may fire.
@@ -18,7 +18,7 @@ type HookSet struct {
 	hooks     map[point]*slot
 	heard     map[bool]time.Time // by Remote, so that onlookers of one kind hold no breakpoint of the other
 	waiting   *slot
-	verdict   chan bt.Status // for the waiting tick
+	verdict   chan spec.Status // for the waiting tick
 	listeners map[*func(uid int)]bool
 	closed    bool
 }
@@ -91,7 +91,7 @@ func (s *HookSet) EnableRemote(enabled bool) {
 		}
 	}
 	if !enabled && s.waiting != nil && s.waiting.Remote {
-		s.release(bt.Idle)
+		s.release(spec.Idle)
 	}
 }
 
@@ -118,7 +118,7 @@ func (s *HookSet) Paused() (uid int, ok bool) {
 }
 
 // Resume lets the waiting tick go on. Success or Failure is imposed on the node, this time only.
-func (s *HookSet) Resume(result bt.Status) error {
+func (s *HookSet) Resume(result spec.Status) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting == nil {
@@ -130,7 +130,7 @@ func (s *HookSet) Resume(result bt.Status) error {
 }
 
 // Unlock stores a result in a hook and lets a tick pass it: the one that waits there, or else the next.
-func (s *HookSet) Unlock(uid int, after bool, result bt.Status, once bool) error {
+func (s *HookSet) Unlock(uid int, after bool, result spec.Status, once bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	h := s.hooks[point{uid, after}]
@@ -172,9 +172,9 @@ func (s *HookSet) OnFire(f func(uid int)) (stop func()) {
 }
 
 // Fire lets the hook at a node act, if there is one, and returns the result that it gives.
-func (s *HookSet) Fire(uid int, after bool) bt.Status { return s.fire(point{uid, after}, func() {}) }
+func (s *HookSet) Fire(uid int, after bool) spec.Status { return s.fire(point{uid, after}, func() {}) }
 
-func (s *HookSet) fire(at point, beforeWaiting func()) bt.Status {
+func (s *HookSet) fire(at point, beforeWaiting func()) spec.Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if h := s.armed(at); h != nil && h.Break {
@@ -184,7 +184,7 @@ func (s *HookSet) fire(at point, beforeWaiting func()) bt.Status {
 	}
 	h := s.armed(at)
 	if h == nil {
-		return bt.Idle
+		return spec.Idle
 	}
 	if h.Remote {
 		for f := range s.listeners {
@@ -208,12 +208,12 @@ func (s *HookSet) armed(at point) *slot {
 }
 
 // wait gives up the lock until the tick is released or the heartbeat fails.
-func (s *HookSet) wait(h *slot) bt.Status {
-	s.waiting, s.verdict = h, make(chan bt.Status, 1)
+func (s *HookSet) wait(h *slot) spec.Status {
+	s.waiting, s.verdict = h, make(chan spec.Status, 1)
 	for verdict := s.verdict; ; {
 		left := Patience - time.Since(s.heard[h.Remote])
 		if left <= 0 {
-			s.release(bt.Idle)
+			s.release(spec.Idle)
 			return <-verdict
 		}
 		s.mu.Unlock()
@@ -228,14 +228,14 @@ func (s *HookSet) wait(h *slot) bt.Status {
 }
 
 // pass releases the waiting tick from a hook that has thereby acted.
-func (s *HookSet) pass(result bt.Status) {
+func (s *HookSet) pass(result spec.Status) {
 	if s.waiting.Once {
 		s.remove(s.waiting)
 	}
 	s.release(result)
 }
 
-func (s *HookSet) release(result bt.Status) {
+func (s *HookSet) release(result spec.Status) {
 	if s.waiting != nil {
 		s.waiting = nil
 		s.verdict <- result
@@ -244,7 +244,7 @@ func (s *HookSet) release(result bt.Status) {
 
 func (s *HookSet) drop(h *slot) {
 	if s.remove(h); s.waiting == h {
-		s.release(bt.Idle)
+		s.release(spec.Idle)
 	}
 }
 
@@ -267,5 +267,5 @@ func (s *HookSet) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	s.release(bt.Idle)
+	s.release(spec.Idle)
 }

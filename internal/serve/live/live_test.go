@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // counter has a Sequence (1), a Script that counts in n (2), and an AlwaysSuccess (3).
@@ -109,7 +110,7 @@ func TestSwapGivesAHeaderAndDropsHooks(t *testing.T) {
 		in, tap := counter(t)
 		var got []live.Update
 		tap.Subscribe(func(u live.Update) { got = append(got, u) })
-		must(t, tap.SetHook(live.Hook{UID: 1, Enabled: true, Result: bt.Success}))
+		must(t, tap.SetHook(live.Hook{UID: 1, Enabled: true, Result: spec.Success}))
 		tick(in)
 		in.Inbox().Do(func(in *bt.Instance) { must(t, in.Swap(bt.MustCompile(bt.AlwaysFailure()))) })
 		if s := <-tick(in); s != bt.Failure {
@@ -132,9 +133,9 @@ func TestWaysOutOfABreakpoint(t *testing.T) {
 		took  time.Duration
 		hooks int
 	}{
-		{"resume", func(tap *live.Tap) error { return tap.Resume(bt.Idle) }, bt.Success, 0, 1},
-		{"resume with a result", func(tap *live.Tap) error { return tap.Resume(bt.Failure) }, bt.Failure, 0, 1},
-		{"unlock once", func(tap *live.Tap) error { return tap.Unlock(3, false, bt.Failure, true) }, bt.Failure, 0, 0},
+		{"resume", func(tap *live.Tap) error { return tap.Resume(spec.Idle) }, bt.Success, 0, 1},
+		{"resume with a result", func(tap *live.Tap) error { return tap.Resume(spec.Failure) }, bt.Failure, 0, 1},
+		{"unlock once", func(tap *live.Tap) error { return tap.Unlock(3, false, spec.Failure, true) }, bt.Failure, 0, 0},
 		{"remove", func(tap *live.Tap) error { return tap.RemoveHook(3, false) }, bt.Success, 0, 0},
 		{"remove the clients' hooks", func(tap *live.Tap) error { tap.RemoveRemote(); return nil }, bt.Success, live.Patience, 1},
 		{"disable the clients' hooks", func(tap *live.Tap) error { tap.EnableRemote(false); return nil }, bt.Success, live.Patience, 1},
@@ -142,7 +143,7 @@ func TestWaysOutOfABreakpoint(t *testing.T) {
 		{"silence", func(*live.Tap) error { return nil }, bt.Success, live.Patience, 1},
 		{"disable one", func(tap *live.Tap) error { return tap.SetHook(live.Hook{UID: 3, Break: true}) }, bt.Success, live.Patience, 1},
 		{"stop breaking", func(tap *live.Tap) error {
-			return tap.SetHook(live.Hook{UID: 3, Enabled: true, Result: bt.Failure})
+			return tap.SetHook(live.Hook{UID: 3, Enabled: true, Result: spec.Failure})
 		}, bt.Failure, 0, 1},
 		{"heartbeats, then silence", func(tap *live.Tap) error {
 			for range 10 {
@@ -155,16 +156,16 @@ func TestWaysOutOfABreakpoint(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				in, tap := counter(t)
-				must(t, tap.SetHook(live.Hook{UID: 3, Break: true, Enabled: true, Result: bt.Failure}))
+				must(t, tap.SetHook(live.Hook{UID: 3, Break: true, Enabled: true, Result: spec.Failure}))
 				began, result := time.Now(), tick(in)
-				if uid, _ := tap.Paused(); uid != 3 || !slices.Equal(tap.Progress(), []live.Step{{UID: 2, Status: bt.Success}}) || tap.Entries()["n"] == 0 {
+				if uid, _ := tap.Paused(); uid != 3 || !slices.Equal(tap.Progress(), []live.Step{{UID: 2, Status: spec.Success}}) || tap.Entries()["n"] == 0 {
 					t.Fatalf("paused at %d after %v with %v", uid, tap.Progress(), tap.Entries())
 				}
 				must(t, c.leave(tap))
 				if s := <-result; s != c.want || time.Since(began) != c.took || len(tap.Hooks()) != c.hooks {
 					t.Errorf("%v after %v, leaving %v", s, time.Since(began), tap.Hooks())
 				}
-				if err := tap.Resume(bt.Idle); !errors.Is(err, live.ErrNotPaused) {
+				if err := tap.Resume(spec.Idle); !errors.Is(err, live.ErrNotPaused) {
 					t.Errorf("a second Resume gave %v", err)
 				}
 			})
@@ -182,17 +183,17 @@ func TestForcedResults(t *testing.T) {
 				t.Errorf("%s: %v with n = %v, want %v with %d", when, s, n, want, count)
 			}
 		}
-		must(t, tap.SetHook(live.Hook{UID: 2, Enabled: true, Once: true, Result: bt.Failure}))
+		must(t, tap.SetHook(live.Hook{UID: 2, Enabled: true, Once: true, Result: spec.Failure}))
 		expect("before", bt.Failure, 0)
 		expect("once only", bt.Success, 1)
-		must(t, tap.SetHook(live.Hook{UID: 2, After: true, Enabled: true, Result: bt.Failure}))
+		must(t, tap.SetHook(live.Hook{UID: 2, After: true, Enabled: true, Result: spec.Failure}))
 		expect("after", bt.Failure, 2)
 		time.Sleep(live.Patience)
 		expect("no heartbeat", bt.Success, 3)
 		tap.Heartbeat()
 		expect("heartbeat again", bt.Failure, 4)
 		must(t, tap.SetHook(live.Hook{UID: 2, After: true, Enabled: true, Break: true}))
-		must(t, tap.Unlock(2, true, bt.Failure, false))
+		must(t, tap.Unlock(2, true, spec.Failure, false))
 		expect("unlocked early", bt.Failure, 5)
 		tap.Close()
 		expect("closed", bt.Success, 6)

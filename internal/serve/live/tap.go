@@ -13,9 +13,11 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Tap watches one instance. Any goroutine may call its methods.
@@ -27,7 +29,7 @@ type Tap struct {
 	// Only the instance's goroutine uses these.
 	instance     *bt.Instance
 	tree         *bt.Tree
-	collector    *record.Collector
+	collector    *collect.Collector
 	stop         func()
 	intercepting bool
 	steps        []Step // of this tick, while intercepting
@@ -45,7 +47,7 @@ type Tap struct {
 // A Step is a node's result in a tick that has not ended. Idle stands for a halt.
 type Step struct {
 	UID    int
-	Status bt.Status
+	Status spec.Status
 }
 
 // Attach starts watching, on the instance's goroutine. If h is nil, the header comes from the tree.
@@ -61,18 +63,18 @@ func Attach(in *bt.Instance, h *record.Header) *Tap {
 func (t *Tap) follow(h *record.Header) {
 	t.tree = t.instance.Tree()
 	outline := inside.Outline(t.tree)
-	header := record.NewHeader(outline, nil)
+	header := record.NewHeader(outline)
 	header.Enums = inside.Enums(t.tree)
 	if h != nil {
 		header = *h
 	}
-	models := maps.Clone(inside.Builtins())
+	models := map[string]*def.Type{}
 	for _, n := range outline.Nodes {
-		if n.Impl != nil {
+		if !n.StandIn {
 			models[n.Type] = n.Impl
 		}
 	}
-	t.collector = record.Collect(t.instance, t.deliver)
+	t.collector = collect.Ticks(t.instance, t.deliver)
 	t.startOver(len(outline.Nodes))
 	entries, portTypes := t.readEntries(), t.readPortTypes()
 
@@ -105,7 +107,7 @@ func (t *Tap) observe(e bt.Event) {
 		}
 	case bt.EventStart, bt.EventRunning, bt.EventGuard, bt.EventHalt:
 		if t.intercepting {
-			t.steps = append(t.steps, Step{e.Node.UID(), e.Status})
+			t.steps = append(t.steps, Step{e.Node.UID(), spec.Status(e.Status)})
 		}
 	default:
 	}
@@ -123,11 +125,11 @@ func (t *Tap) intercept(on bool) {
 type interceptor struct{ *Tap }
 
 func (i interceptor) Before(node int32) bt.Status {
-	return i.fire(point{int(node) + 1, false}, i.showProgress)
+	return bt.Status(i.fire(point{int(node) + 1, false}, i.showProgress))
 }
 
 func (i interceptor) After(node int32, _ bt.Status) bt.Status {
-	return i.fire(point{int(node) + 1, true}, i.showProgress)
+	return bt.Status(i.fire(point{int(node) + 1, true}, i.showProgress))
 }
 
 // showProgress publishes how far the tick has come, just before it waits.

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A command is the body of a request for control.
@@ -50,7 +50,7 @@ func (v *Viewer) control(r *http.Request) (any, error) {
 }
 
 func (v *Viewer) steer(c command) error {
-	result, err := parseStatus(c.Result, bt.Success, bt.Failure)
+	result, err := parseStatus(c.Result, spec.Success, spec.Failure)
 	if err != nil {
 		return err
 	}
@@ -63,21 +63,21 @@ func (v *Viewer) steer(c command) error {
 		return err
 	case c.Action == "unhook":
 		return v.hooks.RemoveHook(c.UID, c.After)
-	case !c.Break && result == bt.Idle:
+	case !c.Break && result == spec.Idle:
 		return errors.New("a hook needs a breakpoint or a result")
 	}
 	return v.hooks.SetHook(live.Hook{UID: c.UID, After: c.After, Break: c.Break, Enabled: true, Result: result})
 }
 
 // parseStatus gives Idle for "".
-func parseStatus(text string, allowed ...bt.Status) (bt.Status, error) {
-	if i := slices.IndexFunc(allowed, func(s bt.Status) bool { return s.String() == text }); i >= 0 {
+func parseStatus(text string, allowed ...spec.Status) (spec.Status, error) {
+	if i := slices.IndexFunc(allowed, func(s spec.Status) bool { return s.String() == text }); i >= 0 {
 		return allowed[i], nil
 	}
 	if text != "" {
-		return bt.Idle, fmt.Errorf("%q is not one of %v", text, allowed)
+		return spec.Idle, fmt.Errorf("%q is not one of %v", text, allowed)
 	}
-	return bt.Idle, nil
+	return spec.Idle, nil
 }
 
 // What an entry from a client may be, so that a scenario can hold it.

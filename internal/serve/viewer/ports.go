@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 type port struct {
@@ -36,7 +37,7 @@ func ports(h record.Header, uid int, board map[string]any) []port {
 func resolve(h record.Header, parent int, key string, board map[string]any) string {
 	for ; parent > 0 && !strings.HasPrefix(key, "@"); parent = h.Nodes[parent-1].Parent {
 		caller := h.Nodes[parent-1]
-		if caller.Category != string(def.SubTree) {
+		if caller.Category != string(spec.SubTree) {
 			continue
 		}
 		own := caller.Path + "/" + key

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/show/draw"
 )
@@ -48,7 +49,7 @@ func TestStateWaitsForAChange(t *testing.T) {
 }
 
 func recorded(t *testing.T, trace string) (client, error) {
-	source, err := record.NewReader(strings.NewReader(trace), "run.jsonl")
+	source, err := record.NewReader(strings.NewReader(trace), "run.jsonl", stock.BeforeSpecs)
 	if err != nil {
 		t.Fatal(err)
 	}

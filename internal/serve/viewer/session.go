@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A session is a simulation, and what the user did to it. A scenario plays in rounds until the first
@@ -26,7 +26,7 @@ type session struct {
 	stale   map[string]bool // those of the round before, until this one's first tick
 
 	last      int                       // in this round
-	status    bt.Status                 // of that tick
+	status    spec.Status               // of that tick
 	entries   map[string]any            // for the next tick
 	results   map[int][]scenario.Result // for the next tick, by UID
 	overrides map[int]override
@@ -54,7 +54,7 @@ func (s *session) mocks() (uids []int) {
 }
 
 // mock fixes a mock's result. Idle gives it back to the scenario, where that left off.
-func (s *session) mock(uid int, status bt.Status) error {
+func (s *session) mock(uid int, status spec.Status) error {
 	if uid < 1 || uid > len(s.Header().Nodes) || !s.IsMock(uid) {
 		return fmt.Errorf("node %d is not a mock", uid)
 	}
@@ -64,10 +64,10 @@ func (s *session) mock(uid int, status bt.Status) error {
 			o.displaced = s.Results(uid)
 		}
 		if len(o.displaced) == 0 {
-			o.displaced = []scenario.Result{{Status: bt.Success}}
+			o.displaced = []scenario.Result{{Status: spec.Success}}
 		}
 	}
-	if status == bt.Idle {
+	if status == spec.Idle {
 		if overridden {
 			s.results[uid] = o.displaced
 			delete(s.overrides, uid)
@@ -111,7 +111,7 @@ func (s *session) edited() bool { return len(s.edits)+len(s.entries)+len(s.resul
 // isOver reports whether the next tick belongs to a new round. A tree that is still RUNNING at the
 // limit of bt run is left to run.
 func (s *session) isOver() bool {
-	return s.again != nil && !s.edited() && s.Done() && (s.base.Ticks > 0 || s.status != bt.Running)
+	return s.again != nil && !s.edited() && s.Done() && (s.base.Ticks > 0 || s.status != spec.Running)
 }
 
 func (s *session) startOver() error {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -139,7 +139,7 @@ func (p *player) obey(ctx context.Context, c command) error {
 		p.paused = true
 		p.step(ctx)
 	case c.Action == "mock":
-		status, err := parseStatus(c.Status, bt.Success, bt.Failure, bt.Running)
+		status, err := parseStatus(c.Status, spec.Success, spec.Failure, spec.Running)
 		if err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func pass(d time.Duration) {
@@ -165,6 +165,6 @@ func TestAFaultPausesUntilItIsMended(t *testing.T) {
 		}
 		c.do(`{"action":"set","key":"battery","value":50}`, play)
 		pass(time.Second)
-		c.same("problem and status", []any{c.now().Problem, ask[tickAnswer](c, "api/tick", "").Tick.Status}, []any{"", bt.Running})
+		c.same("problem and status", []any{c.now().Problem, ask[tickAnswer](c, "api/tick", "").Tick.Status}, []any{"", spec.Running})
 	})
 }

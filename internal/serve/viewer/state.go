@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -101,7 +101,7 @@ func (v *Viewer) state(trusted bool) state {
 				continue
 			}
 			hook := hookState{UID: h.UID, After: h.After, Break: h.Break}
-			if h.Result == bt.Success || h.Result == bt.Failure {
+			if h.Result == spec.Success || h.Result == spec.Failure {
 				hook.Result = h.Result.String()
 			}
 			hooks = append(hooks, hook)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
@@ -52,15 +53,16 @@ func render(t *testing.T, f format, h record.Header) string {
 
 func patrol(t *testing.T) record.Header {
 	t.Helper()
-	p, err := project.Load([]string{"testdata/patrol.xml"}, project.Options{})
+	p, err := project.Load([]string{"testdata/patrol.xml"}, project.Options{Catalog: stock.Catalog})
 	if err != nil {
 		t.Fatal(err)
 	}
-	o, err := outline.Expand(p.Trees["Patrol"], p.Trees)
+	trees := p.Catalog.Bind(p.Trees)
+	o, err := outline.Expand(trees.Tree("Patrol"), trees)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return record.NewHeader(o, p.Models)
+	return record.NewHeader(o)
 }
 
 func TestGolden(t *testing.T) {

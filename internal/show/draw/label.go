@@ -9,6 +9,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Title returns a node's name, and its type if the name does not say it. Both are safe to show.
@@ -106,18 +107,18 @@ func label(n record.Node) []Line {
 }
 
 // kindOf returns a node's category. Without a model, its children tell.
-func kindOf(n record.Node, s record.Shape, i int) def.Category {
-	switch known := def.Category(n.Category); known {
-	case def.Action, def.Condition, def.Control, def.Decorator, def.SubTree:
+func kindOf(n record.Node, s record.Shape, i int) spec.Category {
+	switch known := spec.Category(n.Category); known {
+	case spec.Action, spec.Condition, spec.Control, spec.Decorator, spec.SubTree:
 		return known
 	}
 	switch {
 	case n.Subtree != "":
-		return def.SubTree
+		return spec.SubTree
 	case s.Descendants(i) == 0:
-		return def.Action
+		return spec.Action
 	case s.IsLast(i + 1):
-		return def.Decorator
+		return spec.Decorator
 	}
-	return def.Control
+	return spec.Control
 }

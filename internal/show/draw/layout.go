@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Direction says which way a tree grows from its root.
@@ -45,10 +45,10 @@ type Box struct {
 	UID    int `json:"uid"`
 	Parent int `json:"parent"` // 0 for the root
 	Rect
-	Kind  def.Category `json:"kind"`
-	Lines []Line       `json:"lines"`
-	Fork  int          `json:"fork,omitempty"`  // where the edges to its children part: a y if the tree grows down, else an x
-	Frame *Rect        `json:"frame,omitempty"` // around all that a SubTree calls, and clear of every other node
+	Kind  spec.Category `json:"kind"`
+	Lines []Line        `json:"lines"`
+	Fork  int           `json:"fork,omitempty"`  // where the edges to its children part: a y if the tree grows down, else an x
+	Frame *Rect         `json:"frame,omitempty"` // around all that a SubTree calls, and clear of every other node
 }
 
 const (
@@ -157,7 +157,7 @@ func (t *tidier) pack(i, depth int) silhouette {
 
 	low, high := -b.W/2, b.W-b.W/2
 	s.low, s.high = min(s.low, low), max(s.high, high)
-	if b.Kind == def.SubTree && t.shape.Descendants(i) > 0 {
+	if b.Kind == spec.SubTree && t.shape.Descendants(i) > 0 {
 		s.low, s.high, s.frames = s.low-framePad, s.high+framePad, s.frames+1
 		b.Frame = &Rect{X: s.low, W: s.high - s.low}
 		low, high, depth = s.low, s.high, s.left.bottom()

@@ -6,12 +6,12 @@ import (
 	"unicode"
 
 	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A look is how every format shows one kind of node.
 type look struct {
-	kind         def.Category
+	kind         spec.Category
 	fill, stroke string
 	inset        int // room for its shape, on each side of the text
 	dot          string
@@ -19,14 +19,14 @@ type look struct {
 }
 
 var looks = []look{
-	{def.Control, "#dce8f8", "#2b5797", 12, `shape=box, style=filled, penwidth=2`, "[", "]"},
-	{def.Decorator, "#efe6fa", "#7a4fb5", 20, `shape=octagon, style=filled`, "{{", "}}"},
-	{def.Condition, "#fff4d1", "#a97a00", 20, `shape=ellipse, style=filled`, "([", "])"},
-	{def.Action, "#e2f4e6", "#338049", 12, `shape=box, style="filled,rounded"`, "(", ")"},
-	{def.SubTree, "#e9ecf0", "#566170", 18, `shape=box, style=filled, peripheries=2`, "[[", "]]"},
+	{spec.Control, "#dce8f8", "#2b5797", 12, `shape=box, style=filled, penwidth=2`, "[", "]"},
+	{spec.Decorator, "#efe6fa", "#7a4fb5", 20, `shape=octagon, style=filled`, "{{", "}}"},
+	{spec.Condition, "#fff4d1", "#a97a00", 20, `shape=ellipse, style=filled`, "([", "])"},
+	{spec.Action, "#e2f4e6", "#338049", 12, `shape=box, style="filled,rounded"`, "(", ")"},
+	{spec.SubTree, "#e9ecf0", "#566170", 18, `shape=box, style=filled, peripheries=2`, "[[", "]]"},
 }
 
-func lookOf(kind def.Category) look {
+func lookOf(kind spec.Category) look {
 	for _, l := range looks {
 		if l.kind == kind {
 			return l
@@ -90,7 +90,7 @@ func proportionalEms(text string) float64 {
 }
 
 // boxSize gives even sizes, so that centres fall on whole pixels.
-func boxSize(kind def.Category, lines []Line) (w, h int) {
+func boxSize(kind spec.Category, lines []Line) (w, h int) {
 	for _, l := range lines {
 		w, h = max(w, l.width()), h+l.height()
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -88,7 +88,7 @@ func (s svg) styles() {
 	rule(".frame", "fill:#566170;fill-opacity:.05;stroke:%s;stroke-dasharray:5 4", frameColor)
 	for _, l := range looks {
 		thickness := 1.2
-		if l.kind == def.Control {
+		if l.kind == spec.Control {
 			thickness = 2
 		}
 		rule("."+string(l.kind), "fill:%s;stroke:%s;stroke-width:%g", l.fill, l.stroke, thickness)
@@ -147,17 +147,17 @@ func tooltip(n record.Node) string {
 	return strings.Join(lines, "\n")
 }
 
-func (s svg) shape(kind def.Category, r Rect) {
+func (s svg) shape(kind spec.Category, r Rect) {
 	switch kind {
-	case def.Decorator:
+	case spec.Decorator:
 		point := min(12, r.H/2)
 		s.printf(`<path class="%s" d="M%d %dH%dL%d %dL%[4]d %[7]dH%[2]dL%[8]d %[6]dZ"/>`,
 			kind, r.X+point, r.Y, r.X+r.W-point, r.X+r.W, r.Y+r.H/2, r.Y+r.H, r.X)
-	case def.Condition:
+	case spec.Condition:
 		s.printf(`<rect class="%s" %s rx="%d"/>`, kind, r.attrs(), min(32, r.H/2))
-	case def.Action:
+	case spec.Action:
 		s.printf(`<rect class="%s" %s rx="%d"/>`, kind, r.attrs(), min(7, r.H/4))
-	case def.SubTree:
+	case spec.SubTree:
 		const bar = 6
 		s.printf(`<rect class="%s" %s/>`, kind, r.attrs())
 		s.printf(`<path class="%s" d="M%d %dv%dM%d %[3]dv%[4]d"/>`, kind, r.X+bar, r.Y, r.H, r.X+r.W-bar)
@@ -167,8 +167,8 @@ func (s svg) shape(kind def.Category, r Rect) {
 }
 
 // kinds lists those that the tree has.
-func (s svg) kinds() []def.Category {
-	var kinds []def.Category
+func (s svg) kinds() []spec.Category {
+	var kinds []spec.Category
 	for _, l := range looks {
 		if slices.ContainsFunc(s.Boxes, func(b Box) bool { return b.Kind == l.kind }) {
 			kinds = append(kinds, l.kind)
@@ -178,13 +178,13 @@ func (s svg) kinds() []def.Category {
 }
 
 func hasUnknownLeaf(h record.Header, boxes []Box) bool {
-	return slices.ContainsFunc(boxes, func(b Box) bool { return b.Kind == def.Action && h.Nodes[b.UID-1].Category == "" })
+	return slices.ContainsFunc(boxes, func(b Box) bool { return b.Kind == spec.Action && h.Nodes[b.UID-1].Category == "" })
 }
 
-func (s svg) legend(kinds []def.Category, unknownLeaves bool, y int) {
+func (s svg) legend(kinds []spec.Category, unknownLeaves bool, y int) {
 	for i, kind := range kinds {
 		x, meaning := margin+i*legendPitch, string(kind)
-		if kind == def.Action && unknownLeaves {
+		if kind == spec.Action && unknownLeaves {
 			meaning = "Leaf"
 		}
 		s.shape(kind, Rect{x, y, swatchWidth, swatchHeight})

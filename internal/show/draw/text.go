@@ -8,15 +8,15 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // textLevels bounds the indentation, which would otherwise outweigh a deep tree.
 const textLevels = 40
 
-var textStyles = map[def.Category]term.Style{
-	def.Control: term.Blue, def.Decorator: term.Magenta, def.Condition: term.Yellow,
-	def.Action: term.Green, def.SubTree: term.Bold,
+var textStyles = map[spec.Category]term.Style{
+	spec.Control: term.Blue, spec.Decorator: term.Magenta, spec.Condition: term.Yellow,
+	spec.Action: term.Green, spec.SubTree: term.Bold,
 }
 
 // Text writes a line for each node, with all its attributes.

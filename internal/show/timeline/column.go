@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A column is one tick, or a run of ticks that did the same and changed the same entries.
 type column struct {
 	first, last   int
 	time, endTime float64
-	status        bt.Status
+	status        spec.Status
 	faulted       bool
 	events        []record.Event
 
@@ -31,7 +31,7 @@ func (p *Printer) newColumn(t record.Tick, changes []change) *column {
 	for _, e := range t.Events {
 		if i := e.UID - 1; p.has(i) {
 			c.cells[i] = c.cells[i].with(markOf(e))
-			if e.Status == bt.Running {
+			if e.Status == spec.Running {
 				p.running[i] = true
 			} else {
 				delete(p.running, i)

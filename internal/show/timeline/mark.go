@@ -3,9 +3,9 @@ package timeline
 import (
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A mark is one thing that a node did. Each is one column wide, and none is an emoji.
@@ -57,7 +57,7 @@ func markOf(e record.Event) mark {
 	switch {
 	case e.Kind == record.Halt:
 		return halted
-	case e.Status != bt.Running:
+	case e.Status != spec.Running:
 		return resultMark(e.Status)
 	case e.Kind == record.Running:
 		return continued
@@ -65,11 +65,11 @@ func markOf(e record.Event) mark {
 	return started
 }
 
-func resultMark(s bt.Status) mark {
+func resultMark(s spec.Status) mark {
 	switch s {
-	case bt.Success:
+	case spec.Success:
 		return succeeded
-	case bt.Failure:
+	case spec.Failure:
 		return failed
 	}
 	return skipped

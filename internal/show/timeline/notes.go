@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Limits on what the notes of one column say. The trace has everything.
@@ -74,9 +74,9 @@ func (p *Printer) ending(t record.Tick) string {
 		return ""
 	}
 	e, child := rest[next], rest[0].UID-1
-	i, verb := e.UID-1, map[bt.Status]string{bt.Success: " succeeded", bt.Failure: " failed"}[e.Status]
+	i, verb := e.UID-1, map[spec.Status]string{spec.Success: " succeeded", spec.Failure: " failed"}[e.Status]
 	if verb == "" || e.Kind == record.Guard || !p.has(i) || child <= i || child >= p.shape[i].End ||
-		strings.HasPrefix(cmp.Or(p.nodes[i].StandIn, p.nodes[i].Type), "Reactive") {
+		p.nodes[i].Rules().Flow == spec.Reactive {
 		return ""
 	}
 	return p.name(i) + verb

@@ -10,10 +10,10 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Options say what the output device can show.
@@ -110,7 +110,7 @@ func (p *Printer) result(last *column) string {
 	switch {
 	case last.faulted:
 		return p.Paint(faulted.style(), "Faulted") + " after " + when
-	case last.status == bt.Running:
+	case last.status == spec.Running:
 		return "Still " + p.Paint(started.style(), "RUNNING") + " after " + when
 	}
 	return p.Paint(resultMark(last.status).style(), last.status.String()) + " after " + when

@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -119,12 +119,12 @@ func TestLinesFitTheWidth(t *testing.T) {
 }
 
 // oneTick is a run in which each node gave result(uid), or was not ticked if that is Idle.
-func oneTick(size int, parent func(uid int) int, result func(uid int) bt.Status) trace {
+func oneTick(size int, parent func(uid int) int, result func(uid int) spec.Status) trace {
 	tr := trace{ticks: []record.Tick{{Number: 1, Status: result(1)}}}
 	for uid := 1; uid <= size; uid++ {
 		name := "n" + strconv.Itoa(uid)
 		tr.header.Nodes = append(tr.header.Nodes, record.Node{UID: uid, Parent: parent(uid), Name: name, Type: name})
-		if s := result(uid); s != bt.Idle {
+		if s := result(uid); s != spec.Idle {
 			tr.ticks[0].Events = append(tr.ticks[0].Events, record.Event{UID: uid, Kind: record.Start, Status: s})
 		}
 	}
@@ -140,27 +140,27 @@ func inBranches(uid int) int {
 }
 
 func TestALargeTreeShowsWhereTheActionIs(t *testing.T) {
-	tr := oneTick(5001, inBranches, func(uid int) bt.Status {
+	tr := oneTick(5001, inBranches, func(uid int) spec.Status {
 		switch {
 		case uid == 1 || uid == 2502 || uid == 2550:
-			return bt.Running
+			return spec.Running
 		case uid < 2550:
-			return bt.Success
+			return spec.Success
 		}
-		return bt.Idle
+		return spec.Idle
 	})
 	wantGolden(t, "testdata/large.txt", tr.print(t, Options{Width: 80}))
 }
 
 func TestAnIrregularLargeTreeKeepsWhatRuns(t *testing.T) {
-	got := oneTick(5001, inBranches, func(uid int) bt.Status {
+	got := oneTick(5001, inBranches, func(uid int) spec.Status {
 		switch {
 		case uid == 1 || uid == 2502 || uid == 2550:
-			return bt.Running
+			return spec.Running
 		case uid*uid%1009%2 == 0:
-			return bt.Success
+			return spec.Success
 		}
-		return bt.Failure
+		return spec.Failure
 	}).print(t, Options{})
 	if lines := strings.Count(got, "\n"); lines > tooManyRows || !strings.Contains(got, "n2550") || !strings.Contains(got, "n102 +99") {
 		t.Errorf("%d lines:\n%s", lines, got)
@@ -168,7 +168,7 @@ func TestAnIrregularLargeTreeKeepsWhatRuns(t *testing.T) {
 }
 
 func TestADeepTreeKeepsItsNames(t *testing.T) {
-	tr := oneTick(1000, func(uid int) int { return uid - 1 }, func(int) bt.Status { return bt.Running })
+	tr := oneTick(1000, func(uid int) int { return uid - 1 }, func(int) spec.Status { return spec.Running })
 	if got := tr.print(t, Options{Width: 80}); !regexp.MustCompile(`…999 +└─ n1000 +►`).MatchString(got) {
 		t.Errorf("the deepest node is missing:\n%s", got)
 	}

@@ -1,8 +1,6 @@
 package lint
 
-import (
-	"github.com/ticktree/ticktree/internal/tree/def"
-)
+import "github.com/ticktree/ticktree/internal/tree/spec"
 
 var actionRerun = &rule{
 	name: "action-rerun",
@@ -10,13 +8,13 @@ var actionRerun = &rule{
 	bad:  "<ReactiveSequence>\n  <Beep/>\n  <Drive/>\n</ReactiveSequence>",
 	good: "<ReactiveSequence>\n  <BatteryOK/>\n  <Drive/>\n</ReactiveSequence>",
 	check: func(p *pass, n *node) {
-		if !n.isReactive() {
+		if !n.is(spec.Reactive) {
 			return
 		}
 		for i, child := range n.children {
-			if action := child.firstAction(); action != nil && child.atOnce.has(n.goOn()) {
+			if action := child.firstAction(); action != nil && child.atOnce.Has(n.rules.GoOn) {
 				if later := firstRunner(n.children[i+1:]); later != nil {
-					p.report(child, child.Pos, Note, "the action %s can run again on every tick while %s is RUNNING; put only cheap conditions first in a %s", action, later, n.kind)
+					p.report(child, child.Pos, Note, "the action %s can run again on every tick while %s is RUNNING; put only cheap conditions first in a %s", action, later, n.Type)
 				}
 			}
 		}
@@ -25,10 +23,10 @@ var actionRerun = &rule{
 
 // firstAction returns the first of the program's actions in n that nothing holds back, or nil.
 func (n *node) firstAction() *node {
-	if n.kind == "" && n.category() == def.Action {
+	if !n.isKnown() && n.category() == spec.Action {
 		return n
 	}
-	if n.kind == "" || n.kind == "RunOnce" {
+	if !n.isKnown() || n.rules.Keeps.Holds == spec.LastResult {
 		return nil
 	}
 	for _, child := range n.children {

@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An access is one mention of a key. A write that needs the entry to be set already counts as a read alone.
@@ -28,11 +29,11 @@ func mayBeEnum(name string) bool { return name != "" && unicode.IsUpper(rune(nam
 // accesses lists the entries that n certainly reads or may write.
 func (n *node) accesses() (all []access) {
 	for _, a := range n.Attrs {
-		port := n.port(a.Name)
+		port := n.rules.Port(a.Name)
 		key, isKey := a.Key()
-		isInput := port != nil && port.Direction == def.Input
+		isInput := port != nil && port.Direction == spec.Input
 		switch {
-		case a.IsScript() || port != nil && port.IsScript && !isKey:
+		case a.IsScript() || port != nil && port.IsScript() && !isKey:
 			if code, err := script.Parse(a.Text); err == nil {
 				for _, use := range code.Uses() {
 					assigns := use.Writes && strings.HasPrefix(strings.TrimSpace(a.Text[use.Offset+len(use.Name):]), "=")
@@ -43,21 +44,18 @@ func (n *node) accesses() (all []access) {
 				}
 			}
 		case !a.IsPort() || n.IsSubTree():
-		case port != nil && port.IsKey:
-			all = append(all, access{key: cmp.Or(key, strings.TrimSpace(a.Text)), pos: a.Pos, reads: a.Name == "entry", writes: n.kind == "SetBlackboard"})
+		case port != nil && port.IsKey():
+			all = append(all, access{key: cmp.Or(key, strings.TrimSpace(a.Text)), pos: a.Pos, reads: port.Role == spec.Watches, writes: port.Role == spec.Sets})
 		case isKey:
 			all = append(all, access{key: key, pos: a.Pos, reads: isInput, writes: !isInput, unsure: port == nil})
-		case n.kind == "" && !isInput:
+		case !n.Impl.HasCode() && !isInput:
 			// Some nodes take the name of the entry that they write.
 			all = append(all, access{key: a.Text, writes: true})
 		}
 	}
-	if n.model == nil {
-		return all
-	}
-	for _, port := range n.model.Ports {
+	for _, port := range n.rules.Ports {
 		byDefault := def.Attr{Name: port.Name, Text: port.Default}
-		if key, ok := byDefault.Key(); ok && port.Direction != def.Input && !n.has(port.Name) {
+		if key, ok := byDefault.Key(); ok && port.Direction != spec.Input && !n.has(port.Name) {
 			all = append(all, access{key: key, writes: true})
 		}
 	}

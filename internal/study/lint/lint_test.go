@@ -14,8 +14,10 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func checkText(t *testing.T, text string) []Finding {
@@ -101,7 +103,7 @@ func TestAnalysisAgreesWithTheEngine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := newPass(&unit{Project: &project.Project{}}, inside.Outline(tree), findings{})
+		p := newPass(&unit{Project: &project.Project{Catalog: stock.Catalog}}, inside.Outline(tree), findings{})
 		w := &witness{t: t, nodes: p.nodes, dead: map[*node]string{}}
 		for i := range p.nodes {
 			for k, child := range p.nodes[i].children {
@@ -137,7 +139,7 @@ type witness struct {
 func (*witness) Before(int32) bt.Status { return bt.Idle }
 
 func (w *witness) After(i int32, result bt.Status) bt.Status {
-	if n := &w.nodes[i]; w.dead[n] != "" || !n.can.has(statuses[result.String()]) {
+	if n := &w.nodes[i]; w.dead[n] != "" || !n.can.Has(spec.Status(result).Set()) {
 		w.t.Errorf("%s returned %s, but can return %s; unreachable: %q", n, result, n.can, w.dead[n])
 	}
 	return bt.Idle

@@ -1,8 +1,6 @@
 package lint
 
-import (
-	"github.com/ticktree/ticktree/internal/tree/def"
-)
+import "github.com/ticktree/ticktree/internal/tree/spec"
 
 var literalOutput = &rule{
 	name: "literal-output",
@@ -10,12 +8,12 @@ var literalOutput = &rule{
 	bad:  `<Locate pose="here"/>`,
 	good: `<Locate pose="{here}"/>`,
 	check: func(p *pass, n *node) {
-		if n.kind != "" {
+		if n.isCompiled() {
 			return
-		} // the compiler checks the types that it has
+		}
 		for _, a := range n.Attrs {
 			_, isKey := a.Key()
-			if port := n.port(a.Name); port != nil && port.Direction == def.Output && !isKey && !a.IsBlank() && a.Text != "=" {
+			if port := n.rules.Port(a.Name); port != nil && port.Direction == spec.Output && !isKey && !a.IsBlank() && a.Text != "=" {
 				p.report(n, a.Pos, Warning, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text)
 			}
 		}

@@ -11,17 +11,21 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A unit is one file, with what it includes and the files that define the trees which it calls.
 type unit struct {
 	*project.Project
-	file     string
-	broken   bool // some of it could not be read
-	complete bool // the user vouches that Models has every type
-	used     map[string]bool
+	file           string
+	broken         bool             // some of it could not be read
+	given          *project.Project // the models for which the user vouches that they have every type; nil if there are none
+	isProgramKnown bool             // those are all exact
+	bound          *catalog.Binder
+	used           map[string]bool // the types of its nodes
 }
 
 // Check checks every tree in files and folders. modelFiles describe all the program's node types.
@@ -29,34 +33,45 @@ func Check(paths, modelFiles []string) []Finding {
 	found := findings{}
 	files, err := project.List(paths)
 	found.addErrors(Error, source.Split(err))
-	given := map[string]*def.Type{}
+	var given *project.Project
+	known := stock.Catalog
 	if len(modelFiles) > 0 {
-		p, err := stock.Load(modelFiles)
-		if given = p.Models; err == nil && len(given) == 0 {
+		given, err = stock.Load(modelFiles)
+		if known = given.Catalog; err == nil && len(given.Models) == 0 {
 			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
 		}
 		if err != nil {
 			found.addErrors(Error, source.Split(err))
 			return found.sorted()
 		}
+		found.addErrors(Warning, given.Warnings)
 	}
 	var alone, units []*unit
 	for _, file := range files {
-		p, err := stock.Load([]string{file})
+		p, err := project.Load([]string{file}, project.Options{Catalog: known})
 		found.addErrors(Error, source.Split(err))
 		alone = append(alone, &unit{Project: p, file: file, broken: err != nil})
 	}
 	for _, u := range alone {
 		found.addErrors(Error, source.Split(u.checkMain(alone)))
-		u = u.withNeighbours(alone)
+		u = u.withNeighbours(alone, known)
 		found.addErrors(Warning, u.Warnings)
-		maps.Copy(u.Models, given)
-		u.complete = len(modelFiles) > 0
-		u.bind()
+		u.bind(given)
 		units = append(units, u)
 	}
 	found.checkUnits(units)
 	return found.sorted()
+}
+
+func (u *unit) bind(given *project.Project) {
+	u.given, u.bound, u.used = given, u.Catalog.Bind(u.Trees), map[string]bool{}
+	if given != nil {
+		maps.Copy(u.Enums, given.Enums)
+		u.isProgramKnown = !slices.ContainsFunc(slices.Collect(maps.Values(given.Models)), func(t *def.Type) bool { return !t.Exact && t.Category != spec.SubTree })
+	}
+	for _, tree := range u.Trees {
+		tree.Root.Walk(func(n *def.Node) { u.used[n.Type] = true })
+	}
 }
 
 // checkMain reports a main tree that u names and no file defines.
@@ -71,7 +86,7 @@ func (u *unit) checkMain(all []*unit) error {
 
 // withNeighbours loads u again with the model files in and above its folder, and with the nearest
 // definition of each tree that it lacks. Other files stay out: they may use the same IDs for other things.
-func (u *unit) withNeighbours(all []*unit) *unit {
+func (u *unit) withNeighbours(all []*unit, known *catalog.Catalog) *unit {
 	all = slices.Clone(all)
 	slices.SortStableFunc(all, func(a, b *unit) int { return u.nearness(b) - u.nearness(a) })
 	files := []string{u.file}
@@ -82,7 +97,7 @@ func (u *unit) withNeighbours(all []*unit) *unit {
 		}
 	}
 	for {
-		p, _ := stock.Load(files) // each file's errors were reported when it was loaded alone
+		p, _ := project.Load(files, project.Options{Catalog: known}) // each file's errors were reported when it was loaded alone
 		missing := slices.DeleteFunc(callees(p), func(id string) bool { return p.Trees[id] != nil })
 		i := slices.IndexFunc(all, func(other *unit) bool {
 			return !slices.Contains(files, other.file) && slices.ContainsFunc(missing, func(id string) bool { return other.Trees[id] != nil })
@@ -118,7 +133,7 @@ func (u *unit) nearness(other *unit) (shared int) {
 
 func callees(p *project.Project) (ids []string) {
 	for _, tree := range p.Trees {
-		project.Walk(tree.Root, func(n *def.Node) {
+		tree.Root.Walk(func(n *def.Node) {
 			if n.Callee != "" {
 				ids = append(ids, n.Callee)
 			}
@@ -148,10 +163,10 @@ func (f findings) checkUnits(units []*unit) {
 					continue
 				}
 				checked[place(tree.Pos)] = true
-				if _, err := inside.Compile(tree, u.Trees); !u.broken {
+				if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums); !u.broken {
 					f.addErrors(Error, source.Split(err))
 				}
-				o, err := outline.Expand(tree, u.Trees) // Compile has reported its errors
+				o, err := outline.Expand(u.bound.Tree(id), u.bound) // Check has reported its errors
 				if _, refused := errors.AsType[outline.LimitError](err); refused {
 					u.passOverCallees(tree, checked)
 				}
@@ -170,7 +185,7 @@ func (f findings) checkUnits(units []*unit) {
 // passOverCallees keeps the parts of a tree that is past a limit from being expanded, each nearly as large.
 func (u *unit) passOverCallees(tree *def.Tree, checked map[string]bool) {
 	for todo := []*def.Tree{tree}; len(todo) > 0; todo = todo[1:] {
-		project.Walk(todo[0].Root, func(n *def.Node) {
+		todo[0].Root.Walk(func(n *def.Node) {
 			if callee := u.Trees[n.Callee]; n.IsSubTree() && callee != nil && !checked[place(callee.Pos)] {
 				checked[place(callee.Pos)], todo = true, append(todo, callee)
 			}

@@ -3,6 +3,8 @@ package lint
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var parallelStuck = &rule{
@@ -11,24 +13,24 @@ var parallelStuck = &rule{
 	bad:  "<Parallel success_count=\"2\">\n  <Drive/>\n  <Beep _skipIf=\"quiet\"/>\n</Parallel>",
 	good: "<Parallel success_count=\"-1\">\n  <Drive/>\n  <Beep _skipIf=\"quiet\"/>\n</Parallel>",
 	check: func(p *pass, n *node) {
-		if n.kind != "Parallel" {
+		if !n.is(spec.SideBySide) || n.rules.WaitsForAll {
 			return
 		}
-		need, fatal, known := n.thresholds()
+		need, fatal, known := n.rules.Thresholds(len(n.children))
 		total := len(n.children)
-		if written, _ := n.number("success_count"); !known || written <= 0 || need > total || fatal <= 0 {
+		if written, _ := n.rules.Number(spec.Successes); !known || written <= 0 || need > total || fatal <= 0 {
 			return
 		}
-		skippers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.likely.has(skipped) })
-		failers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.can.has(failure) })
+		skippers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.likely.Has(spec.Skips) })
+		failers := slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return !c.can.Has(spec.Fails) })
 		skips := min(len(skippers), total-1) // if all skip, so does the Parallel
 		if skips == 0 || total-skips-min(fatal-1, total-need, len(failers)) >= need {
 			return
 		}
-		cure := fmt.Sprintf(`success_count="%d", which counts it as a success`, need-total-1)
+		cure := fmt.Sprintf(`%s="%d", which counts it as a success`, n.rules.NameFor(spec.Successes), need-total-1)
 		if spare := total - skips - need; spare >= 0 {
-			cure = fmt.Sprintf(`failure_count="%d", which the others can reach`, spare+1)
+			cure = fmt.Sprintf(`%s="%d", which the others can reach`, n.rules.NameFor(spec.Failures), spare+1)
 		}
-		p.report(n, n.Pos, Warning, "this Parallel can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write %s", skippers[0], cure)
+		p.report(n, n.Pos, Warning, "this %s can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write %s", n.Type, skippers[0], cure)
 	},
 }

@@ -1,15 +1,18 @@
 package lint
 
 import (
+	"cmp"
 	"math"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var portType = &rule{
@@ -19,14 +22,16 @@ var portType = &rule{
 	good: "<Sequence>\n  <Locate pose=\"{goal}\"/>\n  <Drive path=\"{route}\"/>\n</Sequence>",
 	check: func(p *pass, n *node) {
 		for _, a := range n.Attrs {
-			port := n.port(a.Name)
+			port := n.rules.Port(a.Name)
 			if port == nil || a.IsBlank() {
 				continue
 			}
 			family := typeFamily(port.Type)
 			key, isKey := a.Key()
 			if !isKey {
-				if n.kind == "" && misfits(a.Text, port) {
+				if n.Impl.Exact && port.Direction != spec.Output {
+					p.doubt(n, a, port)
+				} else if !n.isCompiled() && misfits(a.Text, port) {
 					p.report(n, a.Pos, Warning, "%q is not a value of %s's type, %s; correct it, or put it in braces if it names an entry", a.Text, a.Name, port.Type)
 				}
 				continue
@@ -40,7 +45,7 @@ var portType = &rule{
 			case family == "":
 			case !seen:
 				p.typed[entry] = typedPort{n, port, a.Pos}
-			case typeFamily(first.port.Type) != family && (n.kind == "" || first.node.kind == ""):
+			case typeFamily(first.port.Type) != family && (!n.isCompiled() || !first.node.isCompiled()):
 				p.report(n, a.Pos, Warning, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
 					a.Name, key, port.Type, first.port.Name, first.node.Type, filepath.Base(first.pos.File()), first.pos.Line(), first.port.Type)
 			}
@@ -48,10 +53,22 @@ var portType = &rule{
 	},
 }
 
+// doubt speaks of a literal that only the program's own code could parse.
+func (p *pass) doubt(n *node, a def.Attr, port *spec.Port) {
+	switch item, names, doubted := port.Go.Doubt(a.Text, p.Enums); {
+	case !doubted:
+	case len(names) > 0:
+		p.report(n, a.Pos, Warning, "%q is not among the names of %s's type, %v%s", item, a.Name, port.Go,
+			cmp.Or(source.Suggest(item, slices.Values(names)), "; they are "+strings.Join(names, ", ")))
+	default:
+		p.report(n, a.Pos, Note, "%q is not checked: only the program can tell whether it is a %v", item, port.Go)
+	}
+}
+
 // A typedPort is the port that first gave an entry a type.
 type typedPort struct {
 	node *node
-	port *def.Port
+	port *spec.Port
 	pos  source.Pos
 }
 
@@ -81,10 +98,10 @@ func typeFamily(spelled string) string {
 func bareType(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) }
 
 // misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
-func misfits(text string, port *def.Port) bool {
+func misfits(text string, port *spec.Port) bool {
 	text = strings.TrimSpace(text)
 	isPlaceholder := text == "" || strings.Contains(text, "$") // as in a template
-	if _, isBool := value.ParseBool(text); isBool || isPlaceholder || port.Direction == def.Output || typeFamily(port.Type) != numbers {
+	if _, isBool := value.ParseBool(text); isBool || isPlaceholder || port.Direction == spec.Output || typeFamily(port.Type) != numbers {
 		return false
 	}
 	bare := bareType(port.Type)

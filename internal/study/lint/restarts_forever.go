@@ -1,7 +1,11 @@
 package lint
 
 import (
-	"strings"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var restartsForever = &rule{
@@ -10,20 +14,27 @@ var restartsForever = &rule{
 	bad:  "<ReactiveSequence>\n  <Sleep msec=\"500\"/>\n  <Drive/>\n</ReactiveSequence>",
 	good: "<Sequence>\n  <Sleep msec=\"500\"/>\n  <Drive/>\n</Sequence>",
 	check: func(p *pass, n *node) {
-		if !n.isReactive() {
+		if !n.is(spec.Reactive) {
 			return
 		}
 		for i, child := range n.children {
-			if !child.can.has(n.goOn() | skipped) {
+			if !child.can.Has(n.rules.GoOn | spec.Skips) {
 				return
 			}
-			if child.atOnce.has(n.goOn() | skipped) {
+			if child.atOnce.Has(n.rules.GoOn | spec.Skips) {
 				continue
 			}
 			if later := firstRunner(n.children[i+1:]); later != nil {
 				p.report(child, child.Pos, Warning, "%s always takes more than one tick, so whenever %s is RUNNING the %s starts it again and halts %[2]s, for ever; move it out of the %[3]s, or use a %s",
-					child, later, n.kind, strings.TrimPrefix(n.kind, "Reactive"))
+					child, later, n.Type, resumingTwin(n))
 			}
 		}
 	},
+}
+
+// resumingTwin names the control that goes on as a reactive one does, but resumes at its running child.
+func resumingTwin(n *node) string {
+	return slices.Min(slices.Collect(stock.Builtins.IDs(func(t *def.Type) bool {
+		return t.Flow == spec.InOrder && t.GoOn == n.rules.GoOn && !t.Yields
+	})))
 }

@@ -1,12 +1,14 @@
 package lint
 
+import "github.com/ticktree/ticktree/internal/tree/spec"
+
 var uncheckedGuard = &rule{
 	name: "unchecked-guard",
 	help: "A Sequence resumes at its running child, so a condition before that child is asked once. If it must hold throughout, use a ReactiveSequence.",
 	bad:  "<Sequence>\n  <BatteryOK/>\n  <Drive/>\n</Sequence>",
 	good: "<ReactiveSequence>\n  <BatteryOK/>\n  <Drive/>\n</ReactiveSequence>",
 	check: func(p *pass, n *node) {
-		if !n.isPlainSequence() {
+		if !n.is(spec.InOrder) || n.rules.GoOn != spec.Succeeds {
 			return
 		}
 		for i, child := range n.children {

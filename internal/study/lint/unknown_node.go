@@ -2,13 +2,11 @@ package lint
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var unknownNode = &rule{
@@ -17,29 +15,40 @@ var unknownNode = &rule{
 	bad:  "<Drivee/>",
 	good: "<Drive/>",
 	check: func(p *pass, n *node) {
-		if n.model != nil {
+		const message = "the node type %q is neither built in nor in a model%s"
+		if p.lacksType(n) {
+			p.report(n, n.Pos, Warning, "the program's model has no node type %q, so the program will refuse the tree; give the type to its loader and to WriteModels", n.Type)
+		}
+		if n.Impl.IsDescribed() {
 			return
 		}
-		var names, suspects []string
-		for _, types := range []map[string]*def.Type{p.Models, inside.Builtins(), stock.Types} {
-			for id, t := range types {
-				names = append(names, id)
-				// A declared type that is in use elsewhere is more likely a relative than the intended one.
-				if isLeaf := t.Category == def.Action || t.Category == def.Condition; isLeaf == (len(n.children) == 0) &&
-					t.Category != def.SubTree && (t.Builtin && (!isLeaf || strings.EqualFold(n.Type, id)) || !t.Builtin && !p.used[id]) && isSlip(n.Type, id) {
-					suspects = append(suspects, id)
-				}
-			}
-		}
-		const message = "the node type %q is neither built in nor in a model%s"
-		hint := cmp.Or(source.Suggest(n.Type, slices.Values(names)), "; add it to the model")
-		switch {
-		case p.complete || len(suspects) > 0:
+		switch hint := cmp.Or(source.Suggest(n.Type, p.Catalog.IDs((*def.Type).IsDescribed)), "; add it to the model"); {
+		case p.given != nil || p.looksMisspelt(n):
 			p.report(n, n.Pos, Warning, message, n.Type, hint)
-		case len(p.Models) > 0:
+		case p.Catalog.HasModels():
 			p.report(n, n.Pos, Note, message, n.Type, hint)
 		}
 	},
+}
+
+// lacksType reports whether n's type is one that the check knows from elsewhere, and that is missing
+// from models which a Go program wrote of all its types.
+func (p *pass) lacksType(n *node) bool {
+	return p.isProgramKnown && n.Impl.IsDescribed() && !n.Impl.IsBuiltin() && p.given.Models[n.Type] == nil
+}
+
+func (p *pass) looksMisspelt(n *node) bool {
+	for t := range p.Catalog.Types() {
+		isLeaf := t.Category.IsLeaf()
+		if isLeaf != (len(n.children) == 0) || t.Category == spec.SubTree || !isSlip(n.Type, t.ID) {
+			continue
+		}
+		// A declared type that is in use elsewhere is more likely a relative than the intended one.
+		if t.IsBuiltin() && (!isLeaf || strings.EqualFold(n.Type, t.ID)) || !t.IsBuiltin() && !p.used[t.ID] {
+			return true
+		}
+	}
+	return false
 }
 
 // isSlip reports whether two names differ only in case, or by one letter added, dropped or swapped.

@@ -13,16 +13,16 @@ var unknownPort = &rule{
 	bad:  `<Drive sped="2"/>`,
 	good: `<Drive speed="2"/>`,
 	check: func(p *pass, n *node) {
-		if n.kind != "" || n.model == nil {
+		if n.isCompiled() || !n.Impl.IsDescribed() {
 			return
-		} // the compiler checks the types that it has
-		unset := slices.DeleteFunc(slices.Collect(n.model.PortNames()), n.has)
+		}
+		unset := slices.DeleteFunc(slices.Collect(n.rules.PortNames()), n.has)
 		for _, a := range n.Attrs {
-			if !a.IsPort() || n.port(a.Name) != nil {
+			if !a.IsPort() || n.rules.Port(a.Name) != nil {
 				continue
 			}
 			severity, hint := Note, source.Suggest(a.Name, slices.Values(unset))
-			if p.complete || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
+			if p.given != nil || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
 				severity = Warning
 			}
 			p.report(n, a.Pos, severity, "the model of %s has no port %q%s", n.Type, a.Name, cmp.Or(hint, "; remove it, or add it to the model"))

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var unreachable = &rule{
@@ -23,37 +23,39 @@ var unreachable = &rule{
 
 // blocks says why n never ticks its child i, or returns "".
 func (n *node) blocks(i int) string {
-	needs := func(earlier []*node, wanted, orElse results) string {
+	needs := func(earlier []*node, wanted, orElse spec.Set) string {
 		for _, c := range earlier {
-			if !c.can.has(wanted | orElse) {
-				return fmt.Sprintf("the %s gets here only after %s from %s (line %d), which can only return %s", n.kind, wanted, c, c.Pos.Line(), c.can)
+			if !c.can.Has(wanted | orElse) {
+				return fmt.Sprintf("the %s gets here only after %s from %s (line %d), which can only return %s", n.Type, wanted, c, c.Pos.Line(), c.can)
 			}
 		}
 		return ""
 	}
-	earlier := n.children[:i]
-	switch n.kind {
-	case "Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "AsyncSequence", "AsyncFallback", "SequenceWithMemory", "PipelineSequence":
-		return needs(earlier, n.goOn(), skipped)
-	case "NonblockingSequence":
-		return needs(earlier, success, running|skipped)
-	case "IfThenElse", "WhileDoElse":
+	if !n.isKnown() {
+		return ""
+	}
+	switch earlier, rules := n.children[:i], n.rules; rules.Flow {
+	case spec.InOrder, spec.Reactive, spec.Overlap:
+		if rules.PortFor(spec.StartAt) == nil {
+			return needs(earlier, rules.GoOn&spec.Finishes, rules.GoOn|spec.Skips)
+		}
+	case spec.Branch:
 		if i > 0 {
-			return needs(earlier[:1], when(i == 1, success)|when(i > 1, failure), 0)
+			return needs(earlier[:1], spec.Succeeds.If(i == 1)|spec.Fails.If(i > 1), 0)
 		}
-	case "RecoveryNode":
-		return needs(earlier, failure, 0)
-	case "TryCatch":
+	case spec.Recover:
+		return needs(earlier, spec.Fails, 0)
+	case spec.Catch:
 		if i < len(n.children)-1 {
-			return needs(earlier, success, skipped)
+			return needs(earlier, spec.Succeeds, spec.Skips)
 		}
-		onHalt, known := value.ParseBool(n.text("catch_on_halt"))
-		if known && !onHalt && !slices.ContainsFunc(earlier, func(c *node) bool { return c.can.has(failure) }) {
-			return "nothing before it in the TryCatch can fail"
+		onHalt, known := rules.Flag(spec.OnHalt)
+		if (known && !onHalt || !rules.TicksInHalt()) && !slices.ContainsFunc(earlier, func(c *node) bool { return c.can.Has(spec.Fails) }) {
+			return "nothing before it in the " + n.Type + " can fail"
 		}
-	case "Repeat", "RetryUntilSuccessful":
-		if port, _ := n.rounds(); n.text(port) == "0" {
-			return port + " is 0"
+	case spec.Repeating:
+		if rules.Text(spec.Rounds) == "0" {
+			return rules.NameFor(spec.Rounds) + " is 0"
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var whileSkips = &rule{
@@ -10,12 +11,12 @@ var whileSkips = &rule{
 	bad:  "<Sequence>\n  <Drive _while=\"safe\"/>\n  <Beep/>\n</Sequence>",
 	good: "<Sequence _while=\"safe\">\n  <Drive/>\n  <Beep/>\n</Sequence>",
 	check: func(p *pass, n *node) {
-		if !n.isPlainSequence() && n.kind != "ReactiveSequence" {
+		if !n.is(spec.InOrder, spec.Reactive) || n.rules.GoOn != spec.Succeeds {
 			return
 		}
 		for i := 1; i < len(n.children); i++ {
 			if step, next := n.children[i-1], n.children[i]; step.has(def.While) && !next.has(def.While) {
-				p.report(step, step.Attr(def.While).Pos, Note, "when _while is false %s is skipped, and %s runs anyway; to stop there, put _while on the %s", step, next, n.kind)
+				p.report(step, step.Attr(def.While).Pos, Note, "when _while is false %s is skipped, and %s runs anyway; to stop there, put _while on the %s", step, next, n.Type)
 			}
 		}
 	},

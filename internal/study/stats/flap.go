@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An action flaps once the tree has halted it so many times in a row.
@@ -61,7 +60,7 @@ type flapFinder struct {
 }
 
 func steadies(n record.Node) bool {
-	return !n.Custom && (n.Type == "Debounce" || n.Type == "Hold" || n.Type == "Cooldown")
+	return n.Rules().Keeps.Holds == spec.TimedResult
 }
 
 func newFlapFinder(h record.Header) *flapFinder {
@@ -97,7 +96,7 @@ func (f *flapFinder) add(t record.Tick) {
 			f.changes, f.guards = append(f.changes, i), append(f.guards, cmp.Or(e.Guard, was.Guard))
 		}
 		f.last[e.UID] = e
-		if e.Kind != record.Guard && e.Status != bt.Running {
+		if e.Kind != record.Guard && e.Status != spec.Running {
 			delete(f.current, e.UID)
 		}
 	}
@@ -111,7 +110,7 @@ func (f *flapFinder) isChange(was, e record.Event) bool {
 	case (was.Kind == record.Guard) != (e.Kind == record.Guard):
 		return true
 	}
-	return (f.isLeaf(e.UID) || steadies(f.nodes[e.UID-1])) && was.Status != e.Status && was.Status != bt.Running && e.Status != bt.Running
+	return (f.isLeaf(e.UID) || steadies(f.nodes[e.UID-1])) && was.Status != e.Status && was.Status != spec.Running && e.Status != spec.Running
 }
 
 func (f *flapFinder) addHalt(t record.Tick, i int) {
@@ -147,7 +146,7 @@ func (f *flapFinder) blame(events []record.Event, i int) blame {
 	}
 	beside := func(uid int) bool { return f.holds(decider, uid) && uid != decider && !f.holds(top, uid) }
 	starter := slices.IndexFunc(events, func(e record.Event) bool {
-		return beside(e.UID) && f.isLeaf(e.UID) && e.Kind == record.Start && e.Status == bt.Running
+		return beside(e.UID) && f.isLeaf(e.UID) && e.Kind == record.Start && e.Status == spec.Running
 	})
 	for k, at := range f.changes {
 		if uid := events[at].UID; beside(uid) && starter >= 0 {
@@ -176,14 +175,14 @@ func (f *flapFinder) found() []Flap {
 }
 
 func advise(n record.Node, b blame) (cause, cure string) {
-	name := n.Label()
+	name, rules := n.Label(), n.Rules()
 	switch {
 	case b.how == restarted:
 		return name + " starts again in front of it",
 			fmt.Sprintf("put %s under a Cooldown, or under a parent that is not reactive", n.Name)
-	case b.how == decided && n.Type == "Timeout":
-		return name + " runs out first", "give the Timeout more time, or limit the retries above it"
-	case b.how == decided && n.Category != string(def.Decorator) && n.Attrs["variable"] == "":
+	case b.how == decided && rules.Words.Cuts != "":
+		return name + " " + rules.Words.Cuts, rules.Words.Cure
+	case b.how == decided && n.Category != string(spec.Decorator) && rules.Flow != spec.Switch:
 		return name + " ends or changes branch first", "steady what " + n.Name + " decides on with a Debounce or a Hold"
 	case b.how == decided:
 		cause, cure = name+" keeps changing its mind", "make its test a condition of its own, under a Debounce or a Hold; for a threshold, use a Hysteresis"
@@ -204,11 +203,9 @@ func advise(n record.Node, b blame) (cause, cure string) {
 
 func steadyCondition(n record.Node) string {
 	switch {
-	case steadies(n):
-		return "raise the msec of this " + n.Type
-	case n.Type == "Hysteresis" && !n.Custom:
-		return "move its on and off further apart, or put it under a Debounce"
-	case n.Type == "ScriptCondition" && strings.ContainsAny(n.Attrs["code"], "<>"):
+	case n.Rules().Words.Cure != "" && n.Rules().Words.Cuts == "":
+		return n.Rules().Words.Cure
+	case n.Rules().Flow == spec.Leaf && strings.ContainsAny(n.Use().Text(spec.Test), "<>"):
 		return "replace it with a Hysteresis, which has one threshold to turn on and another to turn off"
 	}
 	return fmt.Sprintf("put %s under a Debounce, which ignores short changes, or a Hold, which stands by each result; "+

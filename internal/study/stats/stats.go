@@ -4,8 +4,8 @@ package stats
 import (
 	"math"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Report is what `bt stats` prints. Times are in seconds, and those that were measured are 0 in
@@ -32,13 +32,13 @@ type Results struct {
 	Skipped int `json:"skipped"`
 }
 
-func (r *Results) add(s bt.Status) {
+func (r *Results) add(s spec.Status) {
 	switch s {
-	case bt.Success:
+	case spec.Success:
 		r.Success++
-	case bt.Failure:
+	case spec.Failure:
 		r.Failure++
-	case bt.Running:
+	case spec.Running:
 		r.Running++
 	default:
 		r.Skipped++
@@ -117,7 +117,7 @@ func (c *Counter) Add(t record.Tick) {
 	visited, slowest := 0, record.Event{}
 	for _, e := range t.Events {
 		n := &r.Nodes[e.UID-1]
-		c.settle(e.UID-1, t.Time, e.Kind != record.Halt && e.Status == bt.Running)
+		c.settle(e.UID-1, t.Time, e.Kind != record.Halt && e.Status == spec.Running)
 		if e.Kind == record.Halt {
 			n.Halts++
 			continue

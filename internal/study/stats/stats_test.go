@@ -7,6 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/study/stats"
@@ -21,8 +22,8 @@ var (
 func sumUp(t *testing.T, root bt.Node, levels ...int) stats.Report {
 	t.Helper()
 	tree := bt.MustCompile(root)
-	in, counter := tree.New(), stats.New(record.NewHeader(inside.Outline(tree), nil))
-	collector := record.Collect(in, counter.Add)
+	in, counter := tree.New(), stats.New(record.NewHeader(inside.Outline(tree)))
+	collector := collect.Ticks(in, counter.Add)
 	for i, level := range levels {
 		in.Set("battery", level)
 		if _, err := in.TickAt(time.Duration(i) * time.Second); err != nil {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The controls that choose one child, and those that run all at once.
@@ -35,10 +35,10 @@ var switcher = family{
 
 func (s *scene) match() string {
 	matched := "no case"
-	if number := s.positionOf(s.last) + 1; number < len(s.children) {
-		matched = s.attr("case_" + strconv.Itoa(number))
+	if cases, chosen := s.Rules().NamesFor(spec.Case), s.positionOf(s.last); chosen < len(cases) {
+		matched = s.attr(cases[chosen])
 	}
-	return s.attr("variable") + " matched " + matched + s.values(s.at)
+	return s.attrFor(spec.Subject) + " matched " + matched + s.values(s.at)
 }
 
 var parallel = family{
@@ -46,7 +46,7 @@ var parallel = family{
 		return s.verb(s.at) + " on the results that its children had given" + s.limits()
 	},
 	leftOut: func(s *scene, child *node) finding {
-		if s.status == bt.Running || child.position < s.positionOf(s.last) || s.kept(child.UID) != bt.Idle {
+		if s.status == spec.Running || child.position < s.positionOf(s.last) || s.kept(child.UID) != spec.Idle {
 			return said("does not tick a finished child again, and " + s.recall(child.UID, s.at))
 		}
 		return s.parallelEnd()
@@ -54,14 +54,14 @@ var parallel = family{
 	cutOff: func(s *scene, _ int) finding { return s.parallelEnd() },
 	gave: func(s *scene) finding {
 		switch decider := s.lastWith(s.status); {
-		case s.status == bt.Skipped:
-			return s.linearGave(bt.Success)
-		case s.status == bt.Running && decider != none:
+		case s.status == spec.Skipped:
+			return s.linearGave()
+		case s.status == spec.Running && decider != none:
 			return handsUp(decider)
-		case s.status == bt.Running && s.lastWith(bt.Skipped) != none:
-			skipped := s.lastWith(bt.Skipped)
+		case s.status == spec.Running && s.lastWith(spec.Skipped) != none:
+			skipped := s.lastWith(spec.Skipped)
 			return finding{"it had reached neither threshold" + s.limits() + ", with no child left running: " + s.did(skipped), skipped}
-		case s.status == bt.Running:
+		case s.status == spec.Running:
 			return finding{"too few of its children had finished" + s.limits() + ": " + s.roll(), s.last}
 		case decider != none:
 			return finding{s.did(decider) + ", and so " + s.tally(), decider}
@@ -77,8 +77,8 @@ var parallel = family{
 }
 
 func (s *scene) limits() string {
-	given := s.ports("success_count", "failure_count", "max_failures")
-	if given == "" && s.status == bt.Failure && s.File != "" { // a trace without files may lack attributes too
+	given := s.portsFor(spec.Successes, spec.Failures)
+	if given == "" && s.status == spec.Failure && s.Use().Text(spec.Failures) == "1" && s.File != "" { // a trace without files may lack attributes too
 		return " (by default one failure is enough)"
 	}
 	return given
@@ -89,14 +89,14 @@ func (s *scene) parallelEnd() finding {
 }
 
 // kept returns the result that a child gave in this run of a Parallel, or Idle.
-func (s *scene) kept(uid int) bt.Status {
+func (s *scene) kept(uid int) spec.Status {
 	m := s.latest(uid, returned, s.at)
 	inThisRun := m.order > s.latest(s.UID, over, s.at).order &&
 		(s.event(s.at).Kind == record.Running || m.Tick == s.tick.Number)
-	if inThisRun && m.Status != bt.Skipped {
+	if inThisRun && m.Status != spec.Skipped {
 		return m.Status
 	}
-	return bt.Idle
+	return spec.Idle
 }
 
 func (s *scene) tally() string {
@@ -110,11 +110,11 @@ func (s *scene) tally() string {
 		}
 	}
 	text := fmt.Sprintf("%d of its %d children had %s", count, len(s.children), verbFor(s.status))
-	fatal, _ := strconv.Atoi(s.Attrs["failure_count"])
+	fatal, _ := strconv.Atoi(s.Attrs[s.Rules().NameFor(spec.Failures)])
 	if fatal < 0 {
 		fatal += len(s.children) + 1
 	}
-	if s.status == bt.Failure && count < fatal {
+	if s.status == spec.Failure && count < fatal && !s.Rules().WaitsForAll {
 		text += ", which left too few to succeed"
 	}
 	return text + s.limits()

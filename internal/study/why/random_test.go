@@ -14,7 +14,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -104,7 +106,7 @@ func TestRandomRuns(t *testing.T) {
 		var ticks []record.Tick
 		in := tree.New()
 		in.Set(treegen.Counter, 0)
-		record.Collect(in, func(tick record.Tick) { ticks = append(ticks, tick) })
+		collect.Ticks(in, func(tick record.Tick) { ticks = append(ticks, tick) })
 		for n := range 15 {
 			for _, key := range treegen.Inputs {
 				if n == 0 || rapid.Bool().Draw(t, "write") {
@@ -116,7 +118,7 @@ func TestRandomRuns(t *testing.T) {
 			}
 			_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond)
 		}
-		h := record.NewHeader(inside.Outline(tree), nil)
+		h := record.NewHeader(inside.Outline(tree))
 		checkAnswers(t, h, ticks, false, xml)
 
 		gap := rapid.IntRange(0, len(ticks)-2).Draw(t, "gap")
@@ -151,5 +153,5 @@ func loadProject(xml string) (*project.Project, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	return project.Load([]string{"tree.xml"}, project.Options{FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 }

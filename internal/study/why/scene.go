@@ -3,8 +3,8 @@ package why
 import (
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A finding is a clause, and the event to explain next.
@@ -26,26 +26,26 @@ type scene struct {
 	*node
 	family
 	at          int
-	status      bt.Status
+	status      spec.Status
 	kids        []int
 	front, last int // of kids, or none
 }
 
 func (t *teller) scene(i int) *scene {
 	n := t.nodeAt(i)
-	s := &scene{teller: t, node: n, family: families[n.kind], at: i, status: t.event(i).Status, kids: t.ticked(i), front: none, last: none}
+	s := &scene{teller: t, node: n, family: familyOf(n.Rules()), at: i, status: t.event(i).Status, kids: t.ticked(i), front: none, last: none}
 	if len(s.kids) > 0 {
 		s.front, s.last = s.kids[0], s.kids[len(s.kids)-1]
 	}
 	return s
 }
 
-func (s *scene) statusOf(i int) bt.Status { return s.event(i).Status }
+func (s *scene) statusOf(i int) spec.Status { return s.event(i).Status }
 
 func (s *scene) positionOf(i int) int { return s.nodeAt(i).position }
 
 // lastWith returns the last tick of a child that had a status.
-func (s *scene) lastWith(status bt.Status) int {
+func (s *scene) lastWith(status spec.Status) int {
 	for _, i := range slices.Backward(s.kids) {
 		if s.statusOf(i) == status {
 			return i
@@ -56,16 +56,39 @@ func (s *scene) lastWith(status bt.Status) int {
 
 func (s *scene) stoppedAt(i int) finding { return finding{"stopped at " + s.which(i), i} }
 
+// portsFor spells those of the ports with some roles that are given, in brackets.
+func (s *scene) portsFor(roles ...spec.Role) string {
+	var names []string
+	for _, role := range roles {
+		names = append(names, s.Rules().NamesFor(role)...)
+	}
+	return s.ports(names...)
+}
+
+func (s *scene) attrFor(role spec.Role) string { return s.attr(s.Rules().NameFor(role)) }
+
+// alone says why the node ticked no child, or for a leaf why it gave its result. It is "" if that does not apply.
+func (s *scene) alone() string {
+	switch words := s.Rules().Words; {
+	case s.last != none:
+		return ""
+	case s.withheld != nil:
+		return s.withheld(s)
+	case s.status == spec.Success && words.AloneSuccess != "":
+		return s.say(words.AloneSuccess, "")
+	default:
+		return s.say(words.Alone, "")
+	}
+}
+
 // result says why event i had its status. The clause stands alone.
 func (t *teller) result(i int) finding {
 	if t.event(i).Kind == record.Guard {
 		return said(t.guard(i))
 	}
 	s := t.scene(i)
-	if s.last == none && s.withheld != nil {
-		if text := s.withheld(s); text != "" {
-			return said("it " + text)
-		}
+	if text := s.alone(); text != "" {
+		return said("it " + text)
 	}
 	if s.last != none && s.gave != nil {
 		if f := s.gave(s); f != nothing {
@@ -94,10 +117,8 @@ func (s *scene) passedOver(child *node) finding {
 	if s.event(s.at).Kind == record.Guard {
 		return said(s.verb(s.at) + " because " + s.guard(s.at))
 	}
-	if s.last == none && s.withheld != nil {
-		if text := s.withheld(s); text != "" {
-			return said(text)
-		}
+	if text := s.alone(); text != "" {
+		return said(text)
 	}
 	if s.last != none && s.leftOut != nil {
 		if f := s.leftOut(s, child); f != nothing {
@@ -128,7 +149,7 @@ func (s *scene) halts(i int) finding {
 // cameTo says why the child was started in event i, or nothing if it simply comes first.
 func (s *scene) cameTo(i int, target string) finding {
 	if s.event(s.at).Kind == record.Halt {
-		return said("was halted, and ticked " + target + " on the way out" + s.ports("catch_on_halt"))
+		return said("was halted, and ticked " + target + " on the way out" + s.portsFor(spec.OnHalt))
 	}
 	if s.chose != nil {
 		if f := s.chose(s, i, target); f != nothing {
@@ -140,7 +161,7 @@ func (s *scene) cameTo(i int, target string) finding {
 		return said("started " + target + " again")
 	case before != none:
 		return finding{"went on to " + target + " after " + s.did(before), before}
-	case s.positionOf(i) > 0 && s.kind != "":
+	case s.positionOf(i) > 0 && s.Rules().Flow != spec.Unknown:
 		return said("went on to " + target + " after " + s.recall(s.children[s.positionOf(i)-1], i))
 	case s.positionOf(i) > 0:
 		return said("chose " + target + " by its own logic")

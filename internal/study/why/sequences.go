@@ -1,20 +1,24 @@
 package why
 
 import (
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// The controls that go through their children in order. goOn is the result that lets them go on.
+// The controls that go through their children in order.
 
-func linear(goOn bt.Status) family {
-	return family{
-		leftOut: func(s *scene, child *node) finding { return s.linearLeftOut(child, goOn) },
-		gave:    func(s *scene) finding { return s.linearGave(goOn) },
+var linear = family{leftOut: (*scene).linearLeftOut, gave: (*scene).linearGave}
+
+// goOn is the result that lets the node go on to its next child.
+func (s *scene) goOn() spec.Status {
+	if s.Rules().GoOn.Has(spec.Fails) {
+		return spec.Failure
 	}
+	return spec.Success
 }
 
-func (s *scene) linearLeftOut(child *node, goOn bt.Status) finding {
+func (s *scene) linearLeftOut(child *node) finding {
+	goOn := s.goOn()
 	switch {
 	case child.position < s.positionOf(s.front) && s.event(s.at).Kind == record.Start:
 		return said("remembered its place and began at " + s.who(s.front) + ", since " + s.recall(child.UID, s.at))
@@ -26,13 +30,14 @@ func (s *scene) linearLeftOut(child *node, goOn bt.Status) finding {
 	return s.stoppedAt(s.last)
 }
 
-func (s *scene) linearGave(goOn bt.Status) finding {
+func (s *scene) linearGave() finding {
+	goOn := s.goOn()
 	switch {
-	case s.status == bt.Running && s.statusOf(s.last) == goOn:
+	case s.status == spec.Running && s.statusOf(s.last) == goOn:
 		return finding{"it yielded after " + s.did(s.last), s.last}
 	case len(s.children) == 1 && s.statusOf(s.last) == s.status:
 		return handsUp(s.last)
-	case s.status == bt.Skipped:
+	case s.status == spec.Skipped:
 		return finding{"all its children were skipped, the last being " + s.who(s.last), s.last}
 	case s.status != goOn:
 		return nothing
@@ -41,10 +46,10 @@ func (s *scene) linearGave(goOn bt.Status) finding {
 	if last == none {
 		last = s.last
 	}
-	if goOn == bt.Success && last == s.last {
+	if goOn == spec.Success && last == s.last {
 		return finding{"its last step " + s.did(last), last}
 	}
-	if goOn == bt.Success {
+	if goOn == spec.Success {
 		return finding{"it came to its end when " + s.did(last), last}
 	}
 	return finding{"none of its children succeeded: " + s.roll(), last}
@@ -63,20 +68,20 @@ func (s *scene) roll() string {
 	return list(all)
 }
 
-func reactive(goOn bt.Status) family {
-	f := linear(goOn)
-	f.cutOff = func(s *scene, halt int) finding {
+var reactive = family{
+	leftOut: (*scene).linearLeftOut,
+	gave:    (*scene).linearGave,
+	cutOff: func(s *scene, halt int) finding {
 		for _, i := range s.kids {
 			if i > halt {
 				return s.takeover("halted it first (_haltFirst) to make way for ", i)
 			}
 		}
-		if s.statusOf(s.last) == bt.Running {
+		if s.statusOf(s.last) == spec.Running {
 			return s.takeover("switched to ", s.last)
 		}
 		return s.stoppedAt(s.last)
-	}
-	return f
+	},
 }
 
 // takeover names the branch that took over in event i, and the last result that let the tick go that way.
@@ -88,9 +93,9 @@ func (s *scene) takeover(how string, i int) finding {
 		}
 	}
 	switch {
-	case leaf != i && s.event(leaf).Kind == record.Start && s.statusOf(leaf) == bt.Running:
+	case leaf != i && s.event(leaf).Kind == record.Start && s.statusOf(leaf) == spec.Running:
 		text += ", which started " + s.who(leaf)
-	case behind == none || s.statusOf(i) != bt.Running:
+	case behind == none || s.statusOf(i) != spec.Running:
 		return finding{text + ", an earlier child, which " + s.verb(i), i}
 	}
 	if behind == none {
@@ -110,12 +115,12 @@ var tryCatch = family{
 		case child.position > s.positionOf(s.front) && s.positionOf(s.last) == catch:
 			return s.stoppedAt(s.previous(s.last))
 		}
-		return s.linearLeftOut(child, bt.Success)
+		return s.linearLeftOut(child)
 	},
 	gave: func(s *scene) finding {
 		switch before := s.previous(s.last); {
-		case s.status != bt.Failure:
-			return s.linearGave(bt.Success)
+		case s.status != spec.Failure:
+			return s.linearGave()
 		case before != none:
 			return finding{s.did(before) + ", and its last child " + s.who(s.last) + " has run", before}
 		}
@@ -135,4 +140,45 @@ func (s *scene) caught() string {
 		return "an earlier child failed"
 	}
 	return s.recall(newest.UID, s.at)
+}
+
+// overlap leaves earlier children running.
+var overlap = family{
+	leftOut: func(s *scene, _ *node) finding { return s.stoppedAt(s.last) },
+	cutOff: func(s *scene, _ int) finding {
+		return finding{s.verb(s.at) + " as soon as " + s.did(s.last), s.last}
+	},
+	gave: func(s *scene) finding {
+		if i := s.lastWith(spec.Running); s.status == spec.Running && i != none {
+			return handsUp(i)
+		}
+		return s.linearGave()
+	},
+	chose: func(s *scene, i int, target string) finding {
+		if before := s.previous(i); before != none && s.statusOf(before) == spec.Running {
+			return said("went on to " + target + " without waiting for " + s.which(before))
+		}
+		return nothing
+	},
+}
+
+// persistent begins where a port says.
+var persistent = family{
+	leftOut: func(s *scene, child *node) finding {
+		if child.position > s.positionOf(s.front) {
+			return s.stoppedAt(s.last)
+		}
+		text := "began at " + s.who(s.front) + ", where " + s.attrFor(spec.StartAt) + " pointed"
+		if s.latest(child.UID, returned, s.at).order != 0 {
+			text += "; " + s.recall(child.UID, s.at)
+		}
+		return said(text)
+	},
+	gave: (*scene).linearGave,
+	chose: func(s *scene, i int, target string) finding {
+		if i != s.front || s.positionOf(i) == 0 {
+			return nothing
+		}
+		return said("began at " + target + ", where " + s.attrFor(spec.StartAt) + " pointed")
+	},
 }

@@ -3,7 +3,6 @@ package why
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,10 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var update = flag.Bool("update", false, "rewrite the answers in testdata")
@@ -42,12 +40,8 @@ func TestStories(t *testing.T) {
 			t.Errorf("%s (-want +got)\n%s", file, diff)
 		}
 	}
-	ids := slices.Collect(maps.Keys(inside.Builtins()))
-	for _, n := range nav2.Types() {
-		ids = append(ids, inside.Def(n).Type)
-	}
-	for _, id := range ids {
-		if !covered[id] {
+	for _, typ := range stock.Types {
+		if id := typ.ID; !covered[id] {
 			t.Errorf("no story ticks a %s whose rules are known", id)
 		}
 	}
@@ -70,7 +64,7 @@ func retell(t *testing.T, lines []string, covered map[string]bool) string {
 		for _, tick := range ticks[:number] {
 			x.Add(tick)
 			for _, e := range tick.Events {
-				covered[x.nodes[e.UID].kind] = true
+				covered[x.nodes[e.UID].Rules().ID] = true
 			}
 		}
 		sentences, _, _ := strings.Cut(x.Explain(uids[0]).Text, "\n  ")
@@ -89,8 +83,8 @@ var ownControl = record.Header{Nodes: []record.Node{
 func TestOwnControl(t *testing.T) {
 	x := New(ownControl)
 	x.Add(record.Tick{Number: 1, Events: []record.Event{
-		{UID: 2, Kind: record.Start, Status: bt.Failure, Reason: "no map"},
-		{UID: 1, Kind: record.Start, Status: bt.Success},
+		{UID: 2, Kind: record.Start, Status: spec.Failure, Reason: "no map"},
+		{UID: 1, Kind: record.Start, Status: spec.Success},
 	}})
 	const want = `B\x1b[2J was not ticked at tick 1: its parent Vote succeeded, by its own logic, after A failed ("no map").`
 	if got := x.Explain(3); got.Text != want || !got.vague {
@@ -103,8 +97,8 @@ func TestSummaryIsBounded(t *testing.T) {
 	s := x.Summarize(2)
 	for n := 1; n <= 10000; n++ {
 		x.Add(record.Tick{Number: n, Events: []record.Event{
-			{UID: 2, Kind: record.Start, Status: bt.Failure, Reason: fmt.Sprint("code ", n%2*n)},
-			{UID: 1, Kind: record.Start, Status: bt.Failure},
+			{UID: 2, Kind: record.Start, Status: spec.Failure, Reason: fmt.Sprint("code ", n%2*n)},
+			{UID: 1, Kind: record.Start, Status: spec.Failure},
 		}})
 		s.Note()
 	}

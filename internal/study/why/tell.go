@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // mostEvents is how many of one node's events in one tick are told. A loop can make thousands.
@@ -124,9 +124,9 @@ func (t *teller) wasTicked(i int, subject string, isFirst bool) string {
 	}
 	var text string
 	switch verb := t.verb(i); {
-	case e.Status == bt.Running && e.Kind == record.Start:
+	case e.Status == spec.Running && e.Kind == record.Start:
 		text = subject + " started" + when + " and was running"
-	case e.Status == bt.Running:
+	case e.Status == spec.Running:
 		text = subject + " was still running" + when
 	default:
 		text = subject + " " + verb + when
@@ -184,7 +184,7 @@ func (t *teller) haltedByGuard(i int) bool {
 		return false
 	}
 	e := t.event(i + 1)
-	return e.Guard == def.While || e.Guard == forced || e.Guard == "" && e.Status == bt.Skipped
+	return e.Guard == def.While || e.Guard == forced || e.Guard == "" && e.Status == spec.Skipped
 }
 
 func (t *teller) haltedByProgram(top int) bool {
@@ -222,11 +222,11 @@ func (t *teller) halted(i int, subject string, isFirst bool) string {
 
 // successor names the branch that an ancestor started in place of the one that ended in event i, if one did.
 func (t *teller) successor(i int) string {
-	for above := t.links[i].owner; above != none && t.event(i).Status != bt.Running; i, above = above, t.links[above].owner {
-		s, kind := t.scene(above), t.nodeAt(above).Type
-		sideBySide := strings.HasPrefix(kind, "Parallel") || kind == "NonblockingSequence"
-		if s.last > i && !sideBySide && t.event(s.last).Status == bt.Running && t.event(s.last).Kind == record.Start &&
-			t.event(s.last).UID != t.event(i).UID && t.event(above).Status == bt.Running {
+	for above := t.links[i].owner; above != none && t.event(i).Status != spec.Running; i, above = above, t.links[above].owner {
+		s := t.scene(above)
+		sideBySide := s.Rules().Flow == spec.SideBySide || s.Rules().GoOn.Has(spec.Runs)
+		if s.last > i && !sideBySide && t.event(s.last).Status == spec.Running && t.event(s.last).Kind == record.Start &&
+			t.event(s.last).UID != t.event(i).UID && t.event(above).Status == spec.Running {
 			t.cite(t.markOf(s.last).Cause)
 			return " Then " + t.who(s.last) + " took over."
 		}

@@ -1,13 +1,13 @@
 // Package why says, from a trace alone, why a node did what it did. It never works a result out again:
-// the events show which rule was applied, and a table of node families words it.
+// the events show which rule was applied, and the node's Spec, which the trace carries, words it.
 package why
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An Answer explains one node in one tick.
@@ -22,7 +22,7 @@ type Answer struct {
 type Cause struct {
 	Tick, UID int
 	Kind      string // as record.Event's, or Fault
-	Status    bt.Status
+	Status    spec.Status
 }
 
 // Fault is the Kind of a Cause that is one of a tick's faults.
@@ -42,7 +42,6 @@ type Explainer struct {
 
 type node struct {
 	record.Node
-	kind     string // the type whose rules it followed; "" for a program's own
 	label    string
 	children []int
 	position int // among its siblings
@@ -79,11 +78,11 @@ func (k markKind) fits(e *record.Event) bool {
 	case started:
 		return e.Kind == record.Start
 	case returned:
-		return e.Kind != record.Halt && e.Status != bt.Running
+		return e.Kind != record.Halt && e.Status != spec.Running
 	case succeeded:
-		return e.Status == bt.Success
+		return e.Status == spec.Success
 	default:
-		return e.Status != bt.Running
+		return e.Status != spec.Running
 	}
 }
 
@@ -96,7 +95,7 @@ func New(h record.Header) *Explainer {
 	}
 	for i, n := range h.Nodes {
 		me, parent := &x.nodes[i+1], &x.nodes[n.Parent]
-		*me = node{Node: n, kind: kindOf(n), label: cmp.Or(n.Name, n.Type), position: len(parent.children), first: none}
+		*me = node{Node: n, label: cmp.Or(n.Name, n.Type), position: len(parent.children), first: none}
 		if names[n.Name] > 1 {
 			me.label = cmp.Or(n.Path, me.label)
 		}

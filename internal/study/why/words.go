@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A teller words one answer, and notes the nodes and events that it names.
@@ -51,15 +51,15 @@ func (t *teller) cite(c Cause) {
 	}
 }
 
-func verbFor(s bt.Status) string {
+func verbFor(s spec.Status) string {
 	switch s {
-	case bt.Success:
+	case spec.Success:
 		return "succeeded"
-	case bt.Failure:
+	case spec.Failure:
 		return "failed"
-	case bt.Running:
+	case spec.Running:
 		return "was running"
-	case bt.Skipped:
+	case spec.Skipped:
 		return "was skipped"
 	default:
 		return "was halted"
@@ -71,7 +71,7 @@ func (t *teller) verb(i int) string {
 	t.cite(t.markOf(i).Cause)
 	e := t.event(i)
 	switch {
-	case e.Status != bt.Failure || e.Kind == record.Guard || len(t.nodeAt(i).children) > 0:
+	case e.Status != spec.Failure || e.Kind == record.Guard || len(t.nodeAt(i).children) > 0:
 		return verbFor(e.Status)
 	case e.Reason != "":
 		return `failed ("` + e.Reason + `")`

@@ -3,10 +3,11 @@ package treegen
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func (g *generator) input() string     { return pick(g, Inputs...) }
@@ -36,63 +37,67 @@ func (g *generator) withScripts(n bt.Node) bt.Node {
 
 func (g *generator) withPorts(n bt.Node, children int) bt.Node {
 	t := model(n)
-	for _, port := range t.Ports {
-		if text := g.port(t.ID, port.Name, children); text != "" {
+	for i, port := range t.Ports {
+		if text := g.port(t, i, children); text != "" || port.Role == spec.Items {
 			n = n.With(port.Name, text)
 		}
 	}
-	if g.HaltFirst && t.Builtin && strings.HasPrefix(t.ID, "Reactive") && g.oneIn(2) {
+	if g.HaltFirst && t.Flow == spec.Reactive && g.oneIn(2) {
 		n = n.With(def.HaltFirst, "true")
 	}
 	return n
 }
 
-// port returns "" for a port that it does not know. Times are multiples of 10 ms.
-func (g *generator) port(id, name string, children int) string {
-	switch name {
-	case "msec", "delay_msec":
+// port returns the text of a type's port, or "" to leave it out. Times are multiples of 10 ms.
+func (g *generator) port(t *def.Type, index, children int) string {
+	if t.Flow == spec.Unknown {
+		return ""
+	}
+	switch t.Ports[index].Role {
+	case spec.Wait, spec.Duration:
 		return pick(g, "10", "0", "20", "50")
-	case "hz":
+	case spec.Rate:
 		return pick(g, "50", "10")
-	case "num_cycles", "num_attempts":
+	case spec.Rounds:
 		return pick(g, "2", "0", "1", "3", "-1", g.reference())
-	case "number_of_retries":
+	case spec.Retries:
 		return pick(g, "1", "0", "2")
-	case "success_count", "failure_count", "max_failures":
+	case spec.Successes, spec.Failures:
 		return strconv.Itoa(pick(g, 1, -1) * (1 + g.below(children)))
-	case "then_skip", "catch_on_halt", "wrap_around":
+	case spec.SkipsDone, spec.OnHalt, spec.Wraps:
 		return pick(g, "true", "false")
-	case "else", "if_empty", "return_on_mismatch":
+	case spec.Result:
 		return pick(g, "FAILURE", "SUCCESS", "SKIPPED", "RUNNING")
-	case "variable", "value_A", "entry":
+	case spec.Subject, spec.Watches, spec.Copies:
 		return g.reference()
-	case "value_B", "case_1", "case_2", "case_3", "case_4", "case_5", "case_6":
-		return pick(g, "0", "1", g.reference())
-	case "queue":
-		return pick(g, "1;0", "1", "0;1;1")
-	case "on":
-		return "1"
-	case "off":
-		return "0"
-	case "output_key":
+	case spec.Items:
+		return pick(g, "1;0", "1", "0;1;1", "")
+	case spec.Sets:
 		return g.input()
-	case "key":
+	case spec.Unsets:
 		if g.Faults {
 			return g.input()
 		}
 		return "spare"
-	case "if":
+	case spec.Test:
 		return g.test()
-	case "code":
-		if id == "Script" {
-			return g.effect()
-		}
-		return g.test()
-	case "value":
-		if strings.HasPrefix(id, "Loop") {
-			return "{item" + id + "}"
-		}
+	case spec.Script:
+		return g.effect()
+	}
+	return g.plainPort(t, index)
+}
+
+// plainPort is for a port that has no role. A type's numbers all differ, as some must.
+func (g *generator) plainPort(t *def.Type, index int) string {
+	switch port := t.Ports[index]; {
+	case port.Direction == spec.Output:
+		return "{" + port.Name + t.ID + "}"
+	case port.Go.Kind == value.Unset && index > 0:
+		return pick(g, "0", "1", g.reference())
+	case !port.Required:
+		return ""
+	case index == 0:
 		return g.reference()
 	}
-	return ""
+	return strconv.Itoa(len(t.Ports) - 1 - index)
 }

@@ -3,7 +3,6 @@ package treegen
 
 import (
 	"flag"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +13,9 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/btxml"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/tree/def"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Inputs are the root entries that the trees read. Give each 0 or 1 before the first tick, and at will later.
@@ -70,23 +70,22 @@ func Draw(t *rapid.T, o Options) Tree {
 	if o.MaxNodes == 0 {
 		o.MaxNodes = 20
 	}
-	if o.Builtins == nil {
-		o.Builtins = slices.Sorted(maps.Keys(inside.Builtins()))
-	}
 	g := generator{t: t, Options: o}
-	for _, id := range o.Builtins {
-		switch {
-		case id == def.SubTreeType:
-		case strings.HasSuffix(id, "Sequence") || strings.HasSuffix(id, "Fallback") || id == "Parallel":
-			g.offer(4, bt.Builtin(id))
+	for _, typ := range stock.Types {
+		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
+		case typ.Category == spec.SubTree:
+		case !typ.IsBuiltin():
+			if o.Nav2 {
+				g.offer(1, n)
+			}
+		case o.Builtins != nil && !slices.Contains(o.Builtins, typ.ID):
+		case typ.TakesTurns() || typ.Flow == spec.SideBySide:
+			g.offer(4, n)
 		default:
-			g.offer(1, bt.Builtin(id))
+			g.offer(1, n)
 		}
 	}
 	g.offer(8, o.Types...)
-	if o.Nav2 {
-		g.offer(1, nav2.Types()...)
-	}
 	root := g.node(o.MaxNodes/2 + g.below(o.MaxNodes/2+1))
 	return Tree{root, g.subtrees}
 }
@@ -101,14 +100,14 @@ type generator struct {
 func (g *generator) offer(weight int, types ...bt.Node) {
 	for _, n := range types {
 		pool := &g.parents
-		if c := model(n).Category; c == def.Action || c == def.Condition {
+		if model(n).Category.IsLeaf() {
 			pool = &g.leaves
 		}
 		*pool = append(*pool, slices.Repeat([]bt.Node{n}, weight)...)
 	}
 }
 
-func model(n bt.Node) *def.Type { return inside.TypeOf(inside.Def(n)) }
+func model(n bt.Node) *def.Type { return inside.Def(n).Impl }
 
 // below draws evenly, whereas rapid's integers favour the small ones. It still shrinks to 0.
 func (g *generator) below(n int) int {
@@ -156,15 +155,15 @@ func (g *generator) subtree(size int) bt.Node {
 }
 
 func (g *generator) childCount(t *def.Type) int {
-	switch {
-	case t.Category == def.Decorator:
-		return 1
-	case strings.HasPrefix(t.ID, "Switch"):
-		return len(t.Ports)
-	case t.ID == "RecoveryNode":
-		return 2
-	case t.ID == "IfThenElse" || t.ID == "WhileDoElse" || t.ID == "TryCatch":
-		return 2 + g.below(2)
+	return min(max(pick(g, 2, 3, 1, 2, 3, 4), t.Children.Least), t.Children.Most)
+}
+
+// Node draws one node of a type, with its ports, over as many children as it chooses.
+func Node(t *rapid.T, typ *def.Type, child func(position int) bt.Node) bt.Node {
+	g := generator{t: t}
+	children := make([]bt.Node, g.childCount(typ))
+	for i := range children {
+		children[i] = child(i)
 	}
-	return pick(g, 2, 3, 1, 2, 3, 4)
+	return g.withPorts(inside.Node(&def.Node{Type: typ.ID, Impl: typ}).Children(children...), len(children))
 }

@@ -1,24 +1,37 @@
 package source
 
 import (
+	"reflect"
 	"runtime"
 	"strings"
 )
 
-// nav2Builders begins the name of each function in nav2, whose builders wrap those of bt.
-const nav2Builders = "github.com/ticktree/ticktree/nav2."
+// module begins the name of every function in this module's packages.
+var module, _, _ = strings.Cut(reflect.TypeFor[Pos]().PkgPath(), "internal/")
 
-// Caller returns the place in Go source that is skip calls above its own caller.
-// If that is in one of nav2's builders, it is the place where the program called the builder.
-func Caller(skip int) Pos {
-	var calls [2]uintptr
-	frames := runtime.CallersFrames(calls[:runtime.Callers(skip+2, calls[:])])
-	frame, more := frames.Next()
-	if name, inNav2 := strings.CutPrefix(frame.Function, nav2Builders); inNav2 && more && !strings.HasPrefix(name, "init") {
-		frame, _ = frames.Next()
+// Caller returns the place in Go source where the program called this module, however many of the module's
+// own functions lie between. If the program did not, as when a package sets up its variables, it is the
+// outermost place in the module.
+func Caller() Pos {
+	const deepest = 6
+	var calls [deepest]uintptr
+	frames := runtime.CallersFrames(calls[:runtime.Callers(2, calls[:])])
+	var place runtime.Frame
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "runtime.") {
+			break
+		}
+		if place = frame; !isLibrary(frame) {
+			break
+		}
 	}
-	if frame.File == "" {
+	if place.File == "" {
 		return Pos{}
 	}
-	return Place(frame.File, frame.Line, 0)
+	return Place(place.File, place.Line, 0)
+}
+
+func isLibrary(frame runtime.Frame) bool {
+	return strings.HasPrefix(frame.Function, module) && !strings.HasSuffix(frame.File, "_test.go")
 }

@@ -3,11 +3,13 @@
 package def
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // SubTreeType is the type of a node that calls another tree.
@@ -44,9 +46,10 @@ type Node struct {
 	Attrs    []Attr
 	Children []*Node
 	Pos      source.Pos
-	Impl     *Type    // the program's own type; nil for a built-in or an unknown one
-	Tag      Category // as in <Condition ID="…">, if the file said
-	Comments []string // those just before the element
+	Impl     *Type         // nil until a node from a file is bound
+	StandIn  bool          // Impl is another type that runs in its place, and ignores the ports that it lacks
+	Tag      spec.Category // as in <Condition ID="…">, if the file said
+	Comments []string      // those just before the element
 }
 
 // An Attr is a port's value, a script or an editor's note.
@@ -61,7 +64,7 @@ type Attr struct {
 type Tree struct {
 	ID    string
 	Root  *Node
-	Ports []Port // from its model
+	Ports []spec.Port // from its model
 	Pos   source.Pos
 	Err   error // what is wrong with its definition; it matters only if the tree is used
 }
@@ -78,7 +81,30 @@ func (n *Node) DisplayName() string {
 }
 
 // IsSubTree reports whether n calls another tree.
-func (n *Node) IsSubTree() bool { return n.Type == SubTreeType && n.Impl == nil }
+func (n *Node) IsSubTree() bool {
+	return n.Type == SubTreeType && (n.Impl == nil || n.Impl.Category == spec.SubTree)
+}
+
+// Use returns what a bound node's type means with its ports.
+func (n *Node) Use() spec.Use {
+	return spec.Use{Spec: &n.Impl.Spec, Given: func(port string) string {
+		if a := n.Attr(port); a != nil {
+			return a.Spelled()
+		}
+		return ""
+	}}
+}
+
+// Walk visits a node from a file, which may be nil, and those below it. It does not enter subtrees.
+func (n *Node) Walk(visit func(*Node)) {
+	if n == nil {
+		return
+	}
+	visit(n)
+	for _, child := range n.Children {
+		child.Walk(visit)
+	}
+}
 
 // Attr returns the attribute of that name, or nil.
 func (n *Node) Attr(name string) *Attr {
@@ -150,4 +176,15 @@ func (a *Attr) PosAt(offset int) source.Pos {
 		offset, at = offset-len(text), at+width
 	}
 	return a.Pos.Plus(at)
+}
+
+// PortNames lists the attributes of n that are ports.
+func (n *Node) PortNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range n.Attrs {
+			if a := &n.Attrs[i]; a.IsPort() && !yield(a.Name) {
+				return
+			}
+		}
+	}
 }

@@ -2,73 +2,39 @@ package def
 
 import (
 	"iter"
+	"maps"
 
-	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// A Category is a node type's tag in a model.
-type Category string
-
-// The categories.
-const (
-	Action    Category = "Action"
-	Condition Category = "Condition"
-	Control   Category = "Control"
-	Decorator Category = "Decorator"
-	SubTree   Category = "SubTree"
-)
-
-// A Direction is a port's tag in a model.
-type Direction string
-
-// The directions.
-const (
-	Input  Direction = "input_port"
-	Output Direction = "output_port"
-	InOut  Direction = "inout_port"
-)
-
-// A Type is the model of a node type, from Go or from a file.
+// A Type is a node type as one load knows it: from Go, from a model in a file, or only by its name.
 type Type struct {
-	ID       string
-	Category Category
-	Ports    []Port
-	Pos      source.Pos
-	Builtin  bool
-	Engine   any // how package bt runs it; nil for a model from a file
+	spec.Spec
+	Pos    source.Pos
+	Engine any // how package bt runs it; nil unless it is from Go
+
+	StatesOrigin bool // it is a model that says whose type it describes
+	Exact        bool // it is a model that a Go program wrote, and so says all that its compiler checks
 }
 
-// A Port is one port of a model.
-type Port struct {
-	Name       string
-	Direction  Direction
-	Type       string      // in C++ spelling; "" takes anything
-	Go         *value.Type // nil in a model from a file
-	Default    string
-	HasDefault bool
-	Doc        string
-	IsScript   bool // its text is a script
-	IsKey      bool // its text names an entry, with or without braces
+// HasCode reports whether the engine can run the type. t may be nil.
+func (t *Type) HasCode() bool { return t != nil && t.Engine != nil }
+
+// IsDescribed reports whether anything is known of the type but its name. t may be nil.
+func (t *Type) IsDescribed() bool { return t != nil && t.Category != "" }
+
+// A Library holds trees that can call each other.
+type Library interface {
+	Tree(id string) *Tree // nil if there is none
+	IDs() iter.Seq[string]
 }
 
-// Port returns the port of that name, or nil.
-func (t *Type) Port(name string) *Port {
-	for i := range t.Ports {
-		if t.Ports[i].Name == name {
-			return &t.Ports[i]
-		}
-	}
-	return nil
-}
+// Trees is a Library, by ID.
+type Trees map[string]*Tree
 
-// PortNames lists the names of the ports.
-func (t *Type) PortNames() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, port := range t.Ports {
-			if !yield(port.Name) {
-				return
-			}
-		}
-	}
-}
+// Tree implements [Library].
+func (t Trees) Tree(id string) *Tree { return t[id] }
+
+// IDs implements [Library].
+func (t Trees) IDs() iter.Seq[string] { return maps.Keys(t) }

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (s size) isSmall() bool { return s.nodes <= 10_000 && s.attrBytes <= 2<<20 
 
 // A measurer sizes each definition once, so that it never does the work that the limits forbid.
 type measurer struct {
-	trees   map[string]*def.Tree
+	trees   def.Library
 	sizes   map[*def.Node]size
 	calling []string           // the IDs of the trees being measured, outermost first
 	broken  map[*def.Node]bool // the calls that cannot be followed
@@ -42,7 +41,7 @@ type measurer struct {
 	total   size // with nothing below a broken call
 }
 
-func measure(main *def.Tree, trees map[string]*def.Tree) *measurer {
+func measure(main *def.Tree, trees def.Library) *measurer {
 	m := &measurer{trees: trees, sizes: map[*def.Node]size{}, broken: map[*def.Node]bool{}}
 	if main.Err != nil {
 		m.errors.Add(main.Err)
@@ -94,7 +93,7 @@ func (m *measurer) sum(n *def.Node, depth int) size {
 	for i := range n.Attrs {
 		a := &n.Attrs[i]
 		total.attrBytes += int64(attrOverhead + len(a.Name) + len(a.Text))
-		if a.IsScript() || n.Impl == nil && (a.Name == "code" || a.Name == "if") {
+		if a.IsScript() || isScriptPort(n, a.Name) {
 			total.scriptBytes += int64(len(a.Text))
 		}
 	}
@@ -114,7 +113,7 @@ func (m *measurer) sum(n *def.Node, depth int) size {
 }
 
 func (m *measurer) call(n *def.Node, depth int) size {
-	callee := m.trees[n.Callee]
+	callee := m.trees.Tree(n.Callee)
 	switch again := slices.Index(m.calling, n.Callee); {
 	case m.errors.Full():
 	case n.Callee == "":
@@ -122,7 +121,7 @@ func (m *measurer) call(n *def.Node, depth int) size {
 	case len(n.Children) > 0:
 		m.errors.Addf(n.Pos, "SubTree %q takes no children: its child is the tree of that ID", n.Callee)
 	case callee == nil:
-		hint := source.Suggest(n.Callee, maps.Keys(m.trees))
+		hint := source.Suggest(n.Callee, m.trees.IDs())
 		if hint == "" {
 			hint = "; include its file, or load that file or its folder too"
 		}
@@ -136,4 +135,12 @@ func (m *measurer) call(n *def.Node, depth int) size {
 	}
 	m.broken[n] = true
 	return size{}
+}
+
+func isScriptPort(n *def.Node, name string) bool {
+	if n.Impl == nil {
+		return false
+	}
+	port := n.Impl.Port(name)
+	return port != nil && port.IsScript()
 }

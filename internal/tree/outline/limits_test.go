@@ -26,7 +26,7 @@ func stack(levels, width int, n *def.Node) *def.Node {
 
 func TestLimits(t *testing.T) {
 	deep, thousand, long := stack(998, 1, leaf()), stack(1, 1000, leaf()), strings.Repeat("x", 1<<20)
-	trees := map[string]*def.Tree{
+	trees := def.Trees{
 		"Deep": {ID: "Deep", Root: deep},
 		"Ping": {ID: "Ping", Root: call("Pong")},
 		"Pong": {ID: "Pong", Root: over(leaf(), call("Ping"))},
@@ -71,7 +71,7 @@ func TestALargeTreeWithABrokenCallIsNotExpanded(t *testing.T) {
 		"long attributes": {stack(1, 3, leaf(def.Attr{Name: "a", Text: strings.Repeat("x", 1<<20)})), false},
 	} {
 		main := &def.Tree{ID: "Main", Root: over(c.beside, call("Main"))}
-		o, err := outline.ExpandSoundPart(main, map[string]*def.Tree{"Main": main})
+		o, err := outline.ExpandSoundPart(main, def.Trees{"Main": main})
 		if (o != nil) != c.expanded || !strings.Contains(fmt.Sprint(err), "subtree cycle") {
 			t.Errorf("%s: expanded is %v, with %v", name, o != nil, err)
 		}

@@ -30,7 +30,7 @@ type Node struct {
 //
 // If the structure is unsound or past a limit there is only an error. Mistakes in remapping come
 // with a usable Outline, for those who need no more than the structure.
-func Expand(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
+func Expand(main *def.Tree, trees def.Library) (*Outline, error) {
 	m := measure(main, trees)
 	if err := m.errors.Err(); err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func Expand(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
 
 // ExpandSoundPart is Expand for those who look for further mistakes: a call that cannot be followed
 // is an error, but in a small tree it leaves an Outline, in which it has no callee.
-func ExpandSoundPart(main *def.Tree, trees map[string]*def.Tree) (*Outline, error) {
+func ExpandSoundPart(main *def.Tree, trees def.Library) (*Outline, error) {
 	m := measure(main, trees)
 	if m.refused || len(m.broken) > 0 && !m.total.isSmall() {
 		return nil, m.errors.Err()
@@ -65,7 +65,7 @@ func (x *expander) add(n *def.Node, parent, scope int32) {
 	self := int32(len(x.Nodes))
 	x.Nodes = append(x.Nodes, Node{Node: n, Parent: parent, Scope: scope})
 	if n.IsSubTree() && !x.broken[n] {
-		callee := x.trees[n.Callee]
+		callee := x.trees.Tree(n.Callee)
 		if x.calls[n] == nil {
 			x.calls[n] = newCall(n, callee, &x.errors)
 		}

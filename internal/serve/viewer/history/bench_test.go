@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -33,12 +33,12 @@ func largeRun(perTick int) *History {
 			branch := 2 + (n/3*perTick+i)%branches*(leaves+1)
 			last := branch + leaves - random.IntN(5)
 			for uid := branch + 1; uid < last; uid++ {
-				events = append(events, record.Event{UID: uid, Kind: record.Start, Status: bt.Failure})
+				events = append(events, record.Event{UID: uid, Kind: record.Start, Status: spec.Failure})
 			}
-			events = append(events, record.Event{UID: last, Kind: record.Start, Status: bt.Success}, record.Event{UID: branch, Kind: record.Start, Status: bt.Success})
+			events = append(events, record.Event{UID: last, Kind: record.Start, Status: spec.Success}, record.Event{UID: branch, Kind: record.Start, Status: spec.Success})
 		}
-		events = append(events, record.Event{UID: 1, Kind: record.Running, Status: bt.Running})
-		h.Add(record.Tick{Number: n, Status: bt.Running, Events: events, Set: map[string]any{"clock": n, fmt.Sprint("key", n%499): n}})
+		events = append(events, record.Event{UID: 1, Kind: record.Running, Status: spec.Running})
+		h.Add(record.Tick{Number: n, Status: spec.Running, Events: events, Set: map[string]any{"clock": n, fmt.Sprint("key", n%499): n}})
 	}
 	return h
 }

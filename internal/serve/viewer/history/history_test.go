@@ -10,13 +10,14 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/study/why"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // randomRun has faults, halts of the tree, and gaps.
@@ -28,7 +29,7 @@ func randomRun(t *rapid.T) (h record.Header, ticks []record.Tick) {
 	}
 	xml, err := treegen.Draw(t, treegen.Options{Guards: true, PostScripts: true, Subtrees: true, Faults: true}).XML()
 	must(err)
-	p, err := project.Load([]string{"t.xml"}, project.Options{FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"t.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
 	must(err)
 	s, err := sim.New(p, new(scenario.Scenario), sim.Options{})
 	must(err)
@@ -64,8 +65,8 @@ func (r *replay) add(t record.Tick) {
 	}
 	for _, e := range t.Events {
 		r.masks[[2]int{t.Number, e.UID}] |= map[string]Mask{record.Start: Started, record.Halt: Halt}[e.Kind] |
-			map[bt.Status]Mask{bt.Running: Running, bt.Success: Success, bt.Failure: Failure, bt.Skipped: Skipped}[e.Status]
-		if delete(r.running, e.UID); e.Status == bt.Running {
+			map[spec.Status]Mask{spec.Running: Running, spec.Success: Success, spec.Failure: Failure, spec.Skipped: Skipped}[e.Status]
+		if delete(r.running, e.UID); e.Status == spec.Running {
 			r.running[e.UID] = true
 		}
 	}

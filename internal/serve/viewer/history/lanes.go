@@ -3,8 +3,8 @@ package history
 import (
 	"slices"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Mask says what a node did in some ticks. The page knows its bits.
@@ -32,11 +32,11 @@ const (
 
 // deedsWith gives, for each bit of a Mask in order, the deeds that set it.
 var deedsWith = [...]deeds{
-	withStatus(bt.Running) | leftRunning, withStatus(bt.Success), withStatus(bt.Failure),
-	withKind(record.Halt), withStatus(bt.Skipped), withKind(record.Start), faulted,
+	withStatus(spec.Running) | leftRunning, withStatus(spec.Success), withStatus(spec.Failure),
+	withKind(record.Halt), withStatus(spec.Skipped), withKind(record.Start), faulted,
 }
 
-func withStatus(s bt.Status) deeds { return where(func(c code) bool { return c.status() == s }) }
+func withStatus(s spec.Status) deeds { return where(func(c code) bool { return c.status() == s }) }
 
 func withKind(kind string) deeds { return where(func(c code) bool { return c.kind() == kind }) }
 
@@ -101,7 +101,7 @@ func (h *History) extendLanes(t record.Tick, position int) (bytes int) {
 		e := &t.Events[i]
 		l, deed := touch(e.UID), deeds(1)<<codeOf(e)
 		l.now, all.now = l.now&^leftRunning|deed, all.now|deed
-		if e.Status == bt.Running {
+		if e.Status == spec.Running {
 			l.now |= leftRunning
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unique"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A packed is a tick whose Events are held apart.
@@ -33,7 +33,7 @@ type code uint8
 
 var (
 	kinds    = []string{record.Start, record.Running, record.Guard, record.Halt}
-	statuses = []bt.Status{bt.Idle, bt.Running, bt.Success, bt.Failure, bt.Skipped}
+	statuses = []spec.Status{spec.Idle, spec.Running, spec.Success, spec.Failure, spec.Skipped}
 )
 
 const codeCount = 4 * 5
@@ -44,7 +44,7 @@ func codeOf(e *record.Event) code {
 
 func (c code) kind() string { return kinds[int(c)/len(statuses)] }
 
-func (c code) status() bt.Status { return statuses[int(c)%len(statuses)] }
+func (c code) status() spec.Status { return statuses[int(c)%len(statuses)] }
 
 // Rough sizes in bytes, for the window.
 const (

@@ -6,18 +6,19 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// A puppet stands in for a program's own control or decorator. It ticks and halts its children as the
+// A replayedParent runs in the place of a program's own control or decorator. It ticks and halts its children as the
 // recorded one did, which is sound for as long as they answer as they did.
-type puppet struct {
+type replayedParent struct {
 	Ports  bt.Ports
 	player *player
 }
 
-func (*puppet) OnHalted(*bt.Context) {}
+func (*replayedParent) OnHalted(*bt.Context) {}
 
-func (p *puppet) Tick(c *bt.Context, children []bt.Child) bt.Status {
+func (p *replayedParent) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	x, uid := p.player, int(inside.At(c))+1
 	twin := x.edited.twin[uid]
 	recordedChildren := x.recorded.children[twin]
@@ -44,7 +45,7 @@ func (p *puppet) Tick(c *bt.Context, children []bt.Child) bt.Status {
 		child := children[slices.Index(recordedChildren, step.UID)]
 		if step.Kind == record.Halt {
 			child.Reset()
-		} else if s := child.Tick(); s != step.Status {
+		} else if s := child.Tick(); spec.Status(s) != step.Status {
 			return giveUp("gets " + s.String() + " from a child that gave " + step.Status.String())
 		}
 	}
@@ -54,7 +55,7 @@ func (p *puppet) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	}
 	x.answers[uid]++
 	x.entries.set(recorded.Wrote)
-	return recorded.Status
+	return bt.Status(recorded.Status)
 }
 
 // stepsToFault returns the steps of a call that a fault cut off, the last of which leads to the fault.
@@ -68,7 +69,7 @@ func (x *player) stepsToFault(uid int) (steps []record.Event) {
 	}
 	for at := x.tick.Faults[0].UID; at != 0; at = x.recorded.nodes[at].Parent {
 		if x.recorded.nodes[at].Parent == uid {
-			steps = append(steps, record.Event{UID: at, Kind: record.Start, Status: bt.Failure})
+			steps = append(steps, record.Event{UID: at, Kind: record.Start, Status: spec.Failure})
 		}
 	}
 	return steps

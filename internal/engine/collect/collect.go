@@ -1,33 +1,35 @@
-package record
+// Package collect turns what a running instance does into the ticks of a trace.
+package collect
 
 import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Collector turns an instance's events into Ticks. It belongs to the instance's goroutine, and stops
 // by itself if the instance swaps to another tree, since UIDs then mean other nodes.
 type Collector struct {
 	tree  *bt.Tree
-	emit  func(Tick)
+	emit  func(record.Tick)
 	stop  func()
 	board board
 
 	ticks   int
 	origin  time.Duration // the time of tick 1
-	pending Tick          // what happened since the last line
+	pending record.Tick   // what happened since the last line
 	inTick  bool
 }
 
-// Collect observes an instance, and calls emit at the end of each tick. A Tick shares no memory
+// Ticks observes an instance, and calls emit at the end of each tick. A Tick shares no memory
 // with the instance or with other Ticks, so emit may keep it or hand it to another goroutine.
-func Collect(instance *bt.Instance, emit func(Tick)) *Collector {
+func Ticks(instance *bt.Instance, emit func(record.Tick)) *Collector {
 	c := &Collector{tree: instance.Tree(), emit: emit, board: newBoard(instance)}
 	c.stop = instance.Observe(c.observe)
 	return c
@@ -43,11 +45,11 @@ func (c *Collector) Everything() map[string]any { return c.board.changes(true) }
 func (c *Collector) observe(e bt.Event) {
 	switch e.Kind {
 	case bt.EventStart:
-		c.add(Start, e)
+		c.add(record.Start, e)
 	case bt.EventRunning:
-		c.add(Running, e)
+		c.add(record.Running, e)
 	case bt.EventGuard:
-		c.add(Guard, e)
+		c.add(record.Guard, e)
 	case bt.EventHalt:
 		c.addHalt(e.Node.UID())
 	case bt.EventFault:
@@ -68,21 +70,21 @@ func (c *Collector) observe(e bt.Event) {
 }
 
 // FaultOf describes a fault event.
-func FaultOf(e bt.Event) Fault {
+func FaultOf(e bt.Event) record.Fault {
 	cause := e.Err
 	if fault, ok := errors.AsType[*bt.Fault](cause); ok {
 		cause = fault.Err // the header already has the node's name and place
 	}
-	return Fault{UID: e.Node.UID(), Message: fmt.Sprint(cause)}
+	return record.Fault{UID: e.Node.UID(), Message: fmt.Sprint(cause)}
 }
 
 func (c *Collector) add(kind string, e bt.Event) {
-	event := Event{UID: e.Node.UID(), Kind: kind, Status: e.Status, Guard: e.Guard, Took: seconds(e.Took)}
+	event := record.Event{UID: e.Node.UID(), Kind: kind, Status: spec.Status(e.Status), Guard: e.Guard, Took: record.Seconds(e.Took)}
 	if e.Err != nil {
 		event.Reason = fmt.Sprint(e.Err) // which survives an Error method that panics
 	}
 	uses := &c.board.uses[event.UID-1]
-	if kind == Guard {
+	if kind == record.Guard {
 		event.Values = c.board.values(uses.guards[e.Guard], false)
 	} else {
 		event.Values = c.board.values(uses.reads, c.tickedChild(event.UID))
@@ -100,7 +102,7 @@ func (c *Collector) tickedChild(uid int) bool {
 		if e.UID <= uid || e.UID > int(c.board.outline.Nodes[uid-1].End) {
 			break
 		}
-		if e.Kind != Halt {
+		if e.Kind != record.Halt {
 			return true
 		}
 	}
@@ -108,7 +110,7 @@ func (c *Collector) tickedChild(uid int) bool {
 }
 
 func (c *Collector) addHalt(uid int) {
-	event, uses := Event{UID: uid, Kind: Halt}, &c.board.uses[uid-1]
+	event, uses := record.Event{UID: uid, Kind: record.Halt}, &c.board.uses[uid-1]
 	if !c.inTick {
 		c.addGiven()
 		c.pending.Before++
@@ -137,16 +139,8 @@ func (c *Collector) endTick(e bt.Event) {
 	}
 	c.ticks++
 	tick := c.pending
-	c.pending, c.inTick = Tick{}, false
-	tick.Number, tick.Time, tick.Took = c.ticks, seconds(e.Now-c.origin), seconds(e.Took)
-	tick.Status, tick.Set = e.Status, c.board.changes(false)
+	c.pending, c.inTick = record.Tick{}, false
+	tick.Number, tick.Time, tick.Took = c.ticks, record.Seconds(e.Now-c.origin), record.Seconds(e.Took)
+	tick.Status, tick.Set = spec.Status(e.Status), c.board.changes(false)
 	c.emit(tick)
-}
-
-// seconds rounds once. Duration.Seconds rounds twice, and would give 1.1400000000000001.
-func seconds(d time.Duration) float64 { return float64(d) / float64(time.Second) }
-
-// Duration converts the seconds of a trace.
-func Duration(seconds float64) time.Duration {
-	return time.Duration(math.Round(seconds * float64(time.Second)))
 }

@@ -1,4 +1,4 @@
-package record
+package collect
 
 import (
 	"slices"
@@ -9,6 +9,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // uses are the entries that one node touches, as far as its attributes show.
@@ -48,12 +49,12 @@ func findUses(instance *bt.Instance) (all []uses, passing map[int32]bool) {
 	}
 	all = make([]uses, len(f.outline.Nodes))
 	for i, n := range f.outline.Nodes {
-		u, t := &all[i], inside.TypeOf(n.Node)
-		u.custom = !n.IsSubTree() && (t == nil || !t.Builtin)
+		u, t := &all[i], n.Impl
+		u.custom = !t.IsBuiltin()
 		for _, a := range n.Attrs {
 			if a.IsScript() {
 				f.addScript(u, n, a)
-			} else if a.IsPort() && !n.IsSubTree() && t != nil {
+			} else if a.IsPort() && !n.IsSubTree() {
 				f.addPort(u, n, a, t.Port(a.Name))
 			}
 		}
@@ -75,32 +76,32 @@ func (f *useFinder) addScript(u *uses, n outline.Node, a def.Attr) {
 	}
 }
 
-func (f *useFinder) addPort(u *uses, n outline.Node, a def.Attr, port *def.Port) {
+func (f *useFinder) addPort(u *uses, n outline.Node, a def.Attr, port *spec.Port) {
 	key, isKey := a.Key()
-	if !isKey && port != nil && port.IsKey {
+	if !isKey && port != nil && port.IsKey() {
 		key, isKey = strings.TrimSpace(a.Text), true
 	}
 	var reads []read
 	var writes []int32
 	if slot, found := f.slots[f.outline.Resolve(n.Scope, key)]; isKey && found {
 		u.bound = append(u.bound, slot)
-		if port != nil && port.Direction == def.Input {
+		if port != nil && port.Direction == spec.Input {
 			reads = []read{{key, slot}}
 		} else {
 			writes = []int32{slot}
 		}
-	} else if port != nil && port.IsScript {
+	} else if port != nil && port.IsScript() {
 		reads, writes = f.script(n.Scope, a.Text)
 		u.bound = append(u.bound, writes...)
 	}
 	if u.custom || port == nil {
 		return
 	}
-	u.writes = u.writes || len(writes) > 0 || port.IsKey || port.IsScript && isKey
+	u.writes = u.writes || len(writes) > 0 || port.IsKey() || port.IsScript() && isKey
 	if len(n.Children) > 0 {
 		f.pass(writes)
 	}
-	if len(n.Children) > 0 || inside.TypeOf(n.Node).Category == def.Condition {
+	if len(n.Children) > 0 || n.Impl.Category == spec.Condition {
 		u.reads = append(u.reads, reads...)
 	}
 }

@@ -1,9 +1,10 @@
-package record
+package collect
 
 import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
@@ -80,7 +81,7 @@ func put(entries *map[string]any, name string, e *value.Entry) {
 	if *entries == nil {
 		*entries = map[string]any{}
 	}
-	(*entries)[name] = Plain(e.Value().Any())
+	(*entries)[name] = record.Plain(e.Value().Any())
 }
 
 // given returns what was written between ticks.

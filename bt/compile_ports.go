@@ -1,0 +1,140 @@
+package bt
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// A portBinder binds the ports of one node.
+type portBinder struct {
+	*compiler
+	n  *node
+	d  outline.Node
+	ok bool
+}
+
+// bindPorts fills in the ports of bound, a pointer to the node's struct, and reports whether all was well.
+func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool {
+	b, t := portBinder{c, n, d, true}, n.typ
+	for i := range t.Ports {
+		port := b.bindField(&t.Ports[i])
+		if t.fields != nil { // a type that is only checked has none
+			// Every kind of port is a struct of one *binding. Going by offset also reaches unexported fields.
+			*(**binding)(unsafe.Add(bound.UnsafePointer(), t.fields[i])) = port
+		}
+	}
+	for i := range d.Attrs {
+		switch a := &d.Attrs[i]; {
+		case !a.IsPort() || t.Port(a.Name) != nil || d.StandIn:
+		case t.OtherPorts:
+			b.bindValue(b.newBinding(a.Name, value.AnyType), a, spec.Input)
+		default:
+			b.failf(a.Pos, "%s has no port %q%s", d.Type, a.Name, suggestPort(a.Name, d.Node, t))
+		}
+	}
+	for _, offset := range t.catchAll {
+		*(*Ports)(unsafe.Add(bound.UnsafePointer(), offset)) = Ports{n.ports[len(t.Ports):]}
+	}
+	return b.ok
+}
+
+// suggestPort passes over the ports that d sets, since it cannot have meant one twice.
+func suggestPort(typo string, d *def.Node, t *nodeType) string {
+	unset := slices.DeleteFunc(slices.Collect(t.PortNames()), func(name string) bool { return d.Attr(name) != nil })
+	if hint := source.Suggest(typo, slices.Values(unset)); hint != "" || len(t.Ports) == 0 {
+		return hint
+	}
+	return "; it has " + strings.Join(slices.Collect(t.PortNames()), ", ")
+}
+
+func (b *portBinder) failf(pos source.Pos, format string, args ...any) {
+	b.errors.Addf(pos, format, args...)
+	b.ok = false
+}
+
+func (b *portBinder) newBinding(name string, typ *value.Type) *binding {
+	port := &binding{index: -1, ordinal: int32(len(b.n.ports)), typ: typ, name: name}
+	b.n.ports = append(b.n.ports, port)
+	return port
+}
+
+func (b *portBinder) bindField(model *spec.Port) *binding {
+	port := b.newBinding(model.Name, model.Go)
+	b.portTypes[model.Go.String()] = model.Go
+	a := b.d.Attr(model.Name)
+	blankIsText := model.Direction != spec.Output && !model.IsKey() && takesBlank(model.Go)
+	if a != nil && a.IsBlank() && !blankIsText {
+		a = nil
+	}
+	if a == nil && model.HasDefault {
+		a = &def.Attr{Name: model.Name, Text: model.Default, Pos: b.d.Pos}
+	}
+	switch {
+	case a == nil:
+		if model.Required {
+			b.failf(b.d.Pos, "%s needs its port %q", b.d.Type, model.Name)
+		}
+	case model.IsKey():
+		b.bindKey(port, a)
+	default:
+		b.bindValue(port, a, model.Direction)
+		if model.IsScript() && port.isLiteral() {
+			port.program = b.compileScript(a, b.d.Scope, model.Role == spec.Test)
+		}
+	}
+	if model.Direction == spec.InOut && port.slot == nil {
+		b.attach(port, b.privateSlot(b.n, port.name, port.literal.Value()))
+		port.literal = value.Entry{}
+	}
+	return port
+}
+
+// takesBlank reports whether empty text is a value of the type, and not a port that an editor left empty.
+func takesBlank(t *value.Type) bool {
+	return t.Kind == value.Text || t.Kind == value.Unset || t.Go.Kind() == reflect.Slice
+}
+
+func (b *portBinder) bindKey(port *binding, a *def.Attr) {
+	key, braced := a.Key()
+	if !braced {
+		key = strings.TrimSpace(a.Spelled())
+	}
+	b.attach(port, b.slot(b.d.Scope, key))
+}
+
+func (b *portBinder) bindValue(port *binding, a *def.Attr, direction spec.Direction) {
+	if key, isKey := a.Key(); isKey {
+		b.attach(port, b.slot(b.d.Scope, key))
+		b.declare(port.slot, slotUse{port.typ, direction, b.d.Type, a})
+		return
+	}
+	if direction == spec.Output {
+		b.failf(a.Pos, "%s: %q is an output, so it needs an entry in braces, as in {%.40s}", b.d.Type, a.Name, a.Spelled())
+		return
+	}
+	literal := a.Go
+	if literal.Kind() == value.Unset {
+		literal = value.OfText(a.Text)
+	}
+	literal, err := port.typ.Convert(literal, b.enums)
+	if err != nil {
+		b.failf(a.Pos, "%s: port %q: %w", b.d.Type, a.Name, err)
+		return
+	}
+	port.literal.Set(literal)
+}
+
+func (b *portBinder) attach(port *binding, slot *value.Slot) {
+	port.slot = slot
+	if !b.n.typ.async {
+		port.index = slot.Index
+	}
+}

@@ -1,0 +1,104 @@
+package bt
+
+import (
+	"errors"
+	"time"
+)
+
+// Tick makes one pass from the root and returns its status. A root that has finished starts again.
+// After a [Fault] it returns [Failure] and the fault.
+func (in *Instance) Tick() (Status, error) { return in.tick(instant{}) }
+
+// TickAt is [Instance.Tick] at a given time, for games and simulations that have their own clock.
+func (in *Instance) TickAt(now time.Duration) (Status, error) { return in.tick(instant{true, now}) }
+
+// tick is a fast path: what fullTick comes to when there is nothing to do but the pass.
+// It spells pass out, since for a small tree each call counts.
+func (in *Instance) tick(at instant) (s Status, err error) {
+	e := &in.engine
+	if e.phase != betweenTicks || e.hasServices || e.hasError || in.inbox.Load() != nil {
+		return in.fullTick(at)
+	}
+	e.clock.beginTick(at)
+	e.phase = busy
+	defer func() {
+		if s == Idle {
+			s, err = Failure, e.recoverTick(recover())
+			e.phase = betweenTicks
+		}
+	}()
+	if root := e.program.root; root.direct {
+		child, went := e.resumeAt(root)
+		s = e.runChildren(root, child, went)
+	} else {
+		s = root.tick(e, root)
+	}
+	e.phase = betweenTicks
+	return s, nil
+}
+
+// fullTick is a pass with all that happens around one.
+func (in *Instance) fullTick(at instant) (s Status, err error) {
+	e := &in.engine
+	if err := in.canTick(); err != nil {
+		return Failure, err
+	}
+	e.clock.beginTick(at)
+	in.applyInbox()
+	e.ageReasons()
+	defer e.leave()
+	if e.enter(); !e.hasServices {
+		return e.pass()
+	}
+	services := e.extra.services
+	services.async.collect(e)
+	began := services.observers.beginTick(e)
+	if e.isFaulted() {
+		s, err = Failure, e.haltAfterFault()
+	} else {
+		s, err = e.pass()
+	}
+	services.async.launch()
+	services.observers.endTick(e, s, began)
+	if e.isFaulted() {
+		return Failure, errors.Join(err, e.haltAfterFault())
+	}
+	return s, err
+}
+
+// pass ticks the root. No node returns Idle, so that is what a panic leaves in s.
+func (e *engine) pass() (s Status, err error) {
+	defer func() {
+		if s == Idle {
+			s, err = Failure, e.recoverTick(recover())
+		}
+	}()
+	return e.program.root.tick(e, e.program.root), nil
+}
+
+var (
+	errBusy    = errors.New("bt: the instance is in the middle of a tick; use Inbox.Do to act between ticks")
+	errInInbox = errors.New("bt: an inbox function cannot tick its instance")
+)
+
+func (in *Instance) isBusy() bool { return in.engine.phase != betweenTicks }
+
+func (in *Instance) canTick() error {
+	if in.isBusy() {
+		return errBusy
+	}
+	if box := in.inbox.Load(); box != nil && box.applying {
+		return errInInbox
+	}
+	return nil
+}
+
+// enter begins a tick, a halt or an event between ticks, and chooses the program that it runs on.
+func (e *engine) enter() {
+	e.phase, e.program = busy, e.program.plain
+	if e.hasServices && e.extra.services.observers.begin() {
+		e.program = e.program.observed()
+	}
+}
+
+func (e *engine) leave() { e.phase = betweenTicks }

@@ -1,0 +1,14 @@
+package record
+
+import (
+	"math"
+	"time"
+)
+
+// Seconds rounds once. Duration.Seconds rounds twice, and would give 1.1400000000000001.
+func Seconds(d time.Duration) float64 { return float64(d) / float64(time.Second) }
+
+// Duration converts the seconds of a trace.
+func Duration(seconds float64) time.Duration {
+	return time.Duration(math.Round(seconds * float64(time.Second)))
+}

@@ -1,0 +1,116 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// withStandIns adds a scenario's stand-ins to a catalog.
+func withStandIns(types *catalog.Catalog, p *project.Project, standIns []scenario.StandIn, mistakes *source.List) *catalog.Catalog {
+	if len(standIns) == 0 {
+		return types
+	}
+	used, byID := map[string]bool{}, map[string]*def.Type{}
+	for _, tree := range p.Trees {
+		tree.Root.Walk(func(n *def.Node) { used[n.Type] = true })
+	}
+	delete(used, def.SubTreeType)
+	for _, s := range standIns {
+		if !used[s.Type.Text] {
+			mistakes.Addf(s.Type.Pos, "no loaded tree has a node of type %q%s", s.Type.Text, source.Suggest(s.Type.Text, maps.Keys(used)))
+		}
+		if as := types.Runnable(s.As.Text); canStandIn(as) {
+			byID[s.Type.Text] = as
+		} else {
+			mistakes.Addf(s.As.Pos, "%q is not a built-in or Nav2 node type%s", s.As.Text, source.Suggest(s.As.Text, types.IDs(canStandIn)))
+			byID[s.Type.Text] = anyControl // so that its nodes are not reported too
+		}
+	}
+	return types.WithStandIns(byID)
+}
+
+func canStandIn(t *def.Type) bool { return t.HasCode() && t.Category != spec.SubTree }
+
+// substitutes give something to run as to the nodes whose types have no code.
+type substitutes struct {
+	sim     *Simulation
+	types   *catalog.Catalog
+	mock    *def.Type
+	noticed map[string]bool // by type
+}
+
+func newSubstitutes(s *Simulation, types *catalog.Catalog) *substitutes {
+	return &substitutes{sim: s, types: types, mock: inside.Mock(&mock{sim: s}), noticed: map[string]bool{}}
+}
+
+func (x *substitutes) of(n *def.Node, mistakes *source.List) *def.Type {
+	isNew := !x.noticed[n.Type]
+	x.noticed[n.Type] = true
+	switch len(n.Children) {
+	case 0:
+		if isNew && !n.Impl.IsDescribed() {
+			x.noticeWrongCase(n)
+		}
+		return x.mock
+	case 1:
+		if isNew {
+			x.sim.noticef(n.Pos, "unknown node type %q passes its child's status through%s", n.Type, x.hint(n))
+		}
+		return passingDecorator
+	}
+	if !mistakes.Full() {
+		mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  To run it as a known type, add a line like this to the scenario:\n  stand_in: {%s: %s}",
+			n.Type, len(n.Children), x.hint(n), n.Type, x.likelyControl(n))
+	}
+	return anyControl // so that compiling finds the other mistakes
+}
+
+func (x *substitutes) noticeWrongCase(n *def.Node) {
+	builtins := x.types.IDs(func(t *def.Type) bool { return t.IsBuiltin() })
+	if meant := source.Nearest(n.Type, builtins); strings.EqualFold(meant, n.Type) {
+		x.sim.noticef(n.Pos, "%q runs as a mock; did you mean the built-in %q?", n.Type, meant)
+	}
+}
+
+func (x *substitutes) hint(n *def.Node) string {
+	if x.types.Stock(n.Type) != nil && n.Impl.IsDescribed() {
+		return fmt.Sprintf("; its model at %v shows that it is not the one that bt has", n.Impl.Pos)
+	}
+	return source.Suggest(n.Type, x.types.IDs(canStandIn))
+}
+
+func (x *substitutes) likelyControl(n *def.Node) string {
+	meant := cmp.Or(x.types.Stock(n.Type), x.types.Runnable(source.Nearest(n.Type, x.types.IDs(canStandIn))))
+	if meant != nil && meant.Category == spec.Control {
+		return meant.ID
+	}
+	return "Sequence"
+}
+
+var (
+	passingDecorator = inside.Def(bt.Decorator("unknown decorator", passThrough{})).Impl
+	anyControl       = inside.Def(bt.Control("unknown control", neverRun{})).Impl
+)
+
+type passThrough struct{ Ports bt.Ports }
+
+func (*passThrough) Tick(_ *bt.Context, child bt.Child) bt.Status { return child.Tick() }
+func (*passThrough) OnHalted(*bt.Context)                         {}
+
+// neverRun is only compiled.
+type neverRun struct{ Ports bt.Ports }
+
+func (*neverRun) ChildCount() (least, most int)          { return 0, -1 }
+func (*neverRun) Tick(*bt.Context, []bt.Child) bt.Status { return bt.Failure }
+func (*neverRun) OnHalted(*bt.Context)                   {}

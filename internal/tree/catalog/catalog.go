@@ -1,0 +1,186 @@
+// Package catalog holds the node types that a load knows, and gives every node its type from them.
+// All tools and the library bind through it, so they cannot disagree about what a file means.
+//
+// A node's type is the first of these that has its ID:
+//
+//  1. a stand-in;
+//  2. one of the program's Go types;
+//  3. a model that says that it describes a program's own type;
+//  4. a built-in or a Nav2 type, unless the files plainly mean something else by that name;
+//  5. any other model, where those given first come first;
+//  6. a type of which only the name is known.
+package catalog
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// A Catalog never changes: its methods return a larger one. Goroutines may share it.
+type Catalog struct {
+	standIns map[string]*def.Type
+	program  map[string]*def.Node // each with the attributes that are preset on it
+	stock    map[string]*def.Type
+	models   []map[string]*def.Type
+}
+
+// New returns a Catalog of types that come with Ticktree.
+func New(stock ...*def.Type) *Catalog {
+	c := &Catalog{stock: map[string]*def.Type{}}
+	for _, t := range stock {
+		c.stock[t.ID] = t
+	}
+	return c
+}
+
+// WithProgram sets the program's Go types, by ID. What is set on one applies where a file gives no value.
+func (c Catalog) WithProgram(types map[string]*def.Node) *Catalog {
+	c.program = types
+	return &c
+}
+
+// WithModels adds models, by ID.
+func (c Catalog) WithModels(models map[string]*def.Type) *Catalog {
+	c.models = append(slices.Clip(c.models), models)
+	return &c
+}
+
+// WithStandIns sets the types that run in the place of others, by the IDs of those.
+func (c Catalog) WithStandIns(standIns map[string]*def.Type) *Catalog {
+	c.standIns = standIns
+	return &c
+}
+
+// Model returns the first model of an ID, or nil.
+func (c *Catalog) Model(id string) *def.Type {
+	for _, models := range c.models {
+		if models[id] != nil {
+			return models[id]
+		}
+	}
+	return nil
+}
+
+// HasModels reports whether any type is described by a model.
+func (c *Catalog) HasModels() bool {
+	return slices.ContainsFunc(c.models, func(models map[string]*def.Type) bool { return len(models) > 0 })
+}
+
+// Stock returns the type that comes with Ticktree under an ID, or nil.
+func (c *Catalog) Stock(id string) *def.Type { return c.stock[id] }
+
+// Runnable returns the type of an ID that has code, or nil.
+func (c *Catalog) Runnable(id string) *def.Type {
+	if prototype := c.program[id]; prototype != nil {
+		return prototype.Impl
+	}
+	return c.stock[id]
+}
+
+// IsOwn reports whether an ID is taken by a type that is not built in, so that it is neither
+// a built-in's old name nor a tree's.
+func (c *Catalog) IsOwn(id string) bool {
+	t := c.Runnable(id)
+	return t != nil && !t.IsBuiltin() || isProgramsModel(c.Model(id))
+}
+
+// IsBuiltin reports whether a built-in has an ID.
+func (c *Catalog) IsBuiltin(id string) bool { return c.stock[id] != nil && c.stock[id].IsBuiltin() }
+
+// Types lists the type that each known ID has in general, in no order.
+func (c *Catalog) Types() iter.Seq[*def.Type] {
+	return func(yield func(*def.Type) bool) {
+		seen := map[string]bool{}
+		all := []iter.Seq[string]{maps.Keys(c.program), maps.Keys(c.stock)}
+		for _, models := range c.models {
+			all = append(all, maps.Keys(models))
+		}
+		for _, ids := range all {
+			for id := range ids {
+				if !seen[id] && !yield(c.described(id)) {
+					return
+				}
+				seen[id] = true
+			}
+		}
+	}
+}
+
+// IDs lists the IDs of the types that match.
+func (c *Catalog) IDs(matches func(*def.Type) bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for t := range c.Types() {
+			if matches(t) && !yield(t.ID) {
+				return
+			}
+		}
+	}
+}
+
+// TypeOf returns a node's type, stand-ins apart. It is nil if only the name is known.
+func (c *Catalog) TypeOf(id string, ports iter.Seq[string], children int) *def.Type {
+	t := c.described(id)
+	if t != nil && t == c.stock[id] && !isUsedAs(t, ports, children) {
+		return c.nodeModel(id)
+	}
+	return t
+}
+
+// described goes by the ID alone.
+func (c *Catalog) described(id string) *def.Type {
+	stock, model := c.stock[id], c.nodeModel(id)
+	switch {
+	case c.program[id] != nil:
+		return c.program[id].Impl
+	case stock != nil && (model == nil || describes(model, stock)):
+		return stock
+	case model == nil:
+		return c.Model(id)
+	}
+	return model
+}
+
+// nodeModel passes over the model of a tree.
+func (c *Catalog) nodeModel(id string) *def.Type {
+	if model := c.Model(id); model != nil && model.Category != spec.SubTree {
+		return model
+	}
+	return nil
+}
+
+func isProgramsModel(model *def.Type) bool {
+	return model != nil && model.StatesOrigin && model.Origin == spec.Program
+}
+
+// describes reports whether a model is that of a stock type, and not of a namesake.
+// Real models list BehaviorTree.CPP's types in all manner of wrong ways, and Nav2's without their newer ports.
+func describes(model, stock *def.Type) bool {
+	switch {
+	case model.StatesOrigin:
+		return model.Origin == stock.Origin
+	case stock.Origin == spec.BTCPP:
+		return true
+	case stock.Origin == spec.Ticktree:
+		return slices.Equal(slices.Sorted(model.PortNames()), slices.Sorted(stock.PortNames()))
+	}
+	return model.Category.IsLeaf() == stock.Category.IsLeaf() &&
+		!slices.ContainsFunc(model.Ports, func(port spec.Port) bool { return stock.Port(port.Name) == nil })
+}
+
+// isUsedAs is false for a node that has nothing but its name in common with one of Ticktree's own types.
+// BehaviorTree.CPP lacks those, so its users are free to take their names.
+func isUsedAs(stock *def.Type, ports iter.Seq[string], children int) bool {
+	if stock.Origin != spec.Ticktree || stock.Children.Has(children) {
+		return true
+	}
+	for name := range ports {
+		if stock.Port(name) != nil {
+			return true
+		}
+	}
+	return false
+}
