@@ -16,6 +16,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
 	"github.com/ticktree/ticktree/internal/serve/viewer"
 	"github.com/ticktree/ticktree/internal/text/term"
@@ -170,12 +171,13 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 		return v, nil
 	}
 	// A mistake in a file can be mended while the page shows it. One in the command cannot.
-	for _, path := range append(slices.Clip(paths), f.scenario) {
+	files := append(slices.Clip(paths), f.scenario)
+	for _, path := range files {
 		if _, err := os.Stat(path); err != nil && path != "" {
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	s := viewer.Simulation{Paths: paths, Scenario: f.scenario, Main: f.tree, Report: report}
+	s := viewer.Simulation{Simulator: session.New(paths, f.scenario, f.tree), Files: files, Report: report}
 	if publisher != nil {
 		s.Publish = publisher.Serve
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/session"
 )
 
 // A client calls a Viewer with no socket, as the page would over loopback.
@@ -102,10 +103,12 @@ func writeFile(t *testing.T, dir, name, text string) string {
 
 // simulated shows a tree and a scenario, which it writes to dir.
 func simulated(t *testing.T, dir, xml, yaml string) client {
-	return newClient(t, Simulate(Simulation{
-		Paths: []string{writeFile(t, dir, "tree.xml", xml)}, Scenario: writeFile(t, dir, "s.yaml", yaml),
-		Report: func(string) {},
-	}))
+	return newClient(t, Simulate(simulationOf(t, dir, xml, yaml)))
+}
+
+func simulationOf(t *testing.T, dir, xml, yaml string) Simulation {
+	files := []string{writeFile(t, dir, "tree.xml", xml), writeFile(t, dir, "s.yaml", yaml)}
+	return Simulation{Simulator: session.New(files[:1], files[1], ""), Files: files, Report: func(string) {}}
 }
 
 const patrol = `<root BTCPP_format="4" main_tree_to_execute="Main">

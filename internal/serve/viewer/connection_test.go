@@ -28,10 +28,9 @@ func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		v := Simulate(Simulation{
-			Paths: []string{writeFile(t, dir, "tree.xml", patrol)}, Scenario: writeFile(t, dir, "s.yaml", "blackboard: {battery: 80}"),
-			Publish: publisher.Serve, Report: func(string) {},
-		})
+		s := simulationOf(t, dir, patrol, "blackboard: {battery: 80}")
+		s.Publish = publisher.Serve
+		v := Simulate(s)
 		return publisher.Addr(), func() {
 			v.Close()
 			_ = publisher.Close()

@@ -3,7 +3,6 @@ package viewer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -11,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -23,26 +23,44 @@ const (
 	maxNotes   = 50
 )
 
+// A Simulator runs a tree with mocks, for the viewer to pace and steer. It is an interface so that a
+// program which only shows its own instance links no simulator. One goroutine at a time uses it.
+type Simulator interface {
+	// Load reads the files and starts over. After an error the old run, if any, goes on.
+	Load() (h record.Header, mocks []int, period time.Duration, err error)
+	Changed() bool // a file has, since the last Load
+
+	// The rest is called only once a Load has succeeded.
+
+	// Step makes a tick, whose Number is 0 if it did not begin. It calls replaced first if there is a new Instance.
+	Step(replaced func()) (record.Tick, error)
+	Instance() *bt.Instance
+	Notes() []string                        // those since the last call
+	Mock(uid int, result spec.Status) error // Idle undoes it
+	Overrides() map[int]string              // the results given to Mock that still hold
+	Set(key string, value any)
+	Save(scenario io.Writer) error
+}
+
 // A Simulation says what to simulate.
 type Simulation struct {
-	Paths    []string // none for those that the scenario names
-	Scenario string   // a file, or ""
-	Main     string
-	Publish  func(*live.Tap)   // is given each run; may be nil
-	Report   func(text string) // hears of each problem and note
+	Simulator Simulator
+	Files     []string          // for the title
+	Publish   func(*live.Tap)   // is given each run; may be nil
+	Report    func(text string) // hears of each problem and note
 }
 
 // A player ticks a simulation in real time. All of it belongs to the goroutine of its loop.
 type player struct {
-	loader
+	Simulation
 	viewer *Viewer
 	orders chan func()
 	ticker *time.Ticker
 	untap  func()
 
-	session   *session // nil until a load succeeds
-	paused    bool     // by the user
-	fault     string   // which also pauses it
+	header    *record.Header // nil until a load succeeds
+	paused    bool           // by the user
+	fault     string         // which also pauses it
 	loadError string
 	loaded    time.Time
 	notes     []string
@@ -51,13 +69,13 @@ type player struct {
 // Simulate starts a simulation. One that cannot be loaded shows why, and starts once it can.
 func Simulate(s Simulation) *Viewer {
 	var names []string
-	for _, path := range append(slices.Clip(s.Paths), s.Scenario) {
+	for _, path := range s.Files {
 		if path != "" {
 			names = append(names, filepath.Base(path))
 		}
 	}
 	v := newViewer("simulation", strings.Join(names, ", "), liveWindow)
-	p := &player{loader: loader{Simulation: s}, viewer: v, orders: make(chan func()), ticker: time.NewTicker(sim.DefaultPeriod), untap: func() {}}
+	p := &player{Simulation: s, viewer: v, orders: make(chan func()), ticker: time.NewTicker(retryEvery), untap: func() {}}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	v.can = abilities{Play: true, Mock: true, Set: true, Save: true}
@@ -66,10 +84,10 @@ func Simulate(s Simulation) *Viewer {
 	}
 	v.save = func(request context.Context, w io.Writer) error {
 		return p.do(request, func() error {
-			if p.session == nil {
+			if p.header == nil {
 				return errNotLoaded
 			}
-			return p.session.scenario().Write(w)
+			return p.Simulator.Save(w)
 		})
 	}
 	v.stop = func() {
@@ -98,7 +116,7 @@ func (p *player) loop(ctx context.Context) {
 		case order := <-p.orders:
 			order()
 		case <-watch.C:
-			if p.changed() || p.loadError != "" && time.Since(p.loaded) >= retryEvery {
+			if p.Simulator.Changed() || p.loadError != "" && time.Since(p.loaded) >= retryEvery {
 				p.restart(ctx)
 			}
 		case <-p.ticker.C:
@@ -122,7 +140,7 @@ func (p *player) do(ctx context.Context, f func() error) error {
 	}
 }
 
-func (p *player) playing() bool { return p.session != nil && !p.paused && p.fault == "" }
+func (p *player) playing() bool { return p.header != nil && !p.paused && p.fault == "" }
 
 func (p *player) obey(ctx context.Context, c command) error {
 	defer p.announce()
@@ -133,7 +151,7 @@ func (p *player) obey(ctx context.Context, c command) error {
 		p.paused, p.fault = false, ""
 	case c.Action == "pause":
 		p.paused = true
-	case p.session == nil:
+	case p.header == nil:
 		return errNotLoaded
 	case c.Action == "step":
 		p.paused = true
@@ -143,13 +161,13 @@ func (p *player) obey(ctx context.Context, c command) error {
 		if err != nil {
 			return err
 		}
-		return p.session.mock(c.UID, status)
+		return p.Simulator.Mock(c.UID, status)
 	default:
 		value, err := c.entry()
 		if err != nil {
 			return err
 		}
-		p.session.entries[strings.TrimPrefix(c.Key, "@")] = value
+		p.Simulator.Set(c.Key, value)
 	}
 	return nil
 }
@@ -157,7 +175,7 @@ func (p *player) obey(ctx context.Context, c command) error {
 // restart loads the files and starts over. If they cannot be loaded, the old run goes on.
 func (p *player) restart(ctx context.Context) {
 	defer p.announce()
-	s, notes, err := p.load()
+	h, mocks, period, err := p.Simulator.Load()
 	p.loaded = time.Now()
 	if err != nil {
 		if err.Error() != p.loadError {
@@ -166,11 +184,10 @@ func (p *player) restart(ctx context.Context) {
 		}
 		return
 	}
-	p.session, p.loadError, p.fault, p.notes = s, "", "", nil
-	p.note(notes...)
-	p.ticker.Reset(max(s.Period(), minPeriod))
-	h := s.Header()
-	p.viewer.begin(h, s.mocks(), sourceLines(h))
+	p.header, p.loadError, p.fault, p.notes = &h, "", "", nil
+	p.takeNotes()
+	p.ticker.Reset(max(period, minPeriod))
+	p.viewer.begin(h, mocks, sourceLines(h))
 	p.publish(ctx)
 	if p.playing() {
 		p.step(ctx)
@@ -181,8 +198,7 @@ func (p *player) publish(ctx context.Context) {
 	if p.Publish == nil {
 		return
 	}
-	h := p.session.Header()
-	tap := live.Attach(p.session.Instance(), &h)
+	tap := live.Attach(p.Simulator.Instance(), p.header)
 	p.Publish(tap)
 	p.viewer.update(func() { p.viewer.hooks = tap }) // or a client's breakpoint would look like a hang
 	p.untap()
@@ -196,16 +212,7 @@ func (p *player) publish(ctx context.Context) {
 
 func (p *player) step(ctx context.Context) {
 	defer p.announce()
-	if p.session.isOver() {
-		p.noteMismatches(p.session.Finish())
-		p.note(texts(p.session.Notices())...)
-		if err := p.session.startOver(); err != nil {
-			p.fault = err.Error()
-			return
-		}
-		p.publish(ctx)
-	}
-	tick, mismatches, err := p.session.step()
+	tick, err := p.Simulator.Step(func() { p.publish(ctx) })
 	if tick.Number > 0 {
 		p.viewer.add(tick)
 	}
@@ -213,22 +220,11 @@ func (p *player) step(ctx context.Context) {
 		p.fault = err.Error()
 		p.Report(p.fault)
 	}
-	if !p.session.edited() { // or else it is not the run that the scenario expected
-		p.noteMismatches(mismatches)
-	} else if p.session.earlier > 0 {
-		p.note(fmt.Sprintf("The scenario has stopped repeating. If you save this run, it begins at tick %d.", p.session.earlier+1))
-	}
-	p.note(texts(p.session.Notices())...)
+	p.takeNotes()
 }
 
-func (p *player) noteMismatches(mismatches []sim.Mismatch) {
-	for _, m := range mismatches {
-		p.note(m.Error())
-	}
-}
-
-func (p *player) note(notes ...string) {
-	for _, note := range notes {
+func (p *player) takeNotes() {
+	for _, note := range p.Simulator.Notes() {
 		if len(p.notes) < maxNotes && !slices.Contains(p.notes, note) {
 			p.notes = append(slices.Clip(p.notes), note)
 			p.Report(note)
@@ -238,8 +234,8 @@ func (p *player) note(notes ...string) {
 
 func (p *player) announce() {
 	s := status{playing: p.playing(), connected: true, problem: cmp.Or(p.loadError, p.fault), notes: p.notes}
-	if p.session != nil {
-		s.overrides = p.session.overridden()
+	if p.header != nil {
+		s.overrides = p.Simulator.Overrides()
 	}
 	p.viewer.update(func() { p.viewer.status = s })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -56,7 +57,8 @@ func TestASimulationShowsAClientsBreakpoint(t *testing.T) {
 		const tree = `<root><BehaviorTree ID="T"><Sequence><Move/></Sequence></BehaviorTree></root>`
 		taps := make(chan *live.Tap, 1)
 		c := newClient(t, Simulate(Simulation{
-			Paths: []string{writeFile(t, t.TempDir(), "tree.xml", tree)}, Report: func(string) {}, Publish: func(tap *live.Tap) { taps <- tap },
+			Simulator: session.New([]string{writeFile(t, t.TempDir(), "tree.xml", tree)}, "", ""),
+			Report:    func(string) {}, Publish: func(tap *live.Tap) { taps <- tap },
 		}))
 		c.must((<-taps).SetHook(live.Hook{UID: 2, Break: true, Enabled: true, Remote: true}))
 		pass(time.Second)

@@ -1,4 +1,4 @@
-package viewer
+package session
 
 import (
 	"cmp"
@@ -17,8 +17,10 @@ import (
 
 // A loader loads a simulation's files, and knows when they have changed.
 type loader struct {
-	Simulation
-	stamps map[string]stamp
+	trees    []string // none for those that the scenario names
+	scenario string   // a file, or ""
+	main     string
+	stamps   map[string]stamp
 }
 
 // A stamp is zero for a file that is missing.
@@ -36,7 +38,8 @@ func stampOf(path string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
-func (l *loader) changed() bool {
+// Changed reports whether a file has changed since it was last loaded.
+func (l *loader) Changed() bool {
 	for path, was := range l.stamps {
 		if stampOf(path) != was {
 			return true
@@ -54,14 +57,14 @@ func (l *loader) watch(paths ...string) {
 	}
 }
 
-func (l *loader) load() (s *session, notes []string, err error) {
+func (l *loader) load() (r *run, warnings []*source.Error, err error) {
 	known := slices.Collect(maps.Keys(l.stamps))
 	l.stamps = map[string]stamp{}
 	l.watch(known...)
-	sc, trees := new(scenario.Scenario), l.Paths
-	if l.Scenario != "" {
-		l.watch(l.Scenario)
-		if sc, err = scenario.Load(l.Scenario); err != nil {
+	sc, trees := new(scenario.Scenario), l.trees
+	if l.scenario != "" {
+		l.watch(l.scenario)
+		if sc, err = scenario.Load(l.scenario); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -78,27 +81,20 @@ func (l *loader) load() (s *session, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	start := func() (*sim.Simulation, error) { return sim.New(p, sc, sim.Options{Main: l.Main}) }
+	start := func() (*sim.Simulation, error) { return sim.New(p, sc, sim.Options{Main: l.main}) }
 	simulation, err := start()
 	if err != nil {
 		return nil, nil, err
 	}
 	base := *sc
-	base.Main.Text, base.Trees = cmp.Or(l.Main, sc.Main.Text), nil
+	base.Main.Text, base.Trees = cmp.Or(l.main, sc.Main.Text), nil
 	for _, path := range trees { // a browser saves the scenario in a folder of its own choosing
 		full, absErr := filepath.Abs(path)
 		base.Trees, err = append(base.Trees, scenario.Text{Text: full}), errors.Join(err, absErr)
 	}
-	s = newSession(simulation, base)
-	if l.Scenario != "" {
-		s.again = start
+	r = newRun(simulation, base)
+	if l.scenario != "" {
+		r.again = start
 	}
-	return s, texts(slices.Concat(p.Warnings, simulation.Notices())), err
-}
-
-func texts(notices []*source.Error) (all []string) {
-	for _, notice := range notices {
-		all = append(all, notice.Error())
-	}
-	return all
+	return r, p.Warnings, err
 }
