@@ -31,7 +31,7 @@ func GitHub(found []Finding) string {
 	for _, f := range found {
 		where := "file=" + escapeProperty.Replace(filepath.ToSlash(f.File))
 		if f.Line > 0 {
-			where += fmt.Sprintf(",line=%d,col=%d", f.Line, f.Column)
+			where += fmt.Sprintf(",line=%d,col=%d,endLine=%d,endColumn=%d", f.Line, f.Column, f.EndLine, f.EndColumn)
 		}
 		out.WriteString(term.Safe(fmt.Sprintf("::%s %s,title=%s::%s", levels[f.Severity], where, f.Rule, escapeMessage.Replace(f.Message))) + "\n")
 	}

@@ -3,9 +3,9 @@ package lint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,12 +31,12 @@ const (
 
 // A Finding is one mistake.
 type Finding struct {
-	File     string   `json:"file"`
-	Line     int      `json:"line"`
-	Column   int      `json:"column"`
-	Severity Severity `json:"severity"`
-	Rule     string   `json:"rule"`
-	Message  string   `json:"message"`
+	Range
+	Severity Severity  `json:"severity"`
+	Rule     string    `json:"rule"`
+	Message  string    `json:"message"`
+	Related  []Related `json:"related,omitempty"`
+	Fix      *Fix      `json:"fix,omitempty"`
 }
 
 type rule struct {
@@ -81,24 +81,31 @@ func Explain(name string) (string, error) {
 }
 
 // findings holds each finding once, however often its node is expanded or its file is loaded.
-type findings map[Finding]bool
+type findings map[findingKey]Finding
+
+type findingKey struct {
+	Range
+	severity      Severity
+	rule, message string
+}
 
 func (f findings) add(pos source.Pos, severity Severity, rule, message string) {
-	file := pos.File()
-	if file != "" {
-		file = filepath.Clean(file)
-	}
-	f[Finding{file, pos.Line(), pos.Column(), severity, rule, message}] = true
+	f.addError(&source.Error{Pos: pos, Err: errors.New(message)}, severity, rule)
+}
+
+func (f findings) addError(e *source.Error, severity Severity, rule string) {
+	key := findingKey{rangeOf(e.Pos.Visible()), severity, rule, e.Err.Error()}
+	f[key] = Finding{key.Range, severity, rule, key.message, relatedOf(e), fixOf(e)}
 }
 
 func (f findings) addErrors(severity Severity, mistakes []*source.Error) {
 	for _, e := range mistakes {
-		f.add(e.Pos, severity, loadRule, e.Err.Error())
+		f.addError(e, severity, loadRule)
 	}
 }
 
 func (f findings) sorted() []Finding {
-	return slices.SortedFunc(maps.Keys(f), func(a, b Finding) int {
+	return slices.SortedFunc(maps.Values(f), func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 	})
 }

@@ -10,15 +10,35 @@ import (
 // maxErrors bounds a report: past it, more lines help nobody.
 const maxErrors = 200
 
-// An Error is one mistake in the input.
+// An Error is one mistake in the input. Its range is Pos.Visible().
 type Error struct {
-	Pos Pos
-	Err error
+	Pos     Pos
+	Err     error
+	Related []Related
+	Fix     *Fix // nil if there is none
+}
+
+// A Related is another place that an Error is about.
+type Related struct {
+	Pos     Pos
+	Message string
 }
 
 // Errorf returns an Error at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
-	return &Error{pos, fmt.Errorf(format, args...)}
+	return &Error{Pos: pos, Err: fmt.Errorf(format, args...)}
+}
+
+// Relate adds a related place, and returns e.
+func (e *Error) Relate(pos Pos, format string, args ...any) *Error {
+	e.Related = append(e.Related, Related{pos, fmt.Sprintf(format, args...)})
+	return e
+}
+
+// WithFix sets the fix, which may be nil, and returns e.
+func (e *Error) WithFix(fix *Fix) *Error {
+	e.Fix = fix
+	return e
 }
 
 func (e *Error) Error() string {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -14,20 +15,30 @@ type File struct {
 	Name string
 	Text string
 
+	// Rename is set by a parser that knows where its language spells a name. See the function Rename.
+	Rename func(pos Pos, old, name string) []Edit
+
 	index      sync.Once
 	lineStarts []int
 
 	line, column int // the one place in a file whose text is not at hand
 }
 
-// A Pos is a place in a file. The zero Pos is no place.
+// A Pos is a place in a file, and the text that it covers there, which may be none.
+// The zero Pos is no place.
 type Pos struct {
-	file   *File
-	offset int
+	file          *File
+	offset, width int32 // in bytes; every node and attribute has a Pos, and files are far below 2 GiB
 }
 
-// At returns the place at a byte offset.
-func (f *File) At(offset int) Pos { return Pos{f, min(offset, len(f.Text))} }
+// At returns the place at a byte offset. It covers nothing.
+func (f *File) At(offset int) Pos { return f.Span(offset, offset) }
+
+// Span returns the place that covers the bytes from start up to end.
+func (f *File) Span(start, end int) Pos {
+	start, end = min(start, len(f.Text)), min(end, len(f.Text))
+	return Pos{f, int32(start), int32(end - start)}
+}
 
 // Place returns a place in a file whose text is not kept. Zero is an unknown line or column.
 func Place(name string, line, column int) Pos {
@@ -50,12 +61,44 @@ func (p Pos) Rest() string {
 	return p.file.Text[p.offset:]
 }
 
-// Plus returns the place n bytes further on.
+// Offset counts the bytes before p.
+func (p Pos) Offset() int { return int(p.offset) }
+
+// Text returns the text that p covers.
+func (p Pos) Text() string { return p.Rest()[:p.width] }
+
+// End returns the place just past what p covers.
+func (p Pos) End() Pos { return p.Plus(int(p.width)) }
+
+// Cover returns the place that begins at p and covers n bytes.
+func (p Pos) Cover(n int) Pos {
+	if p.file == nil {
+		return p
+	}
+	return p.file.Span(p.Offset(), p.Offset()+n)
+}
+
+// Visible returns what to underline for p. If p covers nothing, that is the word or else the
+// character that begins there, unless the line ends.
+func (p Pos) Visible() Pos {
+	rest := p.Rest()
+	if p.width > 0 || rest == "" || rest[0] == '\n' {
+		return p
+	}
+	_, first := utf8.DecodeRuneInString(rest)
+	return p.Cover(max(first, len(rest)-len(strings.TrimLeftFunc(strings.TrimPrefix(rest, "@"), isInWord))))
+}
+
+func isInWord(r rune) bool {
+	return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
+}
+
+// Plus returns the place n bytes further on. It covers nothing.
 func (p Pos) Plus(n int) Pos {
 	if p.file == nil {
 		return p
 	}
-	return p.file.At(p.offset + n)
+	return p.file.At(p.Offset() + n)
 }
 
 // Line counts from 1, and is 0 if unknown.
@@ -74,7 +117,7 @@ func (p Pos) Line() int {
 			start += len(line)
 		}
 	})
-	return sort.SearchInts(f.lineStarts, p.offset+1)
+	return sort.SearchInts(f.lineStarts, p.Offset()+1)
 }
 
 // Column counts characters from 1, and is 0 if unknown.
@@ -97,7 +140,7 @@ func (p Pos) Compare(q Pos) int {
 	if byLine := p.Line() - q.Line(); byLine != 0 {
 		return byLine
 	}
-	return p.offset - q.offset
+	return p.Offset() - q.Offset()
 }
 
 // String gives file:line:column, less the parts that are unknown.

@@ -60,3 +60,35 @@ func TestNearest(t *testing.T) {
 		}
 	}
 }
+
+func TestRanges(t *testing.T) {
+	f := &source.File{Name: "f", Text: "@größe_2 ≥ 1\nb"}
+	for want, pos := range map[string]source.Pos{
+		"f:1:9": f.At(0), "f:1:11": f.At(11), "f:1:13": f.At(16), "f:2:2": f.Span(15, 99), "f:1:3": f.At(1).Cover(1),
+		"g:7:2": source.Place("g", 7, 2).Cover(3), "": source.Pos{}.Cover(3),
+	} {
+		if got := pos.Visible().End().String(); got != want {
+			t.Errorf("%v ends at %s, want %s", pos, got, want)
+		}
+	}
+}
+
+func TestApplyLeavesWhatDoesNotFit(t *testing.T) {
+	f, other := &source.File{Text: "one two"}, &source.File{Text: "one too"}
+	overlaps := &source.Fix{Edits: []source.Edit{{Pos: f.Span(3, 4), Text: "-"}, {Pos: f.Span(5, 6), Text: "W"}}}
+	stale, second := source.Replace("", other.Span(1, 2), "N"), source.Replace("", f.At(7), "?")
+	got, left := source.Apply(f.Text, source.Replace("", f.Span(4, 7), "2"), nil, overlaps, stale,
+		source.Replace("", f.At(7), "!"), second, source.Replace("", f.Span(0, 1), ""))
+	if got != "ne 2!" || !slices.Equal(left, []*source.Fix{overlaps, stale, second}) {
+		t.Errorf("got %q, and %v are left", got, left)
+	}
+}
+
+func TestSuggestEndsTheMessage(t *testing.T) {
+	for typo, want := range map[string]string{"sped": `EOF; did you mean "speed"?`, "colour": "EOF; add it"} {
+		e := source.Errorf(source.Pos{}, "%w", io.EOF).Suggest(typo, slices.Values([]string{"speed"}), "; add it")
+		if e.Error() != want || !errors.Is(e, io.EOF) || e.Fix != nil {
+			t.Errorf("got %v with the fix %v, want %s", e, e.Fix, want)
+		}
+	}
+}

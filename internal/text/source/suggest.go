@@ -9,9 +9,22 @@ import (
 // Suggest returns `; did you mean "name"?` for the known name nearest to a typo, or "".
 func Suggest(typo string, known iter.Seq[string]) string {
 	if name := Nearest(typo, known); name != "" {
-		return fmt.Sprintf("; did you mean %q?", name)
+		return didYouMean(name)
 	}
 	return ""
+}
+
+func didYouMean(name string) string { return fmt.Sprintf("; did you mean %q?", name) }
+
+// Suggest ends the message with the known name nearest to a typo, and gives e the fix that [Rename]
+// has for its place. If no name is near, it ends the message with otherwise. It returns e.
+func (e *Error) Suggest(typo string, known iter.Seq[string], otherwise string) *Error {
+	ending := otherwise
+	if name := Nearest(typo, known); name != "" {
+		ending, e.Fix = didYouMean(name), Rename(e.Pos, typo, name)
+	}
+	e.Err = fmt.Errorf("%w%s", e.Err, ending)
+	return e
 }
 
 // Nearest returns the known name that typo most likely stands for, or "" if none is close.
