@@ -86,7 +86,8 @@ func stampFormat(root *xmldoc.Element, old bool, warnings *source.List) {
 	case old || majorVersion(root) == "4":
 		format.Value = "4"
 	default:
-		warnings.Addf(format.Pos, "%s %q is not a known format; the file is read as format 4", FormatAttr, format.Value)
+		e := source.Errorf(format.Pos, "%s %q is not a known format; the file is read as format 4", FormatAttr, format.Value)
+		warnings.Add(e.WithFix(format.SetValue("Say that it is format 4", "4")))
 	}
 }
 
@@ -179,8 +180,9 @@ func braceKeys(call *xmldoc.Element, modern *xmldoc.Attr, warnings *source.List)
 		case modern == nil:
 			call.Attrs[i].Value = key
 		default:
-			warnings.Addf(a.Pos, `%s=%q is read as a literal, as line %d uses version 4; for the entry write %q, or for the literal put %s="4" on <root>`,
+			e := source.Errorf(a.Pos, `%s=%q is read as a literal, as line %d uses version 4; for the entry write %q, or for the literal put %s="4" on <root>`,
 				a.Name, a.Value, modern.Pos.Line(), key, FormatAttr)
+			warnings.Add(e.Relate(modern.Pos, "version 3 did not have this").WithFix(a.SetValue("Refer to the entry "+key, key)))
 		}
 	}
 }

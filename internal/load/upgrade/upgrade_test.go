@@ -66,3 +66,21 @@ func TestUpgrade(t *testing.T) {
 		}
 	}
 }
+
+func TestWarningsComeWithFixes(t *testing.T) {
+	for file, want := range map[string]string{
+		`<root BTCPP_format='four'/>`: `<root BTCPP_format='4'/>`,
+		`<root><BehaviorTree><SubTree ID="A" at=" home" _skipIf="x"/></BehaviorTree></root>`: `<root><BehaviorTree><SubTree ID="A" at="{home}" _skipIf="x"/></BehaviorTree></root>`,
+	} {
+		doc, err := xmldoc.Read("t.xml", strings.NewReader(file), 0, &xmldoc.Budget{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var warnings source.List
+		never := func(string) bool { return false }
+		upgrade.Rewrite(doc.Root, upgrade.Context{Own: never, IsTree: never}, &warnings)
+		if got, _ := source.Apply(file, source.Split(warnings.Err())[0].Fix); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/xml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -71,13 +69,10 @@ func checkText(file *source.File, wide bool) error {
 func TopName(r io.Reader) string {
 	const near = 1 << 20
 	text, _, _ := decode(io.LimitReader(r, near), 0)
-	lexer := xml.NewLexer(parse.NewInputBytes(text))
-	for {
-		switch kind, _ := lexer.Next(); kind {
-		case xml.StartTagToken:
-			return string(lexer.Text())
-		case xml.ErrorToken:
-			return ""
+	for s := newScanner(&source.File{Text: string(text)}); ; {
+		switch t := s.next(); t.kind {
+		case openTag, voidTag, unclosedTag, endOfFile:
+			return t.text
 		}
 	}
 }

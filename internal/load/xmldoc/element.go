@@ -18,6 +18,7 @@ type Document struct {
 	Declared bool // it has an <?xml …?> declaration
 	Root     *Element
 	After    []Note
+	Guessed  bool // mistakes leave its structure in doubt, so it must not be run, checked or printed
 }
 
 // An Element is a tag and what it encloses.
@@ -25,16 +26,17 @@ type Element struct {
 	Name     string
 	Attrs    []Attr
 	Children []*Element
-	Before   []Note // between the previous tag and this one
-	Inside   []Note // before its end tag, after any children
-	Pos      source.Pos
-	Gap      bool // a blank line comes before it
+	Before   []Note     // between the previous tag and this one
+	Inside   []Note     // before its end tag, after any children
+	Pos      source.Pos // covers <Name
+	Gap      bool       // a blank line comes before it
+	Guessed  bool       // its name, its attributes, or which children it has
 }
 
 // An Attr is an attribute, with its entities decoded.
 type Attr struct {
 	Name, Value string
-	Pos         source.Pos // of the name
+	Pos         source.Pos // covers name="value"
 	OwnLine     bool       // it begins a line
 	Wrapped     bool       // its value was typed over several lines
 }
@@ -173,6 +175,14 @@ func IsName(name string) bool {
 		}
 	}
 	return name != ""
+}
+
+// leadingName returns the name that text begins with, or "".
+func leadingName(text string) string {
+	if end := strayInName(text); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 // strayInName finds a character that no name holds. It allows more than IsName, as tree editors do.

@@ -3,9 +3,6 @@ package xmldoc
 import (
 	"strings"
 
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/xml"
-
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
@@ -39,32 +36,44 @@ func (b *Budget) checkBytes(name string, size int64) error {
 	return nil
 }
 
-// checkElements lexes a file that might hold too many elements without building them,
+const tooManyElements = "the files have more than the limit of 2,000,000 elements"
+
+func (b *Budget) spendElement(pos source.Pos, depth int) error {
+	switch b.elements++; {
+	case depth == maxDepth:
+		return b.refuse(pos, "the tree is deeper than the limit of 1,000 levels")
+	case b.elements > maxElements: // checkElements gives up on a file whose end tags are missing
+		return b.refuse(pos, tooManyElements)
+	}
+	return nil
+}
+
+// checkElements scans a file that might hold too many elements without building them,
 // so that a refusal costs no memory.
-func (b *Budget) checkElements(file *source.File, text []byte) error {
+func (b *Budget) checkElements(file *source.File) error {
 	if tags := strings.Count(file.Text, "<"); tags <= outline.MaxNodes && b.elements+tags <= maxElements {
 		return nil
 	}
-	input := parse.NewInputBytes(text)
-	lexer := xml.NewLexer(input)
-	depth, inTree, inAll := 0, 0, b.elements
+	s, depth, inTree, inAll := newScanner(file), 0, 0, b.elements
 	for depth <= maxDepth {
-		start := input.Offset()
-		switch kind, _ := lexer.Next(); kind {
-		case xml.ErrorToken:
+		switch t := s.next(); t.kind {
+		case endOfFile:
 			return nil
-		case xml.StartTagCloseVoidToken, xml.EndTagToken:
+		case endTag:
 			depth--
-		case xml.StartTagToken:
-			depth, inTree, inAll = depth+1, inTree+1, inAll+1
-			if depth <= treeLevel {
+		case openTag, voidTag, unclosedTag:
+			inTree, inAll = inTree+1, inAll+1
+			if depth < treeLevel {
 				inTree = 0
 			}
+			if t.kind == openTag {
+				depth++
+			}
 			if inTree > outline.MaxNodes {
-				return b.refuse(file.At(start), "the tree has more than the limit of 1,000,000 nodes")
+				return b.refuse(file.At(t.start), "the tree has more than the limit of 1,000,000 nodes")
 			}
 			if inAll > maxElements {
-				return b.refuse(file.At(start), "the files have more than the limit of 2,000,000 elements")
+				return b.refuse(file.At(t.start), tooManyElements)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // between gathers what lies between two tags, with as much of its layout as printing keeps.
 type between struct {
 	notes   []Note
-	text    []string   // pieces of text and CDATA since the last note
+	pieces  []string   // of text and CDATA since the last note
 	textAt  source.Pos // of the first piece that is not blank
 	tagLine bool       // still on the previous tag's line
 	gap     bool       // a blank line was just passed
@@ -19,7 +19,7 @@ func (b *between) addText(text string, at source.Pos) {
 	if rest := strings.TrimLeft(text, space); rest != "" && b.textAt == (source.Pos{}) {
 		b.textAt = at.Plus(len(text) - len(rest))
 	}
-	b.text = append(b.text, text)
+	b.pieces = append(b.pieces, text)
 }
 
 func (b *between) addNote(kind NoteKind, text string) {
@@ -29,8 +29,8 @@ func (b *between) addNote(kind NoteKind, text string) {
 }
 
 func (b *between) endText() {
-	all := strings.Join(b.text, "")
-	b.text = b.text[:0]
+	all := strings.Join(b.pieces, "")
+	b.pieces = b.pieces[:0]
 	rest := strings.TrimLeft(all, space)
 	b.skip(all[:len(all)-len(rest)])
 	if text := strings.TrimRight(rest, space); text != "" {

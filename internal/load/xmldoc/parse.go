@@ -4,21 +4,25 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/tdewolff/parse/v2"
-	"github.com/tdewolff/parse/v2/xml"
 
 	"github.com/ticktree/ticktree/internal/text/source"
 )
 
-const space = " \t\n\r"
-
-// Read parses a file. Its size may be 0 if it is not known.
+// Read parses a file, and reports all of its mistakes. Its size may be 0 if it is not known.
 //
-// After a mistake that leaves no doubt about the structure, such as a repeated attribute,
-// there is both a Document and an error.
+// After mistakes that leave no doubt about the structure, such as a repeated attribute, there is
+// both a Document and an error. Read never returns a Document that is a guess, so nothing can act on one.
 func Read(name string, r io.Reader, size int64, budget *Budget) (*Document, error) {
+	doc, err := Recover(name, r, size, budget)
+	if doc == nil || doc.Guessed {
+		return nil, err
+	}
+	return doc, err
+}
+
+// Recover is Read for an editor. Beside the error it gives the best Document that it can, which
+// may be Guessed. There is none if the file is not text, has no element, or is past a limit.
+func Recover(name string, r io.Reader, size int64, budget *Budget) (*Document, error) {
 	if err := budget.checkBytes(name, size); err != nil {
 		return nil, err
 	}
@@ -39,264 +43,195 @@ func Read(name string, r io.Reader, size int64, budget *Budget) (*Document, erro
 	if err := checkText(file, wide); err != nil {
 		return nil, err
 	}
-	if err := budget.checkElements(file, text); err != nil {
+	if err := budget.checkElements(file); err != nil {
 		return nil, err
 	}
-	p := parser{file: file, input: parse.NewInputBytes(text), budget: budget, doc: &Document{}}
-	p.lexer = xml.NewLexer(p.input)
-	if err := p.document(); err != nil {
+	p := parser{scanner: newScanner(file), budget: budget, doc: &Document{}}
+	if err := p.document(); err != nil || p.doc.Root == nil {
 		p.errors.Add(err)
-		p.doc = nil
+		return nil, p.errors.Err()
+	}
+	if !p.doc.Guessed {
+		file.Rename = renamer{file, p.endTags}.rename
 	}
 	return p.doc, p.errors.Err()
 }
 
-// A parser takes only offsets from the lexer, and text from the file: the lexer blanks the
-// newlines of attribute values in its own buffer.
+// A parser puts the scanner's tokens together as elements.
 type parser struct {
-	file   *source.File
-	input  *parse.Input
-	lexer  *xml.Lexer
+	*scanner
 	budget *Budget
-	errors source.List // those that parsing can go on after
 
-	doc   *Document
-	open  []*Element
-	attrs []Attr // scratch
+	doc     *Document
+	open    []opened
+	endTags []tagPair
 	between
+	doubts
 }
 
-type token struct {
-	kind  xml.TokenType
-	text  string
-	start int
-}
-
-func (p *parser) next() token {
-	kind, data := p.lexer.Next()
-	end := p.input.Offset()
-	return token{kind, p.file.Text[end-len(data) : end], end - len(data)}
-}
-
-func (p *parser) errorf(offset int, format string, args ...any) error {
-	return source.Errorf(p.file.At(offset), format, args...)
-}
-
+// document returns only an error that parsing cannot go on after.
 func (p *parser) document() error {
-	for {
+	for t := p.next(); t.kind != endOfFile; t = p.next() {
 		var err error
-		switch t := p.next(); t.kind {
-		case xml.ErrorToken:
-			return p.finish()
-		case xml.StartTagToken:
-			err = p.startTag(t)
-		case xml.EndTagToken:
-			err = p.endTag(t)
-		case xml.StartTagPIToken:
-			err = p.instruction(t)
+		switch t.kind {
+		case openTag, voidTag, unclosedTag:
+			err = p.element(t)
+		case endTag:
+			p.endTag(t)
+		case textToken, cdataToken:
+			err = p.characters(t)
 		default:
-			err = p.content(t)
+			p.note(t)
 		}
 		if err != nil {
 			return err
 		}
+		p.doc.Guessed = p.doc.Guessed || t.guessed
+		if t.kind != textToken || t.guessed {
+			p.endsInGuess = t.guessed
+		}
 	}
-}
-
-func (p *parser) finish() error {
-	switch {
-	case len(p.open) > 0:
-		e := p.open[len(p.open)-1]
-		return source.Errorf(e.Pos, "<%s> is never closed", e.Name)
-	case p.doc.Root == nil:
-		return p.errorf(0, "the file is empty: it has no XML element")
+	if len(p.open) > 0 {
+		p.closeAll()
+	}
+	if p.doc.Root == nil && p.errors.Err() == nil {
+		return p.errorf(0, 0, "the file is empty: it has no XML element")
 	}
 	p.doc.After, _ = p.takeNotes()
+	p.doc.Guessed = p.doc.Guessed || p.errors.Full()
 	return nil
 }
 
-func (p *parser) content(t token) error {
-	switch t.kind {
-	case xml.CommentToken:
-		text, closed := strings.CutSuffix(t.text[len("<!--"):], "-->")
-		if !closed {
-			return p.errorf(t.start, "the comment is never closed with -->")
-		}
-		p.addNote(Comment, text)
-	case xml.DOCTYPEToken:
-		if p.doc.Root != nil {
-			return p.errorf(t.start, "a DOCTYPE belongs before the top element")
-		}
-		p.addNote(Directive, t.text)
-	default:
-		if rest := strings.TrimLeft(t.text, space); rest != "" && len(p.open) == 0 {
-			at, text := t.start+len(t.text)-len(rest), strings.TrimSpace(rest)
-			if p.doc.Root == nil {
-				return p.errorf(at, "this is not a tree file: it begins with the text %.20q, where XML has an element", text)
-			}
-			return p.errorf(at, "the text %.20q is outside every XML element", text)
-		}
-		if t.kind == xml.TextToken {
-			p.addText(unescape(t.text), p.file.At(t.start))
-			break
-		}
-		text, closed := strings.CutSuffix(t.text[len("<![CDATA["):], "]]>")
-		if !closed {
-			return p.errorf(t.start, "the CDATA section is never closed with ]]>")
-		}
-		p.addText(text, p.file.At(t.start+len("<![CDATA[")))
-	}
-	return nil
-}
-
-func (p *parser) instruction(first token) error {
-	t := p.next()
-	for t.kind == xml.AttributeToken {
-		t = p.next()
-	}
+func (p *parser) note(t token) {
 	switch {
-	case t.kind != xml.StartTagClosePIToken:
-		return p.errorf(first.start, "<? is never closed with ?>")
-	case strings.EqualFold(first.text, "<?xml"):
+	case t.kind == commentToken:
+		p.addNote(Comment, t.text)
+		if t.guessed {
+			p.excuses += min(strings.Count(t.text, "<"), mostExcuses)
+		} else if strings.Contains(t.text, "<!--") {
+			p.suspect = &source.Related{Pos: p.file.At(t.start).Cover(len("<!--")), Message: "this comment holds another <!--, so it may lack its -->"}
+		}
+	case t.kind == doctypeToken && p.doc.Root != nil:
+		p.doc.Guessed = true
+		p.errors.Add(p.errorf(t.start, t.start+len("<!DOCTYPE"), "a DOCTYPE belongs before the top element"))
+	case strings.EqualFold(before(t.text[1:], space+">"), "?xml") || strings.EqualFold(t.text, "<?xml?>"):
 		p.doc.Declared = true
 	default:
-		p.addNote(Directive, p.file.Text[first.start:t.start+len(t.text)])
+		p.addNote(Directive, t.text)
+	}
+}
+
+func (p *parser) characters(t token) error {
+	rest := strings.TrimLeft(p.text[t.start:t.end], space)
+	switch {
+	case len(p.open) == 0 && rest != "":
+		return p.strayText(t, t.end-len(rest), strings.TrimRight(rest, space))
+	case t.kind == textToken:
+		p.addText(unescape(t.text), p.file.At(t.start))
+		if text := strings.TrimRight(rest, space); strings.HasSuffix(text, ">") {
+			p.suspect = &source.Related{Pos: p.file.At(t.end - len(rest)).Cover(len(text)), Message: "this text may be a tag that lacks its <"}
+		}
+	default:
+		p.addText(t.text, p.file.At(t.start+len("<![CDATA[")))
+		if t.guessed {
+			p.excuses += min(strings.Count(t.text, "<"), mostExcuses)
+		}
 	}
 	return nil
 }
 
-func (p *parser) startTag(t token) error {
-	e := &Element{Name: t.text[1:], Pos: p.file.At(t.start)}
-	if e.Name == "" {
-		return p.errorf(t.start, "< must be followed by the name of an element; in text, write &lt;")
+// strayText reports text outside the top element. It returns the error if the file is no XML at all.
+func (p *parser) strayText(t token, at int, text string) error {
+	p.doc.Guessed = true
+	switch end := at + len(before(text, "\n")); {
+	case t.guessed:
+	case strings.HasPrefix(text, noBreak):
+		p.errors.Add(p.noBreakSpace(at))
+	case p.doc.Root != nil:
+		p.errors.Add(p.errorf(at, end, "the text %.20q is outside every XML element", text))
+	default:
+		e := p.errorf(at, end, "this is not a tree file: it begins with the text %.20q, where XML has an element", text)
+		if !strings.HasSuffix(strings.TrimRight(p.text, space), ">") {
+			return e
+		}
+		if strings.HasSuffix(text, ">") { // it may be the top element's start tag, less its <
+			p.excuses++
+		}
+		p.errors.Add(e)
 	}
-	if err := p.checkName(e.Name, t.start+1, "an element"); err != nil {
+	return nil
+}
+
+func (p *parser) element(t token) error {
+	e := &Element{Name: t.text, Pos: p.file.At(t.start).Cover(len("<") + len(t.text)), Guessed: t.guessed}
+	if err := p.budget.spendElement(e.Pos, len(p.open)); err != nil {
 		return err
 	}
-	switch depth := len(p.open); {
-	case depth == maxDepth:
-		return p.budget.refuse(e.Pos, "the tree is deeper than the limit of 1,000 levels")
-	case depth > 0:
-		p.open[depth-1].Children = append(p.open[depth-1].Children, e)
+	switch {
+	case len(p.open) > 0:
+		parent := p.innermost()
+		parent.Children = append(parent.Children, e)
 	case p.doc.Root != nil:
-		return p.errorf(t.start, "<%s> comes after the end of <%s>; a file has one top element", e.Name, p.doc.Root.Name)
+		p.secondTop(e)
 	default:
 		p.doc.Root = e
 	}
-	p.budget.elements++
 	e.Before, e.Gap = p.takeNotes()
-
-	p.attrs = p.attrs[:0]
-	for t = p.next(); t.kind == xml.AttributeToken; t = p.next() {
-		if err := p.attribute(e, t); err != nil {
-			return err
-		}
-	}
 	e.Attrs = p.distinctAttrs()
-	switch t.kind {
-	case xml.StartTagCloseToken:
-		p.open = append(p.open, e)
-	case xml.StartTagCloseVoidToken:
-	default:
-		return source.Errorf(e.Pos, "the tag <%s is never closed with > or />", e.Name)
+	if t.kind == openTag || t.kind == unclosedTag && p.staysOpen(t) {
+		p.open = append(p.open, opened{Element: e, tagEnd: t.end, endTag: len(p.endTags), shaky: t.guessed})
+		p.endTags = append(p.endTags, tagPair{start: int32(t.start)})
 	}
 	return nil
 }
 
-func (p *parser) endTag(t token) error {
-	name, closed := strings.CutSuffix(t.text[len("</"):], ">")
-	name = strings.TrimRight(name, space)
-	if !closed || strayInName(name) >= 0 {
-		return p.errorf(t.start, "an end tag is </Name>, not %.30q", t.text)
+// secondTop takes an element after the top one's end for its child, unless it is another such.
+func (p *parser) secondTop(e *Element) {
+	root := p.doc.Root
+	if !p.hadSecondTop {
+		p.misnested(source.Errorf(e.Pos, "<%s> comes after the end of <%s>; a file has one top element", e.Name, root.Name).
+			Relate(root.Pos, "this is the top element"), false)
 	}
-	if len(p.open) == 0 {
-		return p.errorf(t.start, "</%s> closes nothing", name)
+	if e.Name != root.Name {
+		root.Children = append(root.Children, e)
 	}
-	e := p.open[len(p.open)-1]
-	if name != e.Name {
-		return p.errorf(t.start, "</%s> does not match <%s>, which was opened on line %d", name, e.Name, e.Pos.Line())
-	}
-	e.Inside, _ = p.takeNotes()
-	p.open = p.open[:len(p.open)-1]
-	return nil
+	e.Guessed, root.Guessed, p.hadSecondTop = true, true, true
 }
 
-func (p *parser) attribute(e *Element, t token) error {
-	end := t.start + len(t.text)
-	start := end - len(strings.TrimLeft(t.text, space))
-	name := p.file.Text[start : start+len(p.lexer.Text())]
-	quoted := p.file.Text[end-len(p.lexer.AttrVal()) : end]
-	if rest, comma := strings.CutPrefix(name, ","); comma {
-		p.errors.Addf(p.file.At(start), "attributes are separated by spaces, not commas")
-		if name, start = rest, start+1; start == end {
-			return nil
-		}
+// staysOpen reports a tag that is not closed, and guesses whether it has an end tag.
+func (p *parser) staysOpen(t token) bool {
+	ending, hasEndTag := "/>", p.unclosedCounts()[t.text] < 0
+	if hasEndTag {
+		ending = ">"
+		p.unclosed[t.text]++
 	}
-	if err := p.checkAttribute(e, name, quoted, start); err != nil {
-		return err
+	if !p.tag.lost {
+		p.errors.Add(p.neverClosed(t).WithFix(p.replace("End the tag with "+ending, t.end, t.end, ending)))
 	}
-	raw := quoted[1 : len(quoted)-1]
-	p.attrs = append(p.attrs, Attr{
-		Name: name, Value: unescape(raw), Pos: p.file.At(start),
-		OwnLine: strings.Contains(p.file.Text[t.start:start], "\n"),
-		Wrapped: strings.Contains(raw, "\n"),
-	})
-	return nil
+	return hasEndTag
 }
 
-func (p *parser) checkAttribute(e *Element, name, quoted string, start int) error {
-	if name == "" || quoted == "" || strayInName(name) >= 0 {
-		// A value that swallowed the next tag shows itself only by what follows it.
-		if n := len(p.attrs); n > 0 && strings.Contains(p.attrs[n-1].Value, ">") && strings.ContainsAny(name, `"'`) {
-			return source.Errorf(p.attrs[n-1].Pos, "the value of %s seems to lack its closing quote", p.attrs[n-1].Name)
-		}
-	}
-	if strings.HasPrefix(name, "<") {
-		return source.Errorf(e.Pos, "the tag <%s is never closed with > or />", e.Name)
-	}
-	if err := p.checkName(name, start, "an attribute"); err != nil {
-		return err
-	}
-	switch {
-	case name == "":
-		return p.errorf(start, "an attribute needs a name before =")
-	case quoted == "":
-		return p.errorf(start, `the attribute %s needs a value, as in %[1]s="…"`, name)
-	case quoted[0] != '"' && quoted[0] != '\'':
-		return p.errorf(start, `the value of %s must be in straight quotes, as in %[1]s="…"`, name)
-	case len(quoted) < 2 || quoted[len(quoted)-1] != quoted[0]:
-		return p.errorf(start, "the value of %s lacks its closing quote", name)
-	}
-	return nil
-}
-
-func (p *parser) checkName(name string, start int, what string) error {
-	at := strayInName(name)
-	if at < 0 {
-		return nil
-	}
-	switch stray, _ := utf8.DecodeRuneInString(name[at:]); stray {
-	case '\u00a0':
-		return p.errorf(start+at, "this is a no-break space; type an ordinary one")
-	case ',':
-		return p.errorf(start+at, "the parts of a tag are separated by spaces, not commas")
-	default:
-		return p.errorf(start+at, "the name of %s cannot hold %q", what, stray)
-	}
-}
-
-// distinctAttrs returns a copy of the tag's attributes, less the repeats, which it reports.
+// distinctAttrs returns the tag's attributes, less the repeats, which it reports.
 func (p *parser) distinctAttrs() []Attr {
-	if len(p.attrs) == 0 {
-		return nil
-	}
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(p.attrs), func(a Attr) bool {
-		repeated := seen[a.Name]
-		if repeated {
-			p.errors.Addf(a.Pos, "the attribute %s is given twice", a.Name)
+	attrs, first := slices.Grow([]Attr(nil), len(p.attrs)), map[string]int{}
+	for _, a := range p.attrs {
+		gap := len(strings.TrimRight(p.text[:a.start], space))
+		attr := Attr{
+			Name: a.name, Value: unescape(a.value), Pos: p.file.Span(a.start, a.end),
+			OwnLine: strings.Contains(p.text[gap:a.start], "\n"), Wrapped: strings.Contains(a.value, "\n"),
 		}
-		seen[a.Name] = true
-		return repeated
-	})
+		i, repeated := first[a.name]
+		if !repeated {
+			first[a.name], attrs = len(attrs), append(attrs, attr)
+			continue
+		}
+		e := source.Errorf(attr.Pos, "the attribute %s is given twice", a.name).Relate(attrs[i].Pos, "it is first given here")
+		if attr.Value == attrs[i].Value { // or else only the author knows which to keep
+			e.Fix = p.replace("Remove the repeat", gap, a.end, "")
+		}
+		if p.errors.Add(e); p.errors.Full() {
+			break
+		}
+	}
+	return attrs
 }
