@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/viewer/history"
 	"github.com/ticktree/ticktree/internal/show/draw"
+	"github.com/ticktree/ticktree/internal/study/why"
 )
 
 // What one request for lanes may ask.
@@ -129,12 +130,12 @@ func (v *Viewer) getNode(r *http.Request) (any, error) {
 	if err := v.run.checkUIDs(uid); err != nil {
 		return nil, err
 	}
-	var why, line string
+	answer, line := why.Answer{Lines: [][]why.Span{}, Places: []why.Place{}}, ""
 	if _, last := v.run.history.Range(); last > 0 {
-		why = v.run.history.Why(n, uid)
+		answer = v.run.history.Why(n, uid)
 	}
 	if v.run.lines != nil {
 		line = v.run.lines[uid-1]
 	}
-	return map[string]any{"why": why, "source": line, "ports": ports(v.run.header, uid, v.run.history.Board(n))}, nil
+	return map[string]any{"why": answer.Text, "answer": answer, "source": line, "ports": ports(v.run.header, uid, v.run.history.Board(n))}, nil
 }

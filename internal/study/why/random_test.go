@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +85,8 @@ func checkAnswers(t fataler, h record.Header, ticks []record.Tick, hasGaps bool,
 				problem = "no cause, or one that did not occur"
 			case isAbsent != strings.HasPrefix(a.Text, x.nodes[n.UID].label+" was not ticked"):
 				problem = "wrong about whether it was ticked"
+			case !marksWhatItNames(x, a):
+				problem = "a node or a tick is marked wrongly"
 			case !hasGaps && strings.Contains(a.Text, "the trace does not have"):
 				problem = "an earlier event was forgotten"
 			case strings.Contains(a.Text, " .") || strings.Contains(a.Text, "  ,"):
@@ -93,6 +97,22 @@ func checkAnswers(t fataler, h record.Header, ticks []record.Tick, hasGaps bool,
 			t.Fatalf("%s: %s\n%+v\n%s\n%+v", problem, a.Text, a.Causes, tree, tick)
 		}
 	}
+}
+
+var tickNumber = regexp.MustCompile(`tick \d`)
+
+func marksWhatItNames(x *Explainer, a Answer) bool {
+	for _, s := range slices.Concat(a.Lines...) {
+		switch {
+		case s.UID != 0 && s.Text != x.nodes[s.UID].label, s.Tick != 0 && s.Text != fmt.Sprint("tick ", s.Tick):
+			return false
+		case x.nodes[s.UID].File != "" && !slices.ContainsFunc(a.Places, func(p Place) bool { return p.UID == s.UID }):
+			return false
+		case s.UID == 0 && s.Tick == 0 && tickNumber.MatchString(s.Text):
+			return false
+		}
+	}
+	return true
 }
 
 func TestRandomRuns(t *testing.T) {

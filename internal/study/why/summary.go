@@ -41,7 +41,7 @@ func (x *Explainer) Summarize(uid int) *Summary {
 // Note counts the tick that was last added to the Explainer.
 func (s *Summary) Note() {
 	t := teller{Explainer: s.explainer, timeless: true}
-	text := t.tell(s.uid)
+	text := linesText(t.tell(s.uid))
 	g := s.byText[text]
 	switch {
 	case g != nil:
@@ -94,8 +94,7 @@ func (s *Summary) Text() string {
 			lines = append(lines, g.heading(), "  "+strings.ReplaceAll(text, "\n", "\n  "))
 		}
 	}
-	t := teller{Explainer: s.explainer, named: s.named}
-	if places := t.places(); places != "" {
+	if places := placesText(s.explainer.places(s.named)); places != "" {
 		lines = append(lines, places)
 	}
 	return strings.Join(lines, "\n")

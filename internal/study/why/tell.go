@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -15,7 +14,7 @@ import (
 const mostEvents = 4
 
 // tell gives a line to each thing that a node did in the tick.
-func (t *teller) tell(uid int) string {
+func (t *teller) tell(uid int) [][]Span {
 	var events []int
 	for i := t.nodes[uid].first; i != none; i = t.links[i].again {
 		events = append(events, i)
@@ -44,10 +43,11 @@ func (t *teller) tell(uid int) string {
 	case t.lastTick(uid) == none && t.haltedByProgram(t.topHalt(events[len(events)-1])):
 		lines = append(lines, t.notTicked(uid, "Then it", ""))
 	}
+	told := make([][]Span, len(lines))
 	for i, line := range lines {
-		lines[i] = term.Safe(line)
+		told[i] = t.spans(line)
 	}
-	return strings.Join(lines, "\n")
+	return told
 }
 
 // close ends a sentence with a finding, and follows that down to its leaf.

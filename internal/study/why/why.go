@@ -12,8 +12,10 @@ import (
 
 // An Answer explains one node in one tick.
 type Answer struct {
-	Text   string  // a line of sentences for each thing that it did, then a line for each node's file:line
-	Causes []Cause // the events that it names
+	Lines  [][]Span `json:"lines"`  // sentences, a line for each thing that it did
+	Places []Place  `json:"places"` // of the nodes that they name
+	Text   string   `json:"-"`      // Lines and Places, for a terminal
+	Causes []Cause  `json:"-"`      // the events that it names
 
 	vague bool // some node's rule was not known
 }
@@ -141,8 +143,9 @@ func (x *Explainer) Add(t record.Tick) {
 // Explain answers for a node in the tick last added.
 func (x *Explainer) Explain(uid int) Answer {
 	t := teller{Explainer: x}
-	text := t.tell(uid)
-	return Answer{Text: text + t.places(), Causes: t.causes, vague: t.vague}
+	lines := t.tell(uid)
+	places := x.places(t.named)
+	return Answer{Lines: lines, Places: places, Text: linesText(lines) + placesText(places), Causes: t.causes, vague: t.vague}
 }
 
 func (x *Explainer) event(i int) *record.Event { return &x.tick.Events[i] }

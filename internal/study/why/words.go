@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +29,10 @@ func (t *teller) name(uid int) string {
 	if !slices.Contains(t.named, uid) {
 		t.named = append(t.named, uid)
 	}
-	return t.nodes[uid].label
+	if t.timeless { // a Summary keeps only text, and tells every tick of a run
+		return t.nodes[uid].label
+	}
+	return reference(nodeReference, uid)
 }
 
 // typed is a name with its type, unless the name says it.
@@ -92,7 +94,7 @@ func (t *teller) now() string {
 	if t.timeless {
 		return ""
 	}
-	return " at tick " + strconv.Itoa(t.tick.Number)
+	return " at " + reference(tickReference, t.tick.Number)
 }
 
 // when says when a marked event was.
@@ -107,7 +109,7 @@ func (t *teller) when(m mark) string {
 	case m.Tick == t.tick.Number:
 		return " earlier in this tick"
 	}
-	return " at tick " + strconv.Itoa(m.Tick)
+	return " at " + reference(tickReference, m.Tick)
 }
 
 // ago is when, with the time since.
@@ -184,23 +186,6 @@ func (t *teller) guard(i int) string {
 	default:
 		return "its guard " + t.nodeAt(i).attr(name) + " was true" + t.values(i)
 	}
-}
-
-// places gives a line to each named node whose file is known.
-func (t *teller) places() string {
-	var uids []int
-	width := 0
-	place := func(uid int) string { return term.Safe(t.nodes[uid].File) + ":" + strconv.Itoa(t.nodes[uid].Line) }
-	for _, uid := range slices.Sorted(slices.Values(t.named)) {
-		if t.nodes[uid].File != "" {
-			uids, width = append(uids, uid), max(width, term.Width(place(uid)))
-		}
-	}
-	var text strings.Builder
-	for _, uid := range uids {
-		text.WriteString("\n  " + term.Pad(place(uid), width) + "  " + term.Safe(t.nodes[uid].label))
-	}
-	return text.String()
 }
 
 func list(items []string) string {

@@ -112,7 +112,7 @@ func TestAgreesWithAReplay(t *testing.T) {
 			same("board", n, h.Board(n), r.board)
 			same("running", n, h.Running(n), append([]int{}, slices.Sorted(maps.Keys(r.running))...))
 			for uid := 1; uid <= len(header.Nodes) && h.Dropped() == 0; uid++ {
-				same("why", n, h.Why(n, uid), x.Explain(uid).Text)
+				same("why", n, h.Why(n, uid).Lines, x.Explain(uid).Lines)
 			}
 		}
 		for uid := 1; uid <= len(header.Nodes); uid++ {

@@ -10,7 +10,7 @@ import (
 
 // Why explains a node in tick n. An Explainer remembers only each node's latest events, so it is
 // shown only the ticks that hold them.
-func (h *History) Why(n, uid int) string {
+func (h *History) Why(n, uid int) why.Answer {
 	x, position := why.New(h.header), h.nearest(n)
 	var events, spare []record.Event // the Explainer reads a tick again when it gets the next
 	for _, earlier := range h.remembered(position) {
@@ -19,7 +19,7 @@ func (h *History) Why(n, uid int) string {
 		x.Add(record.Tick{Number: p.Number, Time: p.Time, Status: p.Status, Events: events})
 	}
 	x.Add(h.at(position).unpack())
-	return x.Explain(uid).Text
+	return x.Explain(uid)
 }
 
 // remembered returns, in order, the positions of each node's last event with each code before a position.

@@ -1,17 +1,17 @@
 // The selected node: what it did and why, its ports and its line in the file.
 
 import * as api from "./api.js";
-import { button, byId, element, fill, setText } from "./dom.js";
-import { select } from "./folding.js";
+import { byId, element, fill, setText } from "./dom.js";
 import { nameOf, shorten, valueText, visible } from "./format.js";
 import { badge, looks } from "./marks.js";
 import { newest } from "./newest.js";
 import { on, store } from "./store.js";
+import { showAnswer } from "./why.js";
 
 /** @import {Details, Port} from "./types.js" */
 
 /** @type {Details} */
-const noDetails = { why: "", source: "" };
+const noDetails = { answer: { lines: [], places: [] }, source: "" };
 let detailed = 0;
 
 const loadDetails = newest(async () => {
@@ -22,9 +22,8 @@ const loadDetails = newest(async () => {
 });
 
 /** @param {Details} details */
-function showDetails({ why, source, ports }) {
-  fill(byId("why"), why, () => why.trim().split("\n").map(whyLine));
-  byId("why-part").hidden = !why;
+function showDetails({ answer, source, ports }) {
+  showAnswer(answer);
   setText(byId("line"), source.trim());
   byId("line").hidden = !source;
   fill(byId("ports"), ports ?? [], () => (ports ?? []).map(portRow));
@@ -33,16 +32,6 @@ function showDetails({ why, source, ports }) {
 
 /** @param {string} place */
 const withoutFolder = (place) => place.replace(/^.*[\\/]/, "");
-
-/** A line that gives a node's place becomes a link to it. @param {string} line */
-function whyLine(line) {
-  const [, place, name] = line.match(/^ +(\S.*?:\d+) {2,}(.+)$/) ?? [];
-  const there = store.outline.nodes.filter((node) => place && `${node.file}:${node.line}` === place);
-  const node = there.find((n) => n.path === name) ?? (there.length === 1 ? there[0] : undefined);
-  if (!node) return element("p", "", line);
-  const link = button("event", () => select(node.uid), element("span", "name", name), " ", element("span", "faint", `line ${node.line}`));
-  return Object.assign(link, { title: place });
-}
 
 /** @param {Port} port */
 function portRow({ name, text, key, value }) {

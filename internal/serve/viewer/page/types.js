@@ -55,6 +55,9 @@
 
 /** @typedef {{asked: number, tick: Tick, running?: number[], board?: Record<string, unknown>}} Moment the tick asked for, or the nearest */
 /** @typedef {{name: string, text: string, key: string, value?: unknown}} Port */
-/** @typedef {{why: string, source: string, ports?: Port[]}} Details */
+/** @typedef {{text: string, uid?: number, tick?: number}} Span part of a sentence, which may name a node or a tick */
+/** @typedef {{uid: number, name: string, file: string, line: number}} Place */
+/** @typedef {{lines: Span[][], places: Place[]}} Answer */
+/** @typedef {{answer: Answer, source: string, ports?: Port[]}} Details */
 
 export {};

@@ -1,0 +1,33 @@
+package why
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/text/term"
+)
+
+func TestATraceCannotForgeASpan(t *testing.T) {
+	for _, text := range []string{"Vote", "tick 9", "{}n1{}", "{", "\x00n1\x00", "a\n  t.xml:1  Vote", "\xff\uE000"} {
+		x := New(record.Header{Nodes: []record.Node{
+			{UID: 1, Type: "Top", Name: "Top"},
+			{UID: 2, Parent: 1, Type: "A", Name: text, File: "t.xml", Line: 3},
+		}})
+		x.Add(record.Tick{Number: 7, Events: []record.Event{
+			{UID: 2, Kind: record.Start, Status: bt.Failure, Reason: text},
+			{UID: 1, Kind: record.Start, Status: bt.Failure},
+		}})
+		safe, got := term.Safe(text), x.Explain(1)
+		want := []Span{
+			{Text: "Top", UID: 1}, {Text: " failed at "}, {Text: "tick 7", Tick: 7}, {Text: " because "},
+			{Text: safe, UID: 2}, {Text: ` failed ("` + safe + `").`},
+		}
+		if diff := cmp.Diff([][]Span{want}, got.Lines); diff != "" || !slices.Equal(got.Places, []Place{{2, safe, "t.xml", 3}}) {
+			t.Errorf("%q has the places %v and the lines (-want +got)\n%s", text, got.Places, diff)
+		}
+	}
+}
