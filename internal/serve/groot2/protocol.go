@@ -1,5 +1,5 @@
 // Package groot2 speaks both sides of the protocol by which Groot2 watches a BehaviorTree.CPP 4 program.
-// docs/groot2.md has its caps, and where it differs.
+// docs/reference/groot2.md has its caps, and where it differs.
 package groot2
 
 import (

@@ -42,7 +42,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestTheManualListsEveryRule(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/checking.md")
+	page, err := os.ReadFile("../../../docs/tasks/checking.md")
 	if err != nil {
 		t.Fatal(err)
 	}
