@@ -92,22 +92,42 @@ var (
 	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
+// A reference is where a relative link leads.
+type reference struct{ path, anchor string }
+
+func (p page) references() (all []reference) {
+	for _, match := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(p.prose, ""), -1) {
+		if strings.Contains(match[1], ":") {
+			continue
+		}
+		file, anchor, _ := strings.Cut(match[1], "#")
+		target := p.path
+		if file != "" {
+			target = filepath.Join(filepath.Dir(p.path), file)
+		}
+		all = append(all, reference{target, anchor})
+	}
+	return all
+}
+
 func TestLinksResolve(t *testing.T) {
 	for _, p := range pages(t) {
-		for _, match := range link.FindAllStringSubmatch(codeSpan.ReplaceAllString(p.prose, ""), -1) {
-			if strings.Contains(match[1], ":") {
-				continue
-			}
-			file, anchor, _ := strings.Cut(match[1], "#")
-			target := p.path
-			if file != "" {
-				target = filepath.Join(filepath.Dir(p.path), file)
-			}
-			if _, err := os.Stat(target); err != nil {
+		for _, to := range p.references() {
+			if _, err := os.Stat(to.path); err != nil {
 				t.Errorf("%s: %v", p.path, err)
-			} else if anchor != "" && filepath.Ext(target) == ".md" && !hasHeading(readPage(t, target), anchor) {
-				t.Errorf("%s: no heading for %s", p.path, match[1])
+			} else if to.anchor != "" && filepath.Ext(to.path) == ".md" && !hasHeading(readPage(t, to.path), to.anchor) {
+				t.Errorf("%s: %s has no heading for #%s", p.path, to.path, to.anchor)
 			}
+		}
+	}
+}
+
+func TestTheIndexLinksEveryPage(t *testing.T) {
+	index := readPage(t, "README.md")
+	linked := index.references()
+	for _, path := range filesUnder(t, ".", ".md") {
+		if path != index.path && !slices.Contains(linked, reference{path: path}) {
+			t.Errorf("the index does not link %s", path)
 		}
 	}
 }

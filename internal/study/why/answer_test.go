@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func TestATraceCannotForgeASpan(t *testing.T) {
@@ -18,8 +18,8 @@ func TestATraceCannotForgeASpan(t *testing.T) {
 			{UID: 2, Parent: 1, Type: "A", Name: text, File: "t.xml", Line: 3},
 		}})
 		x.Add(record.Tick{Number: 7, Events: []record.Event{
-			{UID: 2, Kind: record.Start, Status: bt.Failure, Reason: text},
-			{UID: 1, Kind: record.Start, Status: bt.Failure},
+			{UID: 2, Kind: record.Start, Status: spec.Failure, Reason: text},
+			{UID: 1, Kind: record.Start, Status: spec.Failure},
 		}})
 		safe, got := term.Safe(text), x.Explain(1)
 		want := []Span{
