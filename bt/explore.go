@@ -39,7 +39,7 @@ func (internals) Explore(instance any) hook.Explorer {
 		case spec.WriteCount:
 			x.watchers, x.watched[watchedSlot(n).Index] = append(x.watchers, n), true
 		}
-		if n.ownAt >= 0 {
+		if _, hasState := n.bound.(marshalable); hasState && n.ownAt >= 0 {
 			x.stateful = append(x.stateful, n)
 		}
 	}
@@ -50,7 +50,9 @@ func watchedSlot(n *node) *value.Slot {
 	return n.ports[slices.IndexFunc(n.typ.Ports, func(p spec.Port) bool { return p.Role == spec.Watches })].slot
 }
 
-func (x *explorer) IsRunning(id int32) bool { return x.e.state.isRunning(&x.e.program.nodes[id]) }
+func (x *explorer) Status(id int32) spec.Status {
+	return spec.Status(x.e.state.status(&x.e.program.nodes[id]))
+}
 
 func (x *explorer) HasFaulted() bool { return x.e.phase == haltingAfterFault }
 

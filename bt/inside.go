@@ -90,3 +90,8 @@ func (internals) Trigger(context any) bool {
 	}
 	return c.program.nodes[c.node].typ.Trigger.Default
 }
+
+func (internals) Ports(context any) any {
+	c := context.(*Context)
+	return Ports{c.program.nodes[c.node].ports}
+}

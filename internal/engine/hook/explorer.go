@@ -20,7 +20,7 @@ type Explorer interface {
 
 	// HasFaulted reports whether the tick is halting the tree after a fault.
 	HasFaulted() bool
-	IsRunning(node int32) bool
+	Status(node int32) spec.Status
 }
 
 // A Pause is the time between two ticks of a search, as a decorator that holds instants must know it.

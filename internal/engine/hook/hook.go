@@ -27,6 +27,7 @@ var Engine interface {
 	Intercept(instance, interceptor any)
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
+	Ports(context any) (ports any)
 	Explore(instance any) Explorer
 }
 

@@ -54,6 +54,9 @@ func Entries(in *bt.Instance) (slots []*value.Slot, entries []value.Entry) {
 // At returns the outline index of the node that is being called.
 func At(c *bt.Context) int32 { return hook.Engine.At(c) }
 
+// Ports returns all the ports of the node that is being called.
+func Ports(c *bt.Context) bt.Ports { return hook.Engine.Ports(c).(bt.Ports) }
+
 // RunScript runs code in the scope of the node that is being called. An error in it is a fault.
 func RunScript(c *bt.Context, code string) { hook.Engine.RunScript(c, code) }
 

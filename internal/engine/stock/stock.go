@@ -17,7 +17,8 @@ import (
 var Builtins = catalog.New(inside.Builtins()...)
 
 // Types are those that every tool knows, in the order of the manual.
-var Types = withBuiltins(nav2.Types())
+// A gate that has no trigger of its own asks the simulation.
+var Types = withBuiltins(slices.Concat(nav2.Types(), []bt.Node{}))
 
 // Catalog holds them.
 var Catalog = catalog.New(Types...)

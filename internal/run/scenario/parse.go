@@ -23,6 +23,7 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 		"enums":      func(n *yaml.Node) { s.Enums = r.enums(n) },
 		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
 		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
+		"triggers":   func(n *yaml.Node) { s.Triggers = r.triggers(n) },
 		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
 		"values":     func(n *yaml.Node) { s.Values = r.choices(n) },
 		"properties": func(n *yaml.Node) { s.Properties = r.properties(n) },
@@ -72,6 +73,20 @@ func (r *reader) leaves(n *yaml.Node) (leaves []Leaf) {
 		leaves = append(leaves, leaf)
 	}
 	return leaves
+}
+
+func (r *reader) triggers(n *yaml.Node) (triggers []Leaf) {
+	for _, p := range r.pairs(n, "{DistanceController: [false, true]}") {
+		trigger := Leaf{Key: p.key}
+		if len(items(p.value)) == 0 {
+			r.want(p.value, "true or false, or several in [brackets]")
+		}
+		for _, item := range items(p.value) {
+			trigger.Results = append(trigger.Results, Truth(r.boolean(item)))
+		}
+		triggers = append(triggers, trigger)
+	}
+	return triggers
 }
 
 func (r *reader) atLeastOne(n *yaml.Node) []*yaml.Node {
@@ -137,9 +152,10 @@ func (r *reader) changes(n *yaml.Node) (changes []Change) {
 	for _, p := range r.pairs(n, "{3: {halt: true}}") {
 		c := Change{When: r.moment(p.key, "a tick number from 1, or a time with its unit such as 2.5s")}
 		r.fields(p.value, "{set: {battery: 10}}", fields{
-			"set":    func(n *yaml.Node) { c.Set = r.entries(n) },
-			"leaves": func(n *yaml.Node) { c.Leaves = r.leaves(n) },
-			"halt":   func(n *yaml.Node) { c.Halt = r.boolean(n) },
+			"set":      func(n *yaml.Node) { c.Set = r.entries(n) },
+			"leaves":   func(n *yaml.Node) { c.Leaves = r.leaves(n) },
+			"triggers": func(n *yaml.Node) { c.Triggers = r.triggers(n) },
+			"halt":     func(n *yaml.Node) { c.Halt = r.boolean(n) },
 		})
 		changes = append(changes, c)
 	}

@@ -24,6 +24,7 @@ type Scenario struct {
 	Enums      map[string]int
 	StandIns   []StandIn
 	Leaves     []Leaf
+	Triggers   []Leaf // of gates, with SUCCESS for true and FAILURE for false
 	At         []Change
 	Expect     []Expectation
 	Values     []Choice // for proofs, as are Properties; a single run has no use for them
@@ -46,7 +47,7 @@ type Entry struct {
 // A StandIn runs nodes of one type as another.
 type StandIn struct{ Type, As Text }
 
-// A Leaf scripts the mocks that its key matches.
+// A Leaf scripts the mocks, or the gates, that its key matches.
 type Leaf struct {
 	Key     Text
 	Results []Result // one per call, at least one; the last repeats
@@ -60,6 +61,14 @@ type Result struct {
 	Script  Text          // run after that
 }
 
+// Truth returns the Result that stands for a condition's or a trigger's value.
+func Truth(isTrue bool) Result {
+	if isTrue {
+		return Result{Status: spec.Success}
+	}
+	return Result{Status: spec.Failure}
+}
+
 // A Moment names a tick: by number, as the first at or after a time, or as the last.
 type Moment struct {
 	Tick int // 0 if it goes by Time or End
@@ -70,10 +79,11 @@ type Moment struct {
 
 // A Change is made before a tick.
 type Change struct {
-	When   Moment
-	Set    []Entry
-	Leaves []Leaf
-	Halt   bool
+	When     Moment
+	Set      []Entry
+	Leaves   []Leaf
+	Triggers []Leaf
+	Halt     bool
 }
 
 // An Expectation is checked after a tick.

@@ -38,7 +38,8 @@ func (s *Scenario) Write(w io.Writer) error {
 		standIns.add(standIn.Type.Text, text(standIn.As.Text))
 	}
 	root.add("stand_in", standIns.unlessEmpty())
-	root.add("leaves", leavesNode(block(), s.Leaves))
+	root.add("leaves", leavesNode(block(), s.Leaves, resultNode))
+	root.add("triggers", leavesNode(block(), s.Triggers, truthNode))
 	root.add("at", changesNode(s.At))
 	root.add("expect", expectationsNode(s.Expect))
 	root.add("values", choicesNode(s.Values))
@@ -51,9 +52,9 @@ func (s *Scenario) Write(w io.Writer) error {
 	return err
 }
 
-func leavesNode(m mapping, leaves []Leaf) *yaml.Node {
+func leavesNode(m mapping, leaves []Leaf, item func(Result) *yaml.Node) *yaml.Node {
 	for _, leaf := range leaves {
-		results := list(leaf.Results, resultNode)
+		results := list(leaf.Results, item)
 		if len(leaf.Results) == 1 {
 			results = results.Content[0]
 		}
@@ -61,6 +62,8 @@ func leavesNode(m mapping, leaves []Leaf) *yaml.Node {
 	}
 	return m.unlessEmpty()
 }
+
+func truthNode(r Result) *yaml.Node { return scalar(r.Status == spec.Success) }
 
 func resultNode(r Result) *yaml.Node {
 	status := text(r.Status.String())
@@ -80,7 +83,8 @@ func changesNode(changes []Change) *yaml.Node {
 	for _, c := range changes {
 		m := flow()
 		m.add("set", entriesNode(c.Set))
-		m.add("leaves", leavesNode(flow(), c.Leaves))
+		m.add("leaves", leavesNode(flow(), c.Leaves, resultNode))
+		m.add("triggers", leavesNode(flow(), c.Triggers, truthNode))
 		m.add("halt", optional(c.Halt, scalar(true)))
 		all.Content = append(all.Content, scalar(c.When), m.Node)
 	}

@@ -12,6 +12,7 @@ import (
 func (s *Simulation) Change(c scenario.Change) error {
 	var mistakes source.List
 	s.checkLeaves(c.Leaves, &mistakes)
+	s.checkTriggers(c.Triggers, &mistakes)
 	if err := mistakes.Err(); err != nil {
 		return err
 	}
@@ -23,7 +24,7 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 	halt := false
 	for _, c := range changes {
 		s.setAll(c.Set)
-		s.script(c.Leaves)
+		s.script(c.Leaves, c.Triggers)
 		halt = halt || c.Halt
 	}
 	if halt {

@@ -12,11 +12,13 @@ import (
 // checkKeys finds, before the run, the keys of a scenario that would silently do nothing.
 func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
 	s.checkLeaves(sc.Leaves, mistakes)
+	s.checkTriggers(sc.Triggers, mistakes)
 	entries := s.entryNames()
 	s.checkWrites(sc.Blackboard, entries)
 	for _, c := range sc.At {
 		s.checkWrites(c.Set, entries)
 		s.checkLeaves(c.Leaves, mistakes)
+		s.checkTriggers(c.Triggers, mistakes)
 	}
 	for _, e := range sc.Expect {
 		for _, key := range slices.Concat(e.Started, e.Halted, e.Running, e.NotTicked) {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
@@ -59,17 +60,36 @@ type Cue struct {
 	Started time.Duration // when the mock last started
 }
 
-// Results returns those that a mock has yet to give. A mock that no key matches has none.
-func (s *Simulation) Results(uid int) []scenario.Result { return s.mocks[uid-1].results }
-
-// Cue returns how far a mock is.
-func (s *Simulation) Cue(uid int) Cue {
-	return Cue{len(s.mocks[uid-1].results), s.mocks[uid-1].started}
+// scriptOf returns the state of a mock or of a gate's trigger, or nil.
+func (s *Simulation) scriptOf(uid int) *mockState {
+	return cmp.Or(s.mocks[uid-1], s.triggers[int32(uid-1)])
 }
 
-// SetCue puts a mock back at a place in results, which is what Results returned before.
+// Results returns those that a mock or a trigger has yet to give. One that no key matches has none, like any other node.
+func (s *Simulation) Results(uid int) []scenario.Result {
+	if state := s.scriptOf(uid); state != nil {
+		return state.results
+	}
+	return nil
+}
+
+// Cue returns how far a mock or a trigger is.
+func (s *Simulation) Cue(uid int) Cue {
+	state := s.scriptOf(uid)
+	return Cue{len(state.results), state.started}
+}
+
+// SetCue puts it back at a place in results, which is what Results returned before.
 func (s *Simulation) SetCue(uid int, results []scenario.Result, cue Cue) {
-	*s.mocks[uid-1] = mockState{results[len(results)-cue.Left:], cue.Started}
+	*s.scriptOf(uid) = mockState{results[len(results)-cue.Left:], cue.Started}
+}
+
+func (state *mockState) take() *scenario.Result {
+	result := &state.results[0]
+	if len(state.results) > 1 {
+		state.results = state.results[1:]
+	}
+	return result
 }
 
 // IsScripted reports whether some key of the scenario's leaves has matched the mock.
@@ -84,13 +104,10 @@ func (c Call) Scripted() bt.Status {
 	if !c.IsScripted() {
 		return bt.Success
 	}
-	result := &state.results[0]
-	if now-state.started < result.After {
+	if now-state.started < state.results[0].After {
 		return bt.Running
 	}
-	if len(state.results) > 1 {
-		state.results = state.results[1:]
-	}
+	result := state.take()
 	if result.Status.IsFinished() {
 		for _, output := range result.Outputs {
 			c.Ports.Set(c.Context, output.Key.Text, output.Value)
@@ -102,12 +119,17 @@ func (c Call) Scripted() bt.Status {
 	return bt.Status(result.Status)
 }
 
-// script gives each mock the leaf that matches it best, if any does, and starts its count again.
-func (s *Simulation) script(leaves []scenario.Leaf) {
+// script gives each mock and each gate the key that matches it best, if any does, and starts its count again.
+func (s *Simulation) script(leaves, triggers []scenario.Leaf) {
+	s.scriptEach(leaves, func(node int32) *mockState { return s.mocks[node] })
+	s.scriptEach(triggers, func(node int32) *mockState { return s.triggers[node] })
+}
+
+func (s *Simulation) scriptEach(leaves []scenario.Leaf, stateOf func(node int32) *mockState) {
 	best := map[int32]closeness{}
 	for _, leaf := range leaves {
 		for _, m := range s.names.find(leaf.Key.Text) {
-			if state := s.mocks[m.node]; state != nil && m.closeness > best[m.node] {
+			if state := stateOf(m.node); state != nil && m.closeness > best[m.node] {
 				best[m.node], state.results = m.closeness, leaf.Results
 			}
 		}

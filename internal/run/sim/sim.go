@@ -42,7 +42,8 @@ type Simulation struct {
 	outline  *outline.Outline
 	header   record.Header
 	behavior Behavior
-	mocks    []*mockState // by node; nil for a node that is no mock
+	mocks    []*mockState         // by node; nil for a node that is no mock
+	triggers map[int32]*mockState // by gate
 	names    *names
 	notices  []*source.Error
 
@@ -82,6 +83,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	}
 	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
 	s.header, s.mocks = record.NewHeader(s.outline), newMocks(s.outline)
+	s.triggers = newTriggers(s.outline)
 	s.header.Enums = inside.Enums(tree)
 	s.names = newNames(s.header.Nodes, p)
 	s.running = make([]bool, len(s.outline.Nodes))
@@ -96,7 +98,8 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.plan(sc)
 	s.watchdog()
 	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
-	s.script(sc.Leaves)
+	inside.SetTriggers(s.instance, s.Trigger)
+	s.script(sc.Leaves, sc.Triggers)
 	s.setAll(sc.Blackboard)
 	return s, nil
 }

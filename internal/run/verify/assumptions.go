@@ -8,8 +8,11 @@ import (
 
 // assumptions says what an answer rests on.
 func (w *world) assumptions() []string {
-	var conditions, free, pinned, passing, standIns, varying []string
+	var conditions, free, pinned, gates, passing, standIns, varying []string
 	for i, n := range w.nodes {
+		if n.Rules().HasTrigger() && !w.isPinned(int32(i)) {
+			gates = append(gates, n.Type)
+		}
 		switch node := int32(i); {
 		case n.StandIn != "":
 			standIns = append(standIns, n.Type+" as "+n.StandIn)
@@ -35,6 +38,7 @@ func (w *world) assumptions() []string {
 	add(conditions, "Conditions are true or false for a whole tick, the same wherever type and ports are")
 	add(free, "Other mocks may return SUCCESS, FAILURE or RUNNING on any call, and write nothing")
 	add(pinned, "Pinned mocks do what the scenario says")
+	add(gates, "The triggers of these gates may be true or false in any tick")
 	add(passing, "Unknown decorators pass their child's status through")
 	add(standIns, "Stand-ins run in place of unknown types")
 	add(varying, "These entries take any of their listed values before each tick")

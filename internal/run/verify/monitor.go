@@ -151,7 +151,7 @@ func (m *monitor) fillBoard(truthOf func(fact int32) bool) {
 			answer = a.truth || a.fact != none && truthOf(a.fact)
 		case running:
 			for _, node := range a.nodes {
-				answer = answer || m.world.engine.IsRunning(node)
+				answer = answer || m.world.engine.Status(node) == spec.Running
 			}
 		}
 		m.board.Entries[a.slot].Set(value.OfBool(answer))

@@ -46,7 +46,7 @@ func (s *search) tickBetween(from, to int32) ending {
 type recorder struct {
 	*ticker
 	run     *Run
-	results [][]scenario.Result // by node, for the mocks that are not conditions
+	results [][]scenario.Result // by node, for the triggers and the mocks that are not conditions
 	told    []truth             // by fact: what the scenario says so far
 }
 
@@ -56,7 +56,7 @@ func newRecorder(t *ticker) *recorder {
 		ticker: t, results: make([][]scenario.Result, len(t.nodes)), told: slices.Repeat([]truth{isTrue}, len(t.facts)),
 		run: &Run{project: t.project, Scenario: &scenario.Scenario{
 			Main: given.Main, Period: given.Period, Blackboard: given.Blackboard, Enums: given.Enums, StandIns: given.StandIns,
-			Leaves: slices.Clone(given.Leaves),
+			Leaves: slices.Clone(given.Leaves), Triggers: slices.Clone(given.Triggers),
 		}},
 	}
 }
@@ -97,10 +97,7 @@ func (r *recorder) add(state []byte, options []int) {
 }
 
 func (r *recorder) leavesOf(fact int32) (leaves []scenario.Leaf) {
-	result := scenario.Result{Status: spec.Failure}
-	if r.truths[fact] == isTrue {
-		result.Status = spec.Success
-	}
+	result := scenario.Truth(r.truths[fact] == isTrue)
 	for _, node := range r.facts[fact].leaves {
 		leaves = append(leaves, r.leaf(node, result))
 	}
@@ -116,8 +113,12 @@ func (r *recorder) finish() *Run {
 		for n := len(results); n > 1 && results[n-1].Status == results[n-2].Status; n-- {
 			results = results[:n-1] // the last one repeats
 		}
-		if len(results) > 1 || len(results) == 1 && results[0].Status != spec.Success {
-			r.run.Scenario.Leaves = append(r.run.Scenario.Leaves, r.leaf(int32(node), results...))
+		list, usual := &r.run.Scenario.Leaves, spec.Success
+		if rules := r.rules[node]; rules.HasTrigger() {
+			list, usual = &r.run.Scenario.Triggers, scenario.Truth(rules.Trigger.Default).Status
+		}
+		if len(results) > 1 || len(results) == 1 && results[0].Status != usual {
+			*list = append(*list, r.leaf(int32(node), results...))
 		}
 	}
 	return r.run

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -30,7 +31,7 @@ type ticker struct {
 	inputs    map[string]uint32
 	scratch   []byte
 
-	onCall func(node int32, result spec.Status) // hears what the free mocks return
+	onCall func(node int32, result spec.Status) // hears what the free mocks and triggers give
 }
 
 // A chooser picks one of so many options. The point is where the tick is, or noPoint.
@@ -71,6 +72,7 @@ func newTicker(w *world, m *monitor) *ticker {
 	}
 	w.answer = t.call
 	inside.Intercept(w.instance, t)
+	inside.SetTriggers(w.instance, t.trigger)
 	return t
 }
 
@@ -104,10 +106,7 @@ func (t *ticker) call(c sim.Call) bt.Status {
 		return c.Scripted()
 	}
 	node := int32(c.UID - 1)
-	point := node
-	if t.inHalt > 0 {
-		point = noPoint
-	}
+	point := t.pointAt(node)
 	if fact := t.factOf[node]; fact != none {
 		if t.truthOf(fact, point) {
 			return bt.Success
@@ -119,6 +118,29 @@ func (t *ticker) call(c sim.Call) bt.Status {
 		t.onCall(node, spec.Status(result))
 	}
 	return result
+}
+
+func (t *ticker) pointAt(node int32) int32 {
+	if t.inHalt > 0 {
+		return noPoint
+	}
+	return node
+}
+
+// trigger leaves a gate's trigger free, in the ticks in which the gate's Spec says that it can matter.
+func (t *ticker) trigger(node int32) bool {
+	if t.isPinned(node) {
+		return t.sim.Trigger(node)
+	}
+	rules := t.rules[node]
+	fires := rules.Trigger.Default
+	if rules.Flow != spec.Gate || rules.Withholds.At(t.engine.Status(node), t.engine.Status(node+1)) {
+		fires = fires == (t.choose(2, t.pointAt(node)) == 0)
+	}
+	if t.onCall != nil {
+		t.onCall(node, scenario.Truth(fires).Status)
+	}
+	return fires
 }
 
 func (t *ticker) truthOf(fact, point int32) bool {
@@ -137,7 +159,7 @@ var errEndless = errors.New("the tick does not seem to end; look for retries wit
 func (t *ticker) Before(node int32) bt.Status {
 	if len(t.monitor.byNode[node]) > 0 {
 		t.monitor.note(node, ticked)
-		if !t.engine.IsRunning(node) {
+		if t.engine.Status(node) != spec.Running {
 			t.monitor.note(node, started)
 		}
 	}
@@ -226,7 +248,7 @@ func (t *ticker) nextState(to []byte, period time.Duration) []byte {
 	}
 	for _, pin := range t.pinned {
 		cue := t.sim.Cue(pin.uid)
-		if cue.Started = max(cue.Started-period, -pin.longest); !t.engine.IsRunning(int32(pin.uid - 1)) {
+		if cue.Started = max(cue.Started-period, -pin.longest); t.engine.Status(int32(pin.uid-1)) != spec.Running {
 			cue.Started = 0
 		}
 		t.sim.SetCue(pin.uid, pin.results, cue)

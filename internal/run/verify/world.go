@@ -40,7 +40,7 @@ type world struct {
 
 const none = -1
 
-// A pinned mock does what the scenario says.
+// A pinned mock or trigger does what the scenario says.
 type pinned struct {
 	uid     int
 	results []scenario.Result
@@ -116,7 +116,7 @@ func (w *world) declareWrites(node int32, code string) {
 func (w *world) isMock(node int32) bool { return w.sim.IsMock(int(node) + 1) }
 
 func (w *world) isPinned(node int32) bool {
-	return w.isMock(node) && len(w.sim.Results(int(node)+1)) > 0
+	return len(w.sim.Results(int(node)+1)) > 0
 }
 
 // findFacts sorts the free mocks into facts and others. Those that a property names are conditions too.

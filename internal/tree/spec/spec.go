@@ -110,6 +110,17 @@ type Phases struct {
 	MidRun  bool `json:"mid_run,omitempty"`  // its child is RUNNING, and is halted if it is not ticked
 }
 
+// At reports whether p has the phase in which a decorator and its child have these statuses.
+func (p Phases) At(own, child Status) bool {
+	switch {
+	case own == Idle:
+		return p.AtStart
+	case child == Running:
+		return p.MidRun
+	}
+	return p.Between
+}
+
 // UnlessRunning are the Phases of a decorator that lets a started child run to its end.
 var UnlessRunning = Phases{AtStart: true, Between: true}
 
