@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
@@ -36,8 +37,9 @@ type bruteWorld struct {
 
 type bruteAction struct{}
 
-func (*bruteAction) OnStart(c *bt.Context) bt.Status {
-	w := c.Agent().(*bruteWorld)
+func (*bruteAction) OnStart(c *bt.Context) bt.Status { return c.Agent().(*bruteWorld).choose() }
+
+func (w *bruteWorld) choose() bt.Status {
 	if w.taken == len(w.choices) {
 		w.choices = append(w.choices, 0)
 	}
@@ -196,9 +198,10 @@ func restored(t *rapid.T, tree *bt.Tree, w *bruteWorld, saved []byte, current *v
 	if err := in.Restore(saved); err != nil {
 		t.Fatal(err)
 	}
+	inside.SetTriggers(in, func(int32) bool { return w.choose() == bt.Success })
 	in.Observe(func(e bt.Event) {
 		if e.Node.UID() != 0 && e.Kind != bt.EventFault {
-			current.see(e.Node.Path(), e.Kind.String(), bt.Status(e.Status))
+			current.see(e.Node.Path(), e.Kind.String(), e.Status)
 		}
 	})
 	return in

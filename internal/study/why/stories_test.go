@@ -41,8 +41,8 @@ func TestStories(t *testing.T) {
 		}
 	}
 	for _, typ := range stock.Types {
-		if id := typ.ID; !covered[id] {
-			t.Errorf("no story ticks a %s whose rules are known", id)
+		if id := string(typ.Flow); !covered[id] {
+			t.Errorf("no story ticks a node whose flow is %s", id)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func retell(t *testing.T, lines []string, covered map[string]bool) string {
 		for _, tick := range ticks[:number] {
 			x.Add(tick)
 			for _, e := range tick.Events {
-				covered[x.nodes[e.UID].Rules().ID] = true
+				covered[string(x.nodes[e.UID].Rules().Flow)] = true
 			}
 		}
 		sentences, _, _ := strings.Cut(x.Explain(uids[0]).Text, "\n  ")
