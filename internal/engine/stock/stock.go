@@ -18,7 +18,9 @@ var Builtins = catalog.New(inside.Builtins()...)
 
 // Types are those that every tool knows, in the order of the manual.
 // A gate that has no trigger of its own asks the simulation.
-var Types = withBuiltins(slices.Concat(nav2.Types(), []bt.Node{}))
+var Types = withBuiltins(slices.Concat(nav2.Types(), []bt.Node{
+	nav2.DistanceController(nil),
+}))
 
 // Catalog holds them.
 var Catalog = catalog.New(Types...)
