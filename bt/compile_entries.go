@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -65,8 +66,9 @@ func (c *compiler) declare(slot *value.Slot, use slotUse) {
 		}
 		related := use.typ.Accepts(other.typ) || other.typ.Accepts(use.typ)
 		if !related || !use.feeds(other) || !other.feeds(use) {
-			c.errors.Addf(use.attr.Pos, "entry %q is a %v for port %q of %s, but a %v for port %q of %s at %v",
-				slot.Key, use.typ, use.attr.Name, use.nodeType, other.typ, other.attr.Name, other.nodeType, other.attr.Pos)
+			c.errors.Add(source.Errorf(use.attr.Pos, "entry %q is a %v for port %q of %s, but a %v for port %q of %s at %v",
+				slot.Key, use.typ, use.attr.Name, use.nodeType, other.typ, other.attr.Name, other.nodeType, other.attr.Pos).
+				Relate(other.attr.Pos, "here it is a %v", other.typ))
 			return
 		}
 	}

@@ -37,7 +37,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 		case t.OtherPorts:
 			b.bindValue(b.newBinding(a.Name, value.AnyType), a, spec.Input)
 		default:
-			b.failf(a.Pos, "%s has no port %q%s", d.Type, a.Name, suggestPort(a.Name, d.Node, t))
+			b.fail(unknownPort(a, d.Node, t))
 		}
 	}
 	for _, offset := range t.catchAll {
@@ -46,18 +46,23 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 	return b.ok
 }
 
-// suggestPort passes over the ports that d sets, since it cannot have meant one twice.
-func suggestPort(typo string, d *def.Node, t *nodeType) string {
-	unset := slices.DeleteFunc(slices.Collect(t.PortNames()), func(name string) bool { return d.Attr(name) != nil })
-	if hint := source.Suggest(typo, slices.Values(unset)); hint != "" || len(t.Ports) == 0 {
-		return hint
+// unknownPort does not suggest the ports that d sets, since it cannot have meant one twice.
+func unknownPort(a *def.Attr, d *def.Node, t *nodeType) error {
+	names, otherwise := slices.Collect(t.PortNames()), ""
+	if len(names) > 0 {
+		otherwise = "; it has " + strings.Join(names, ", ")
 	}
-	return "; it has " + strings.Join(slices.Collect(t.PortNames()), ", ")
+	unset := slices.DeleteFunc(names, func(name string) bool { return d.Attr(name) != nil })
+	return source.Errorf(a.Pos, "%s has no port %q", d.Type, a.Name).Suggest(a.Name, slices.Values(unset), otherwise)
+}
+
+func (b *portBinder) fail(mistake error) {
+	b.errors.Add(mistake)
+	b.ok = false
 }
 
 func (b *portBinder) failf(pos source.Pos, format string, args ...any) {
-	b.errors.Addf(pos, format, args...)
-	b.ok = false
+	b.fail(source.Errorf(pos, format, args...))
 }
 
 func (b *portBinder) newBinding(name string, typ *value.Type) *binding {
@@ -117,7 +122,7 @@ func (b *portBinder) bindValue(port *binding, a *def.Attr, direction spec.Direct
 		return
 	}
 	if direction == spec.Output {
-		b.failf(a.Pos, "%s: %q is an output, so it needs an entry in braces, as in {%.40s}", b.d.Type, a.Name, a.Spelled())
+		b.fail(source.Errorf(a.Pos, "%s: %q is an output, so it needs an entry in braces, as in {%.40s}", b.d.Type, a.Name, a.Spelled()).WithFix(a.Braced()))
 		return
 	}
 	literal := a.Go

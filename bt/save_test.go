@@ -21,6 +21,8 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/btxml"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/nav2"
 )
 
@@ -369,4 +371,30 @@ func TestRestoredClockRunsWhileNoNodeReadsIt(t *testing.T) {
 		in.Set("away", false)
 		wantTick(t, in, bt.Success)
 	})
+}
+
+func TestRestoreKnowsWhatEachMemoryHolds(t *testing.T) {
+	two := []bt.Node{bt.AlwaysSuccess(), bt.AlwaysSuccess()}
+	for _, c := range []struct {
+		node     bt.Node
+		memory   []byte
+		possible bool
+	}{
+		{bt.Sequence(two...), []byte{2, 0, 0, 0}, true},
+		{bt.Sequence(two...), []byte{4, 0, 0, 0}, false},  // a third child
+		{bt.Repeat(-1, two[0]), []byte{4, 0, 0, 0}, true}, // the same bytes as a count
+		{bt.RunOnce(two[0]), []byte{byte(bt.Failure)}, true},
+		{bt.RunOnce(two[0]), []byte{9}, false},
+		{bt.Builtin("Hold").With("msec", 5).Children(two[0]), []byte{8: byte(bt.Running), 9: 1}, false},
+	} {
+		in := bt.MustCompile(c.node).New()
+		data, err := in.Save()
+		wantNoError(t, err)
+		state, err := saved.Decode(data)
+		wantNoError(t, err)
+		state.Nodes = []saved.Node{{Memory: c.memory}}
+		if err := in.Restore(state.Encode()); (err == nil) != c.possible {
+			t.Errorf("%s with the memory %v: %v", inside.Def(c.node).Type, c.memory, err)
+		}
+	}
 }

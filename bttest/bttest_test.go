@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -57,5 +58,32 @@ func TestAWrongNodeFailsTheTest(t *testing.T) {
 		if err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("want a failure with %q, got %v:\n%s", want, err, out)
 		}
+	}
+}
+
+type knock struct {
+	Times bt.In[int] `port:"times"`
+	heard *[]int
+}
+
+func (k *knock) Do(c *bt.Context) bt.Status {
+	*k.heard = append(*k.heard, k.Times.Get(c))
+	return bt.Success
+}
+
+func TestPortsThatATypeWasGivenApply(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"tree.xml":    `<root BTCPP_format="4"><BehaviorTree><Sequence><Knock/><Knock times="1"/></Sequence></BehaviorTree></root>`,
+		"knocks.yaml": "{tree: tree.xml, expect: {1: {status: SUCCESS}}}",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var heard []int
+	bttest.Run(t, dir, bt.Instant("Knock", knock{heard: &heard}).With("times", 3))
+	if want := []int{3, 1}; !slices.Equal(heard, want) {
+		t.Errorf("it knocked %v times, want %v", heard, want)
 	}
 }

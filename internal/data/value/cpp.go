@@ -38,10 +38,10 @@ func (t *Type) Cpp() string {
 // OfCppType returns the basic type, or the slice of one, that Cpp spells so. Any other gives AnyType.
 func OfCppType(spelled string) *Type {
 	for _, basic := range basicTypes {
-		switch {
-		case spelled == basic.cpp:
+		switch spelled {
+		case basic.cpp:
 			return TypeOf(basic.Type)
-		case spelled == "std::vector<"+basic.cpp+">":
+		case "std::vector<" + basic.cpp + ">":
 			return TypeOf(reflect.SliceOf(basic.Type))
 		}
 	}

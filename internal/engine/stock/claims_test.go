@@ -99,7 +99,7 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 		})
 		cutsOneOff := t.gave != spec.Running && (!ticksAllRunning || slices.ContainsFunc(t.calls, func(c call) bool { return c.gave == spec.Running }))
 		ticksAll := t.before == spec.Running || len(t.calls) == children
-		return (t.gave != spec.Running || ticksAllRunning && ticksAll) && !(u.WaitsForAll && cutsOneOff) &&
+		return (t.gave != spec.Running || ticksAllRunning && ticksAll) && (!u.WaitsForAll || !cutsOneOff) &&
 			(u.WaitsForAll || u.PortFor(spec.Successes) != nil)
 	case spec.Branch:
 		asksFirst := u.Rechecks || len(t.wasRunning) == 0 || t.wasRunning[0] == 0

@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/ticktree/ticktree/internal/tree/spec"
+import (
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 var actionRerun = &rule{
 	name: "action-rerun",
@@ -14,7 +17,8 @@ var actionRerun = &rule{
 		for i, child := range n.children {
 			if action := child.firstAction(); action != nil && child.atOnce.Has(n.rules.GoOn) {
 				if later := firstRunner(n.children[i+1:]); later != nil {
-					p.report(child, child.Pos, Note, "the action %s can run again on every tick while %s is RUNNING; put only cheap conditions first in a %s", action, later, n.Type)
+					p.add(child, Note, source.Errorf(child.Pos, "the action %s can run again on every tick while %s is RUNNING; put only cheap conditions first in a %s", action, later, n.Type).
+						Relate(later.Pos, "the node that is RUNNING meanwhile"))
 				}
 			}
 		}

@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/ticktree/ticktree/internal/tree/spec"
+import (
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 var literalOutput = &rule{
 	name: "literal-output",
@@ -14,7 +17,8 @@ var literalOutput = &rule{
 		for _, a := range n.Attrs {
 			_, isKey := a.Key()
 			if port := n.rules.Port(a.Name); port != nil && port.Direction == spec.Output && !isKey && !a.IsBlank() && a.Text != "=" {
-				p.report(n, a.Pos, Warning, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text)
+				p.add(n, Warning, source.Errorf(a.Pos, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text).
+					WithFix(a.Braced()))
 			}
 		}
 	},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -31,6 +32,7 @@ var parallelStuck = &rule{
 		if spare := total - skips - need; spare >= 0 {
 			cure = fmt.Sprintf(`%s="%d", which the others can reach`, n.rules.NameFor(spec.Failures), spare+1)
 		}
-		p.report(n, n.Pos, Warning, "this %s can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write %s", n.Type, skippers[0], cure)
+		p.add(n, Warning, source.Errorf(n.Pos, "this %s can stay RUNNING for as long as %s is skipped, since a skipped child counts towards neither threshold; write %s", n.Type, skippers[0], cure).
+			Relate(skippers[0].Pos, "the child that can be skipped"))
 	},
 }

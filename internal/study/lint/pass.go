@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -43,7 +42,12 @@ func (p *pass) run() {
 }
 
 func (p *pass) report(n *node, pos source.Pos, severity Severity, format string, args ...any) {
+	p.add(n, severity, source.Errorf(pos, format, args...))
+}
+
+// add is report for a finding that has related places or a fix.
+func (p *pass) add(n *node, severity Severity, finding *source.Error) {
 	if !slices.Contains(silenced(n.Node), p.rule.name) {
-		p.found.add(pos, severity, p.rule.name, fmt.Sprintf(format, args...))
+		p.found.addError(finding, severity, p.rule.name)
 	}
 }

@@ -38,16 +38,18 @@ var portType = &rule{
 			}
 			entry := p.outline.Resolve(n.scope, key)
 			if given, ok := p.entries.literals[entry]; ok && !p.entries.written[entry] && misfits(given.Text, port) {
-				p.report(n, given.Pos, Warning, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; correct it, or put it in braces if it names an entry",
-					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line())
+				p.add(n, Warning, source.Errorf(given.Pos, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; correct it, or put it in braces if it names an entry",
+					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line()).
+					Relate(a.Pos, "the port that reads it"))
 			}
 			switch first, seen := p.typed[entry]; {
 			case family == "":
 			case !seen:
 				p.typed[entry] = typedPort{n, port, a.Pos}
 			case typeFamily(first.port.Type) != family && (!n.isCompiled() || !first.node.isCompiled()):
-				p.report(n, a.Pos, Warning, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
-					a.Name, key, port.Type, first.port.Name, first.node.Type, filepath.Base(first.pos.File()), first.pos.Line(), first.port.Type)
+				p.add(n, Warning, source.Errorf(a.Pos, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
+					a.Name, key, port.Type, first.port.Name, first.node.Type, filepath.Base(first.pos.File()), first.pos.Line(), first.port.Type).
+					Relate(first.pos, "here it is %s", first.port.Type))
 			}
 		}
 	},

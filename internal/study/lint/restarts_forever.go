@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -25,8 +26,9 @@ var restartsForever = &rule{
 				continue
 			}
 			if later := firstRunner(n.children[i+1:]); later != nil {
-				p.report(child, child.Pos, Warning, "%s always takes more than one tick, so whenever %s is RUNNING the %s starts it again and halts %[2]s, for ever; move it out of the %[3]s, or use a %s",
-					child, later, n.Type, resumingTwin(n))
+				p.add(child, Warning, source.Errorf(child.Pos, "%s always takes more than one tick, so whenever %s is RUNNING the %s starts it again and halts %[2]s, for ever; move it out of the %[3]s, or use a %s",
+					child, later, n.Type, resumingTwin(n)).
+					Relate(later.Pos, "the node that is halted"))
 			}
 		}
 	},

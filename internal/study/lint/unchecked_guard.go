@@ -1,6 +1,9 @@
 package lint
 
-import "github.com/ticktree/ticktree/internal/tree/spec"
+import (
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 var uncheckedGuard = &rule{
 	name: "unchecked-guard",
@@ -16,7 +19,8 @@ var uncheckedGuard = &rule{
 				continue
 			}
 			if later := firstRunner(n.children[i+1:]); later != nil {
-				p.report(child, child.Pos, Note, "%s is not checked again while %s is RUNNING; if it must hold throughout, use a ReactiveSequence", child, later)
+				p.add(child, Note, source.Errorf(child.Pos, "%s is not checked again while %s is RUNNING; if it must hold throughout, use a ReactiveSequence", child, later).
+					Relate(later.Pos, "the node that is RUNNING meanwhile"))
 			}
 		}
 	},

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -21,11 +20,12 @@ var unknownPort = &rule{
 			if !a.IsPort() || n.rules.Port(a.Name) != nil {
 				continue
 			}
-			severity, hint := Note, source.Suggest(a.Name, slices.Values(unset))
+			severity := Note
 			if p.given != nil || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
 				severity = Warning
 			}
-			p.report(n, a.Pos, severity, "the model of %s has no port %q%s", n.Type, a.Name, cmp.Or(hint, "; remove it, or add it to the model"))
+			p.add(n, severity, source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).
+				Suggest(a.Name, slices.Values(unset), "; remove it, or add it to the model"))
 		}
 	},
 }

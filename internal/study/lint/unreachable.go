@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -14,25 +15,26 @@ var unreachable = &rule{
 	good: "<Fallback>\n  <Drive/>\n  <Beep/>\n</Fallback>",
 	check: func(p *pass, n *node) {
 		for i, child := range n.children {
-			if why := n.blocks(i); why != "" {
-				p.report(child, child.Pos, Warning, "%s is never ticked: %s; change that, or remove this node", child, why)
+			if why, culprit := n.blocks(i); why != "" {
+				p.add(child, Warning, source.Errorf(child.Pos, "%s is never ticked: %s; change that, or remove this node", child, why).
+					Relate(culprit.Pos, "the node that stands in the way"))
 			}
 		}
 	},
 }
 
-// blocks says why n never ticks its child i, or returns "".
-func (n *node) blocks(i int) string {
-	needs := func(earlier []*node, wanted, orElse spec.Set) string {
+// blocks says why n never ticks its child i and which node is to blame, or returns "".
+func (n *node) blocks(i int) (why string, culprit *node) {
+	needs := func(earlier []*node, wanted, orElse spec.Set) (string, *node) {
 		for _, c := range earlier {
 			if !c.can.Has(wanted | orElse) {
-				return fmt.Sprintf("the %s gets here only after %s from %s (line %d), which can only return %s", n.Type, wanted, c, c.Pos.Line(), c.can)
+				return fmt.Sprintf("the %s gets here only after %s from %s (line %d), which can only return %s", n.Type, wanted, c, c.Pos.Line(), c.can), c
 			}
 		}
-		return ""
+		return "", nil
 	}
 	if !n.isKnown() {
-		return ""
+		return "", nil
 	}
 	switch earlier, rules := n.children[:i], n.rules; rules.Flow {
 	case spec.InOrder, spec.Reactive, spec.Overlap:
@@ -51,12 +53,12 @@ func (n *node) blocks(i int) string {
 		}
 		onHalt, known := rules.Flag(spec.OnHalt)
 		if (known && !onHalt || !rules.TicksInHalt()) && !slices.ContainsFunc(earlier, func(c *node) bool { return c.can.Has(spec.Fails) }) {
-			return "nothing before it in the " + n.Type + " can fail"
+			return "nothing before it in the " + n.Type + " can fail", n
 		}
 	case spec.Repeating:
 		if rules.Text(spec.Rounds) == "0" {
-			return rules.NameFor(spec.Rounds) + " is 0"
+			return rules.NameFor(spec.Rounds) + " is 0", n
 		}
 	}
-	return ""
+	return "", nil
 }

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -16,7 +17,8 @@ var whileSkips = &rule{
 		}
 		for i := 1; i < len(n.children); i++ {
 			if step, next := n.children[i-1], n.children[i]; step.has(def.While) && !next.has(def.While) {
-				p.report(step, step.Attr(def.While).Pos, Note, "when _while is false %s is skipped, and %s runs anyway; to stop there, put _while on the %s", step, next, n.Type)
+				p.add(step, Note, source.Errorf(step.Attr(def.While).Pos, "when _while is false %s is skipped, and %s runs anyway; to stop there, put _while on the %s", step, next, n.Type).
+					Relate(next.Pos, "the node that runs anyway"))
 			}
 		}
 	},

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -162,6 +164,19 @@ func (a *Attr) Key() (string, bool) {
 		return a.Name, true
 	}
 	return key, key != "" && key != "@" && !strings.ContainsAny(key, "{}")
+}
+
+// Braced returns the fix that turns a's literal into a reference to the entry of that name, or nil if no entry could have it.
+func (a *Attr) Braced() *source.Fix {
+	isNoName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	if first, _ := utf8.DecodeRuneInString(a.Text); !unicode.IsLetter(first) || strings.ContainsFunc(a.Text, isNoName) {
+		return nil
+	}
+	start := a.PosAt(0)
+	if !strings.HasPrefix(start.Rest(), a.Text) { // it is from Go, or has entities
+		return nil
+	}
+	return source.Replace("put it in braces", start.Cover(len(a.Text)), "{"+a.Text+"}")
 }
 
 // PosAt returns the place in the file of a byte offset in a's text.
