@@ -1,6 +1,5 @@
-// Package nav2 has the control and decorator nodes of the ROS 2 navigation stack that need nothing of
-// a robot, so that its trees run unchanged. The program supplies the leaves, and the decorators that
-// read a pose, a goal or a path, such as DistanceController and GoalUpdater.
+// Package nav2 has the control and decorator nodes of the ROS 2 navigation stack, so that its trees run
+// unchanged. The program supplies the leaves, and a [Trigger] for each gate that it uses.
 //
 //	tree, err := btxml.Load("navigate.xml", append(nav2.Types(), followPath, computePath)...)
 package nav2
@@ -17,7 +16,8 @@ var (
 	singleTriggerType       = bt.Decorator("SingleTrigger", singleTrigger{})
 )
 
-// Types returns all the node types, for loading files.
+// Types returns the node types that need nothing of the program, for loading files. It will never return more,
+// since a program may have a type of its own by any other name.
 func Types() []bt.Node {
 	return []bt.Node{
 		pipelineSequenceType, nonblockingSequenceType, persistentSequenceType,
