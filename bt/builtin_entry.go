@@ -24,7 +24,7 @@ var (
 )
 
 var wasEntryUpdatedType = builtin(spec.Spec{
-	ID: "WasEntryUpdated", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Finishes, Keeps: writeCount, Words: updateWords,
+	ID: "WasEntryUpdated", Targets: spec.NewerOnly, Category: spec.Action, Flow: spec.Leaf, Alone: spec.Finishes, Keeps: writeCount, Words: updateWords,
 	Doc: "It succeeds if the entry was written since it last looked, and otherwise fails.",
 }, &wasUpdated{})
 
@@ -41,7 +41,7 @@ var (
 
 func unlessUpdatedType(id string, otherwise Status) *def.Type {
 	return builtin(spec.Spec{
-		ID: id, Flow: spec.Gate, Alone: spec.Status(otherwise).Set(), Withholds: spec.UnlessRunning, Keeps: writeCount,
+		ID: id, Targets: spec.NewerOnly, Flow: spec.Gate, Alone: spec.Status(otherwise).Set(), Withholds: spec.UnlessRunning, Keeps: writeCount,
 		Logs: spec.Logging{Quiet: true, ResetsLate: true}, Words: updateWords,
 		Doc: "It starts the child only if the entry was written since it last looked, and is otherwise " + otherwise.String() + ".",
 	}, &unlessUpdated{otherwise: otherwise})
@@ -85,7 +85,7 @@ func (s *setBlackboard) tick(e *engine, _ *node) Status {
 }
 
 var unsetBlackboardType = builtin(spec.Spec{
-	ID: "UnsetBlackboard", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Succeeds, Doc: "It unsets the entry.",
+	ID: "UnsetBlackboard", Targets: spec.NewerOnly, Category: spec.Action, Flow: spec.Leaf, Alone: spec.Succeeds, Doc: "It unsets the entry.",
 }, &unsetBlackboard{})
 
 type unsetBlackboard struct {

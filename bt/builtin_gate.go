@@ -29,7 +29,7 @@ func resultFrom(e *engine, p In[Status]) Status {
 }
 
 var runOnceType = builtin(spec.Spec{
-	ID: "RunOnce", Flow: spec.Gate, Alone: spec.Skips | spec.Finishes, Withholds: spec.UnlessRunning,
+	ID: "RunOnce", Targets: spec.NewerOnly, Flow: spec.Gate, Alone: spec.Skips | spec.Finishes, Withholds: spec.UnlessRunning,
 	Keeps: spec.Memory{Holds: spec.LastResult, Kept: true}, Logs: spec.Logging{QuietAlone: true},
 	Words: spec.Words{Alone: "runs its child only once, and {child ended}"},
 	Doc:   "It keeps the child's first result. From then on it is SKIPPED or, if `then_skip` is false, returns that result.",
@@ -54,7 +54,7 @@ func (r *runOnce) tick(e *engine, n *node) Status {
 }
 
 var preconditionType = builtin(spec.Spec{
-	ID: "Precondition", Flow: spec.Gate, Withholds: spec.UnlessRunning, Logs: spec.Logging{Quiet: true},
+	ID: "Precondition", Targets: spec.NewerOnly, Flow: spec.Gate, Withholds: spec.UnlessRunning, Logs: spec.Logging{Quiet: true},
 	Words: spec.Words{Alone: "found {attr if} false{values}"},
 	Doc:   "It starts the child only if the script is true, and otherwise returns `else`.",
 }, &precondition{})
@@ -80,7 +80,8 @@ var blackboardCheckTypes = []*def.Type{
 
 func blackboardCheckType[T any](suffix string) *def.Type {
 	return builtin(spec.Spec{
-		ID: "BlackboardCheck" + suffix, Flow: spec.Gate, Withholds: spec.Phases{AtStart: true, Between: true, MidRun: true},
+		ID: "BlackboardCheck" + suffix, Targets: spec.Untargeted | spec.Version3,
+		Flow: spec.Gate, Withholds: spec.Anytime,
 		Words: spec.Words{Alone: "found that {attr value_A} and {attr value_B} differ{values}"},
 		Doc:   "It ticks the child for as long as the two values are equal. It is for version 3 files.",
 	}, &blackboardCheck{typ: value.TypeOf(reflect.TypeFor[T]())})

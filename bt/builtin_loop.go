@@ -68,7 +68,7 @@ var loopTypes = []*def.Type{loopType[int]("Int"), loopType[float64]("Double"), l
 
 func loopType[T any](suffix string) *def.Type {
 	return builtin(spec.Spec{
-		ID: "Loop" + suffix, Flow: spec.EachItem, Results: runsUntilFailure, Withholds: spec.UnlessRunning, Keeps: count,
+		ID: "Loop" + suffix, Targets: spec.NewerOnly, Flow: spec.EachItem, Results: runsUntilFailure, Withholds: spec.UnlessRunning, Keeps: count,
 		Logs:  spec.Logging{QuietAlone: true},
 		Words: spec.Words{Alone: "had no item left{ports queue}", Changes: "it goes on to the next item after {child which}"},
 		Doc: "It runs the child once for each item, at most once a tick, with the item in `value`. A FAILURE ends the loop. " +

@@ -94,7 +94,7 @@ func (p *parallel) tick(e *engine, n *node) Status {
 }
 
 var parallelAllType = builtin(spec.Spec{
-	ID: "ParallelAll", Flow: spec.SideBySide, WaitsForAll: true,
+	ID: "ParallelAll", Targets: spec.NewerOnly, Flow: spec.SideBySide, WaitsForAll: true,
 	Doc: "It waits for every child, and then fails if at least that many have failed.",
 }, &parallelAll{})
 

@@ -3,7 +3,7 @@ package bt
 import "github.com/ticktree/ticktree/internal/tree/spec"
 
 var scriptType = builtin(spec.Spec{
-	ID: "Script", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Succeeds,
+	ID: "Script", Targets: spec.NewerOnly, Category: spec.Action, Flow: spec.Leaf, Alone: spec.Succeeds,
 	Doc: "It runs a script, or the one that a `{key}` holds, and succeeds.",
 }, &scriptAction{})
 
@@ -15,7 +15,7 @@ type scriptAction struct {
 func (*scriptAction) wire(n *node) { wireScript(n, false) }
 
 var scriptConditionType = builtin(spec.Spec{
-	ID: "ScriptCondition", Category: spec.Condition, Flow: spec.Leaf, Alone: spec.Finishes,
+	ID: "ScriptCondition", Targets: spec.NewerOnly, Category: spec.Condition, Flow: spec.Leaf, Alone: spec.Finishes,
 	Words: spec.Words{Alone: "found {attr code} false{values}", AloneSuccess: "found {attr code} true{values}"},
 	Doc:   "It succeeds if the script's last value is true, and otherwise fails.",
 }, &scriptCondition{})

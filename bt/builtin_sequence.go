@@ -39,7 +39,7 @@ func rechecking(id string, goOn spec.Set) spec.Spec {
 
 func yielding(id string, goOn spec.Set) spec.Spec {
 	return spec.Spec{
-		ID: id, Flow: spec.InOrder, GoOn: goOn, Yields: true, Keeps: position,
+		ID: id, Targets: spec.NewerOnly, Flow: spec.InOrder, GoOn: goOn, Yields: true, Keeps: position,
 		Doc: "It continues at the running child. After a child that started and ended in one tick, it yields before it goes on.",
 	}
 }

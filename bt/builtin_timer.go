@@ -74,7 +74,7 @@ func (d *delay) tick(e *engine, n *node) Status {
 }
 
 var sleepType = builtin(spec.Spec{
-	ID: "Sleep", Category: spec.Action, Flow: spec.Leaf, Alone: spec.Runs | spec.Succeeds, Keeps: deadline,
+	ID: "Sleep", Targets: spec.NewerOnly, Category: spec.Action, Flow: spec.Leaf, Alone: spec.Runs | spec.Succeeds, Keeps: deadline,
 	Words: spec.Words{Alone: "had time left to wait{ports msec}", AloneSuccess: "had waited its time{ports msec}"},
 	Doc:   "It is RUNNING for that long, and then succeeds.",
 }, &sleep{})

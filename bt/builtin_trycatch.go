@@ -3,7 +3,7 @@ package bt
 import "github.com/ticktree/ticktree/internal/tree/spec"
 
 var tryCatchType = builtin(spec.Spec{
-	ID: "TryCatch", Flow: spec.Catch, Keeps: position,
+	ID: "TryCatch", Targets: spec.NewerOnly, Flow: spec.Catch, Keeps: position,
 	Doc: "It runs all but the last child as a Sequence. If that fails, it runs the last child and then fails. " +
 		"With `catch_on_halt`, a halt also gives the last child one tick.",
 }, &tryCatch{})

@@ -14,7 +14,8 @@ import (
 
 // Compile checks a tree and prepares it for ticking. Its error lists every mistake, each with its place.
 func Compile(root Node, opts ...CompileOption) (*Tree, error) {
-	return compile(&def.Tree{ID: "Main", Root: root.definition()}, configure(def.Trees{}, opts))
+	config := configure(def.Trees{}, opts)
+	return compile(config.retargetTree(&def.Tree{ID: "Main", Root: root.definition()}), config)
 }
 
 // MustCompile is [Compile] for package-level variables. It panics on an error.
@@ -53,7 +54,7 @@ func compileNodes(main *def.Tree, config *compileConfig) (*compiler, error) {
 		return nil, config.errors.Err()
 	}
 	c := &compiler{
-		Tree:       &Tree{outline: expanded, enums: config.enums},
+		Tree:       &Tree{outline: expanded, enums: config.enums, target: config.target},
 		errors:     &config.errors,
 		substitute: config.substitute,
 		nodes:      make([]node, len(expanded.Nodes)),
@@ -98,6 +99,7 @@ func (c *compiler) compileNode(id int32, underHaltFirst bool) {
 	}
 	n.bound = bound.Interface()
 	portsOK := d.IsSubTree() || c.bindPorts(n, d, bound)
+	c.holdToTarget(d.Node)
 	n.scripts = c.compileScripts(d)
 	n.preemptsFirst = underHaltFirst && t.preempts
 	c.readHaltFirst(n, d.Node)

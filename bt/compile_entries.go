@@ -33,7 +33,11 @@ func (c *compiler) addSubtreeLiterals() {
 	for scope, s := range c.outline.Scopes {
 		for _, a := range s.Literals {
 			initial := a.Go
-			if initial.Kind() == value.Unset {
+			switch {
+			case initial.Kind() != value.Unset:
+			case c.target.In(spec.Version3):
+				initial = value.OfText(a.Text)
+			default:
 				initial = value.Guess(a.Text)
 			}
 			c.slot(int32(scope), a.Name).Initial = initial

@@ -87,6 +87,8 @@ func (b *portBinder) bindField(model *spec.Port) *binding {
 		if model.Required {
 			b.failf(b.d.Pos, "%s needs its port %q", b.d.Type, model.Name)
 		}
+	case model.NeedsEntry && !isReference(a):
+		b.failf(a.Pos, "%s keeps %q in an entry, so it needs one in braces, as in {%[2]s}", b.d.Type, model.Name)
 	case model.IsKey():
 		b.bindKey(port, a)
 	default:
@@ -100,6 +102,11 @@ func (b *portBinder) bindField(model *spec.Port) *binding {
 		port.literal = value.Entry{}
 	}
 	return port
+}
+
+func isReference(a *def.Attr) bool {
+	_, isKey := a.Key()
+	return isKey
 }
 
 // takesBlank reports whether empty text is a value of the type, and not a port that an editor left empty.

@@ -11,11 +11,12 @@ import (
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const fingerprintBytes = saved.FingerprintBytes
 
-// computeFingerprint sums up what a saved state depends on: the structure, types, attributes and enums.
+// computeFingerprint sums up what a saved state depends on: the structure, types, attributes, enums and target.
 // Names, notes, positions and the order of attributes are left out, so tidying a file keeps its saves valid.
 // So are the defaults of Go ports, which belong to the program as its code does.
 // Saves hold the result, so it must never change for a tree that it once covered.
@@ -40,6 +41,9 @@ func (t *Tree) computeFingerprint() [fingerprintBytes]byte {
 			fmt.Fprintf(sum, " %d:%s", len(fact), fact)
 		}
 		fmt.Fprintln(sum)
+	}
+	if t.target != spec.NoTarget {
+		fmt.Fprintln(sum, t.target)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.enums)) {
 		fmt.Fprintf(sum, "%d:%s=%d\n", len(name), name, t.enums[name])

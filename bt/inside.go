@@ -22,13 +22,14 @@ func (internals) Def(n any) *def.Node               { return n.(Node).def }
 func (internals) Builtins() []*def.Type             { return builtinTypes }
 func (internals) Outline(tree any) *outline.Outline { return tree.(*Tree).outline }
 func (internals) Enums(tree any) value.Enums        { return tree.(*Tree).enums }
+func (internals) Target(tree any) spec.Target       { return tree.(*Tree).target }
 func (internals) At(c any) int32                    { return c.(*Context).node }
 func (internals) RunScript(c any, code string)      { runCode(c.(*Context), code, false) }
 func (internals) WithTree(tree *def.Tree) any       { return withTree(tree) }
 
-func (internals) Options(options any) (def.Trees, value.Enums, error) {
+func (internals) Options(options any) (hook.Settings, error) {
 	config := configure(def.Trees{}, options.([]CompileOption))
-	return config.subtrees, config.enums, config.errors.Err()
+	return hook.Settings{Subtrees: config.subtrees, Enums: config.enums, Target: config.target}, config.errors.Err()
 }
 
 func (internals) Compile(main *def.Tree, trees def.Library, substitute hook.Substitute, options any) (any, error) {
@@ -37,9 +38,9 @@ func (internals) Compile(main *def.Tree, trees def.Library, substitute hook.Subs
 	return compile(main, config)
 }
 
-func (internals) Check(main *def.Tree, trees def.Library, enums value.Enums) error {
+func (internals) Check(main *def.Tree, trees def.Library, enums value.Enums, target spec.Target) error {
 	config, placeholders := configure(trees, nil), map[*def.Type]*def.Type{}
-	config.enums = enums
+	config.enums, config.target = enums, target
 	config.substitute = func(n *def.Node, _ *source.List) *def.Type {
 		if placeholders[n.Impl] == nil {
 			placeholders[n.Impl] = placeholder(n.Impl)
@@ -94,4 +95,10 @@ func (internals) Trigger(context any) bool {
 func (internals) Ports(context any) any {
 	c := context.(*Context)
 	return Ports{c.program.nodes[c.node].ports}
+}
+
+func (internals) Write(context any, key string, v any) {
+	c := context.(*Context)
+	o := c.program.outline
+	c.board.entry(c.board.slot(o.Resolve(o.Nodes[c.node].Scope, key))).Set(value.Of(v))
 }

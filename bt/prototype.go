@@ -42,6 +42,8 @@ type otherField struct {
 }
 
 func newType(described spec.Spec, prototype reflect.Value, s shape) *nodeType {
+	declared := described.Ports
+	described.Ports = nil
 	t := &nodeType{Type: def.Type{Spec: described}, shape: s, prototype: prototype}
 	t.Engine = t
 	switch goType := prototype.Type().Elem(); {
@@ -49,6 +51,10 @@ func newType(described spec.Spec, prototype reflect.Value, s shape) *nodeType {
 		t.survey(goType, 0, nil)
 	case !s.isFunc:
 		t.others = []otherField{{name: goType.String()}}
+	}
+	for _, more := range declared { // what no tag can say
+		port := t.Port(more.Name)
+		port.Targets, port.ReadOnce, port.NeedsEntry = more.Targets, more.ReadOnce, more.NeedsEntry
 	}
 	return t
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The data layout.
@@ -25,6 +26,7 @@ import (
 type Tree struct {
 	outline *outline.Outline
 	enums   value.Enums
+	target  spec.Target
 	layout
 
 	plain       *program

@@ -40,7 +40,8 @@ type Loader struct {
 	// replaces it. What is set on one with [bt.Node.With] applies where a file gives no value.
 	Types []bt.Node
 
-	// Options are passed to the compiler. Files can call the subtrees that these options define.
+	// Options are passed to the compiler. Files can call the subtrees that these options define,
+	// and are read as the release of [bt.WithTarget] reads them.
 	Options []bt.CompileOption
 
 	// Warn, if it is not nil, hears of what loads but is probably a mistake, such as a misspelt guard.
@@ -75,13 +76,13 @@ type loaded struct {
 }
 
 func (l Loader) read(paths []string, mistakes *source.List) loaded {
-	subtrees, _, err := inside.Options(l.Options)
+	settings, err := inside.Options(l.Options)
 	mistakes.Add(err)
-	types, err := stock.WithProgram(stock.Builtins, l.Types)
+	types, err := stock.WithProgram(stock.Builtins.WithTarget(settings.Target, nil), l.Types)
 	mistakes.Add(err)
-	p, err := project.Load(paths, project.Options{FS: l.FS, Catalog: types, Subtrees: subtrees})
+	p, err := project.Load(paths, project.Options{FS: l.FS, Catalog: types, Subtrees: settings.Subtrees})
 	mistakes.Add(err)
-	files := loaded{p, p.Catalog.Bind(p.Trees), subtrees}
+	files := loaded{p, p.Catalog.Bind(p.Trees), settings.Subtrees}
 	for _, warning := range files.Warnings {
 		l.warn(warning)
 	}

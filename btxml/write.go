@@ -29,7 +29,8 @@ import (
 // read it, as on a SubTree or an In[any], the text means what it would in any file.
 func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 	out := newWriter()
-	subtrees, enums, err := inside.Options(opts)
+	settings, err := inside.Options(opts)
+	subtrees := settings.Subtrees
 	out.mistakes.Add(err)
 	main := mainTree(inside.Def(root), subtrees)
 	out.root.Add(upgrade.MainAttr, main.ID)
@@ -40,7 +41,7 @@ func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 		}
 	}
 	if len(out.types)+len(out.treeModels) > 0 {
-		out.models(enums)
+		out.models(settings.Enums)
 	}
 	return out.flush(w)
 }
@@ -56,7 +57,7 @@ func WriteModels(w io.Writer, types ...bt.Node) error { return Loader{Types: typ
 func (l Loader) WriteModels(w io.Writer) error {
 	out := newWriter()
 	types, typesErr := stock.ByID(l.Types)
-	_, enums, optionsErr := inside.Options(l.Options)
+	settings, optionsErr := inside.Options(l.Options)
 	out.mistakes.Add(typesErr)
 	out.mistakes.Add(optionsErr)
 	for id, n := range types {
@@ -69,7 +70,7 @@ func (l Loader) WriteModels(w io.Writer) error {
 		}
 		out.types[id] = &model
 	}
-	out.models(enums)
+	out.models(settings.Enums)
 	return out.flush(w)
 }
 

@@ -19,6 +19,7 @@ func (*rateController) Spec() spec.Spec {
 	return spec.Spec{
 		Origin: spec.Nav2, Flow: spec.Gate, Alone: spec.Runs, Withholds: spec.Phases{Between: true},
 		Keeps: spec.Memory{Holds: spec.Deadline, Kept: true},
+		Ports: []spec.Port{{Name: "hz", ReadOnce: spec.Before(spec.Jazzy)}},
 		Words: spec.Words{
 			Alone:    "was waiting for its next period{ports hz}{after success}",
 			Restarts: "started {child} for a new period{ports hz}",

@@ -18,6 +18,7 @@ type gate struct {
 	trigger Trigger
 }
 
+// fires must come first in a tick. A proof tells its choices apart by the state that the gate is in when it asks.
 func (g *gate) fires(c *bt.Context) bool {
 	if g.trigger == nil {
 		return inside.Trigger(c)

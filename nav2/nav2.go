@@ -1,20 +1,39 @@
 // Package nav2 has the control and decorator nodes of the ROS 2 navigation stack, so that its trees run
 // unchanged. The program supplies the leaves, and a [Trigger] for each gate that it uses.
+// With [bt.WithTarget] they behave as they do in that release.
 //
 //	tree, err := btxml.Load("navigate.xml", append(nav2.Types(), followPath, computePath)...)
 package nav2
 
-import "github.com/ticktree/ticktree/bt"
+import (
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 var (
 	pipelineSequenceType    = bt.Control("PipelineSequence", pipelineSequence{})
 	nonblockingSequenceType = bt.Control("NonblockingSequence", nonblockingSequence{})
-	persistentSequenceType  = bt.Control("PersistentSequence", persistentSequence{})
+	persistentSequenceType  = family(bt.Control("PersistentSequence", persistentSequence{}), bt.Control("PersistentSequence", strictPersistentSequence{}))
 	recoveryNodeType        = bt.Control("RecoveryNode", recoveryNode{})
-	roundRobinType          = bt.Control("RoundRobin", roundRobin{})
+	roundRobinType          = family(bt.Control("RoundRobin", roundRobin{}), bt.Control("RoundRobin", wrappingRoundRobin{}))
 	rateControllerType      = bt.Decorator("RateController", rateController{})
 	singleTriggerType       = bt.Decorator("SingleTrigger", singleTrigger{})
 )
+
+// sinceLyrical is where the newest types and ports exist.
+var sinceLyrical = spec.Untargeted | spec.Since(spec.Lyrical)
+
+// family returns a type, with the variants among which [bt.WithTarget] chooses.
+func family(newest bt.Node, variants ...bt.Node) bt.Node {
+	types := []*def.Type{inside.Def(newest).Impl}
+	for _, variant := range variants {
+		types = append(types, inside.Def(variant).Impl)
+	}
+	def.Family(types...)
+	return newest
+}
 
 // Types returns the node types that need nothing of the program, for loading files. It will never return more,
 // since a program may have a type of its own by any other name.
@@ -46,7 +65,7 @@ func RecoveryNode(retries int, task, recovery bt.Node) bt.Node {
 }
 
 // RoundRobin tries its children in turn until one succeeds, and begins at the next one when it starts again.
-// Unless its port wrap_around is true, it fails when the last child ends.
+// Unless its port wrap_around is true, or the target is older than lyrical, it fails when the last child ends.
 func RoundRobin(children ...bt.Node) bt.Node { return roundRobinType.Children(children...) }
 
 // RateController starts its child at most hz times a second, for as long as its parent does not reset it.

@@ -48,7 +48,7 @@ type nonblockingSequence struct{}
 
 func (nonblockingSequence) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Flow: spec.Overlap, GoOn: spec.Succeeds | spec.Runs, Results: neverSkipped,
+		Origin: spec.Nav2, Targets: sinceLyrical, Flow: spec.Overlap, GoOn: spec.Succeeds | spec.Runs, Results: neverSkipped,
 		Doc: "It ticks every child on every tick. It fails with the first that fails, and succeeds when none is RUNNING.",
 	}
 }
@@ -74,8 +74,8 @@ type persistentSequence struct {
 
 func (*persistentSequence) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Flow: spec.InOrder, GoOn: spec.Succeeds, Results: neverSkipped,
-		Alone: spec.Succeeds, Withholds: spec.UnlessRunning, Words: spec.Words{Alone: "found {attr current_child_idx} past its last child"},
+		Origin: spec.Nav2, Targets: spec.Untargeted, Flow: spec.InOrder, GoOn: spec.Succeeds, Results: neverSkipped,
+		Alone: spec.Succeeds, Withholds: spec.Anytime, Words: spec.Words{Alone: "found {attr current_child_idx} past its last child"},
 		Doc: "It is a Sequence whose position is in that port, which goes back to 0 when it ends. It is never SKIPPED.",
 	}
 }
@@ -100,3 +100,20 @@ func (p *persistentSequence) Tick(c *bt.Context, children []bt.Child) bt.Status 
 }
 
 func (*persistentSequence) OnHalted(*bt.Context) {}
+
+// strictPersistentSequence is Nav2's own, which has nowhere to keep its position but an entry.
+type strictPersistentSequence struct {
+	Position bt.InOut[int] `port:"current_child_idx" role:"start_at" bt:"required" doc:"the child to begin at"`
+}
+
+func (*strictPersistentSequence) Spec() spec.Spec {
+	s := (*persistentSequence)(nil).Spec()
+	s.Targets, s.Ports = spec.Since(spec.Lyrical), []spec.Port{{Name: "current_child_idx", NeedsEntry: true}}
+	return s
+}
+
+func (p *strictPersistentSequence) Tick(c *bt.Context, children []bt.Child) bt.Status {
+	return (*persistentSequence)(p).Tick(c, children)
+}
+
+func (*strictPersistentSequence) OnHalted(*bt.Context) {}

@@ -6,6 +6,7 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Engine is set once, when package bt is initialized. Package inside documents its methods.
@@ -14,12 +15,14 @@ var Engine interface {
 	Def(node any) *def.Node
 	Builtins() []*def.Type
 	WithTree(tree *def.Tree) (option any)
-	Options(options any) (def.Trees, value.Enums, error)
+	Options(options any) (Settings, error)
 	Compile(main *def.Tree, trees def.Library, substitute Substitute, options any) (tree any, err error)
-	Check(main *def.Tree, trees def.Library, enums value.Enums) error
+	Check(main *def.Tree, trees def.Library, enums value.Enums, target spec.Target) error
 	Outline(tree any) *outline.Outline
 	Enums(tree any) value.Enums
 	Entries(instance any) ([]*value.Slot, []value.Entry)
+	Target(tree any) spec.Target
+	Write(context any, key string, v any)
 	At(context any) int32
 	RunScript(context any, code string)
 	Mock(prototype any) *def.Type
@@ -33,3 +36,10 @@ var Engine interface {
 
 // A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.
 type Substitute func(n *def.Node, mistakes *source.List) *def.Type
+
+// Settings are what a list of compile options says.
+type Settings struct {
+	Subtrees def.Trees
+	Enums    value.Enums
+	Target   spec.Target
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Node wraps a definition.
@@ -22,8 +23,8 @@ func Builtins() []*def.Type { return hook.Engine.Builtins() }
 // WithTree is [bt.WithSubtree] for a definition, which may have a model.
 func WithTree(tree *def.Tree) bt.CompileOption { return hook.Engine.WithTree(tree).(bt.CompileOption) }
 
-// Options returns the trees and enums that options define, and an error for each tree that is defined twice.
-func Options(options []bt.CompileOption) (def.Trees, value.Enums, error) {
+// Options returns what options say, and their mistakes.
+func Options(options []bt.CompileOption) (hook.Settings, error) {
 	return hook.Engine.Options(options)
 }
 
@@ -35,8 +36,8 @@ func Compile(main *def.Tree, trees def.Library, substitute hook.Substitute, opti
 
 // Check returns the mistakes that Compile would find if every type had code. It holds a type that has none
 // to its model if that is exact, and otherwise to nothing.
-func Check(main *def.Tree, trees def.Library, enums value.Enums) error {
-	return hook.Engine.Check(main, trees, enums)
+func Check(main *def.Tree, trees def.Library, enums value.Enums, target spec.Target) error {
+	return hook.Engine.Check(main, trees, enums, target)
 }
 
 // Outline returns the structure of a tree.
@@ -44,6 +45,9 @@ func Outline(t *bt.Tree) *outline.Outline { return hook.Engine.Outline(t) }
 
 // Enums returns the enums that a tree was compiled with.
 func Enums(t *bt.Tree) value.Enums { return hook.Engine.Enums(t) }
+
+// Target returns the target that a tree was compiled for.
+func Target(t *bt.Tree) spec.Target { return hook.Engine.Target(t) }
 
 // Entries returns an instance's blackboard, all scopes together: slots[i] describes entries[i].
 // Both grow at the end when a new key is written. A nil slot is a node's private memory.
@@ -56,6 +60,9 @@ func At(c *bt.Context) int32 { return hook.Engine.At(c) }
 
 // Ports returns all the ports of the node that is being called.
 func Ports(c *bt.Context) bt.Ports { return hook.Engine.Ports(c).(bt.Ports) }
+
+// Write sets an entry in the scope of the node that is being called.
+func Write(c *bt.Context, key string, v any) { hook.Engine.Write(c, key, v) }
 
 // RunScript runs code in the scope of the node that is being called. An error in it is a fault.
 func RunScript(c *bt.Context, code string) { hook.Engine.RunScript(c, code) }

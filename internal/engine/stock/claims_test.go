@@ -2,6 +2,7 @@ package stock_test
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -81,7 +82,8 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 
 	switch u.Flow {
 	case spec.InOrder:
-		return resumes && startsRight && goesOnAfter(u.GoOn|spec.Skips) && neverSkipsYield && stopsRightly
+		isTold := strings.HasPrefix(u.Text(spec.StartAt), "{")
+		return (isTold || resumes && startsRight) && goesOnAfter(u.GoOn|spec.Skips) && neverSkipsYield && stopsRightly
 	case spec.Reactive:
 		return first.position == 0 && goesOnAfter(u.GoOn|spec.Skips) && stopsRightly
 	case spec.Overlap:
@@ -121,6 +123,8 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 		return resumes && startsRight && takesNext && each(func(c, next call) bool {
 			return (c.gave == spec.Failure || c.gave == spec.Skipped) && next.position == (c.position+1)%children
 		})
+	case spec.Modes:
+		return len(t.calls) == 1 && (t.gave != spec.Success || first.position == 0)
 	case spec.Repeating:
 		waits := t.gave == spec.Running && last.gave != spec.Running
 		return each(func(c, _ call) bool { return u.GoOn.Has(c.gave.Set()) }) && neverSkipsYield && (!waits || mustYield(last))

@@ -91,17 +91,20 @@ func (k *keeper) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 	return bt.Running
 }
 
-func runTrial(t *rapid.T, typ *def.Type) *trial {
+func runTrial(t *rapid.T, typ *def.Type, target spec.Target) *trial {
 	tr := &trial{t: t, now: turn{succeededAt: -1}}
 	child := bt.Action("Probe", probe{trial: tr})
-	node := treegen.Node(t, typ, func(position int) bt.Node {
-		some := func() spec.Set { return spec.Set(rapid.IntRange(1, 15).Draw(t, "results") << 1) }
+	node := treegen.Node(t, typ, target, func(position int) bt.Node {
+		some := func() spec.Set {
+			most := spec.Anything &^ spec.Skips.If(target.In(spec.Version3))
+			return spec.Set(rapid.IntRange(1, int(most>>1)).Draw(t, "results") << 1)
+		}
 		atOnce := some()
 		tr.children = append(tr.children, spec.Outlook{Ever: atOnce | some().If(atOnce.Has(spec.Runs)), AtOnce: atOnce})
 		return child.With("position", position)
 	})
 	tr.use = inside.Def(node).Use()
-	in := bt.MustCompile(bt.Control("Keeper", keeper{tr}).Children(node)).New()
+	in := bt.MustCompile(bt.Control("Keeper", keeper{tr}).Children(node), bt.WithTarget(target.String())).New()
 	inside.SetTriggers(in, func(int32) bool { return rapid.Bool().Draw(t, "trigger") })
 	in.Set(treegen.Counter, 0)
 	for tick := range 16 {
@@ -183,19 +186,33 @@ func wrongSpecs(s spec.Spec) map[string]*spec.Spec {
 	return wrong
 }
 
-func TestEveryTypeKeepsToItsSpec(t *testing.T) {
+// variants lists each form of each type, with the first target that has it.
+func variants(yield func(*def.Type, spec.Target) bool) {
+	seen := map[*def.Type]bool{nil: true}
 	for _, typ := range stock.Types {
+		for target := spec.NoTarget; target <= spec.BTCPP4; target++ {
+			variant := typ.For(target)
+			if !seen[variant] && !yield(variant, target) {
+				return
+			}
+			seen[variant] = true
+		}
+	}
+}
+
+func TestEveryTypeKeepsToItsSpec(t *testing.T) {
+	for typ, target := range variants {
 		if typ.Category == spec.SubTree {
 			continue // it has the code of the Inverter, and no way to be given a child
 		}
-		t.Run(typ.ID, func(t *testing.T) {
+		t.Run(typ.ID+"/"+target.String(), func(t *testing.T) {
 			if !typ.Explains(typ.Children.Least) {
 				t.Fatalf("the flow %q does not fit %v", typ.Flow, typ.Children)
 			}
 			// The same runs must refute each wrong Spec, or the field would be free to drift.
 			unrefuted := wrongSpecs(typ.Spec)
 			treegen.Check(t, 150, func(t *rapid.T) {
-				tr := runTrial(t, typ)
+				tr := runTrial(t, typ, target)
 				if breach := tr.breach(&typ.Spec); breach != "" {
 					t.Fatal(breach)
 				}

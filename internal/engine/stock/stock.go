@@ -20,6 +20,11 @@ var Builtins = catalog.New(inside.Builtins()...)
 // A gate that has no trigger of its own asks the simulation.
 var Types = withBuiltins(slices.Concat(nav2.Types(), []bt.Node{
 	nav2.DistanceController(nil),
+	nav2.SpeedController(nil),
+	nav2.GoalUpdatedController(nil),
+	nav2.PathLongerOnApproach(nil),
+	nav2.GoalUpdater(),
+	nav2.PauseResumeController(nil),
 }))
 
 // Catalog holds them.

@@ -47,7 +47,7 @@ func traitsOf(n *record.Node, children int) traits {
 	return inTurn.when(u.TakesTurns()) |
 		reactive.when(u.Flow == spec.Reactive) |
 		together.when(u.PassesRunning()) |
-		repeats.when(u.LeavesFinished().Has(spec.Succeeds)) |
+		repeats.when(u.LeavesFinished().Has(spec.Succeeds) && !u.TakesTurns()) |
 		loops.when(u.GoesBack()) |
 		prompt.when(!u.RunsByItself()) |
 		waits.when(alone.Has(spec.Runs) && u.Logs == spec.Logging{}) |

@@ -163,7 +163,7 @@ func (f findings) checkUnits(units []*unit) {
 					continue
 				}
 				checked[place(tree.Pos)] = true
-				if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums); !u.broken {
+				if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums, u.Catalog.Target()); !u.broken {
 					f.addErrors(Error, source.Split(err))
 				}
 				o, err := outline.Expand(u.bound.Tree(id), u.bound) // Check has reported its errors

@@ -41,6 +41,24 @@ func (s *scene) match() string {
 	return s.attrFor(spec.Subject) + " matched " + matched + s.values(s.at)
 }
 
+var modes = family{
+	leftOut: func(s *scene, _ *node) finding { return said(s.mode() + ", and ran " + s.who(s.last)) },
+	chose:   func(s *scene, _ int, _ string) finding { return said(s.mode()) },
+	gave: func(s *scene) finding {
+		if s.statusOf(s.last) == s.status {
+			return nothing
+		}
+		return finding{"it " + s.mode() + " when " + s.did(s.last), s.last}
+	},
+}
+
+func (s *scene) mode() string {
+	if all, at := s.Rules().Words.Modes, s.positionOf(s.last); at < len(all) {
+		return s.say(all[at], "")
+	}
+	return "was in the mode of " + s.who(s.last)
+}
+
 var parallel = family{
 	withheld: func(s *scene) string {
 		return s.verb(s.at) + " on the results that its children had given" + s.limits()

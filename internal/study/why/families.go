@@ -35,6 +35,8 @@ func familyOf(rules *spec.Spec) family {
 		return recovery
 	case spec.Rotate:
 		return roundRobin
+	case spec.Modes:
+		return modes
 	case spec.Repeating:
 		return rounds
 	case spec.Wrap, spec.Gate, spec.EachItem:

@@ -50,7 +50,7 @@ func (g *generator) withPorts(n bt.Node, children int) bt.Node {
 
 // port returns the text of a type's port, or "" to leave it out. Times are multiples of 10 ms.
 func (g *generator) port(t *def.Type, index, children int) string {
-	if t.Flow == spec.Unknown {
+	if t.Flow == spec.Unknown || !g.Target.Has(t.Ports[index].Targets) {
 		return ""
 	}
 	switch t.Ports[index].Role {
@@ -59,6 +59,9 @@ func (g *generator) port(t *def.Type, index, children int) string {
 	case spec.Rate:
 		return pick(g, "50", "10")
 	case spec.Rounds:
+		if !t.Yields { // an endless one may hang
+			return pick(g, "2", "0", "1", "3", g.reference())
+		}
 		return pick(g, "2", "0", "1", "3", "-1", g.reference())
 	case spec.Retries:
 		return pick(g, "1", "0", "2")
@@ -67,6 +70,9 @@ func (g *generator) port(t *def.Type, index, children int) string {
 	case spec.SkipsDone, spec.OnHalt, spec.Wraps:
 		return pick(g, "true", "false")
 	case spec.Result:
+		if g.Target.In(spec.Version3) {
+			return pick(g, "FAILURE", "SUCCESS", "RUNNING")
+		}
 		return pick(g, "FAILURE", "SUCCESS", "SKIPPED", "RUNNING")
 	case spec.Subject, spec.Watches, spec.Copies:
 		return g.reference()

@@ -26,9 +26,10 @@ const Counter = "count"
 
 // Options say what a tree may hold. The zero Options give built-ins alone.
 type Options struct {
-	MaxNodes int       // roughly, before subtrees are expanded; 0 is 20
-	Builtins []string  // the IDs to use; nil is all
-	Types    []bt.Node // the test's own, with no required port; controls must take 1 to 4 children
+	Target   spec.Target // the tree has only what this has
+	MaxNodes int         // roughly, before subtrees are expanded; 0 is 20
+	Builtins []string    // the IDs to use; nil is all
+	Types    []bt.Node   // the test's own, with no required port; controls must take 1 to 4 children
 
 	Guards, PostScripts, Subtrees, Nav2, HaltFirst bool
 	Faults                                         bool // the tree may unset an input that it reads
@@ -70,8 +71,14 @@ func Draw(t *rapid.T, o Options) Tree {
 	if o.MaxNodes == 0 {
 		o.MaxNodes = 20
 	}
+	if o.Target.In(spec.Version3) {
+		o.Guards, o.PostScripts = false, false
+	}
 	g := generator{t: t, Options: o}
 	for _, typ := range stock.Types {
+		if typ = typ.For(o.Target); typ == nil {
+			continue
+		}
 		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
 		case typ.Category == spec.SubTree:
 		case !typ.IsBuiltin():
@@ -87,7 +94,7 @@ func Draw(t *rapid.T, o Options) Tree {
 	}
 	g.offer(8, o.Types...)
 	root := g.node(o.MaxNodes/2 + g.below(o.MaxNodes/2+1))
-	return Tree{root, g.subtrees}
+	return Tree{root, append(g.subtrees, bt.WithTarget(o.Target.String()))}
 }
 
 type generator struct {
@@ -159,8 +166,8 @@ func (g *generator) childCount(t *def.Type) int {
 }
 
 // Node draws one node of a type, with its ports, over as many children as it chooses.
-func Node(t *rapid.T, typ *def.Type, child func(position int) bt.Node) bt.Node {
-	g := generator{t: t}
+func Node(t *rapid.T, typ *def.Type, target spec.Target, child func(position int) bt.Node) bt.Node {
+	g := generator{t: t, Options: Options{Target: target}}
 	children := make([]bt.Node, g.childCount(typ))
 	for i := range children {
 		children[i] = child(i)

@@ -49,6 +49,7 @@ func (b *Binder) bind(written *def.Node) *def.Node {
 	} else if prototype := b.catalog.program[n.Type]; prototype != nil {
 		n.Attrs = withPresets(n.Attrs, prototype.Attrs)
 	}
+	n.Retarget(b.catalog.target)
 	n.Children = make([]*def.Node, len(written.Children))
 	for i, child := range written.Children {
 		n.Children[i] = b.bind(child)

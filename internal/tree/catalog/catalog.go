@@ -7,11 +7,14 @@
 //  2. one of the program's Go types;
 //  3. a model that says that it describes a program's own type;
 //  4. a built-in or a Nav2 type, unless the files plainly mean something else by that name;
-//  5. any other model, where those given first come first;
+//  5. any other model, where those given first come first, and Nav2's leaves last;
 //  6. a type of which only the name is known.
+//
+// A target chooses among the variants of a type. If it has none, a model of that ID describes the program's own.
 package catalog
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -22,6 +25,8 @@ import (
 
 // A Catalog never changes: its methods return a larger one. Goroutines may share it.
 type Catalog struct {
+	target   spec.Target
+	leaves   map[string]*def.Type // the models of the target's Nav2
 	standIns map[string]*def.Type
 	program  map[string]*def.Node // each with the attributes that are preset on it
 	stock    map[string]*def.Type
@@ -36,6 +41,19 @@ func New(stock ...*def.Type) *Catalog {
 	}
 	return c
 }
+
+// WithTarget sets the target, with the models of its Nav2's leaves. One that has no Nav2 loses Nav2's types.
+func (c Catalog) WithTarget(target spec.Target, leaves map[string]*def.Type) *Catalog {
+	c.target, c.leaves = target, leaves
+	if target != spec.NoTarget && !target.In(spec.WithNav2) {
+		c.stock = maps.Clone(c.stock)
+		maps.DeleteFunc(c.stock, func(_ string, t *def.Type) bool { return t.Origin == spec.Nav2 })
+	}
+	return &c
+}
+
+// Target returns the target.
+func (c *Catalog) Target() spec.Target { return c.target }
 
 // WithProgram sets the program's Go types, by ID. What is set on one applies where a file gives no value.
 func (c Catalog) WithProgram(types map[string]*def.Node) *Catalog {
@@ -62,7 +80,7 @@ func (c *Catalog) Model(id string) *def.Type {
 			return models[id]
 		}
 	}
-	return nil
+	return c.leaves[id]
 }
 
 // HasModels reports whether any type is described by a model.
@@ -89,13 +107,16 @@ func (c *Catalog) IsOwn(id string) bool {
 }
 
 // IsBuiltin reports whether a built-in has an ID.
-func (c *Catalog) IsBuiltin(id string) bool { return c.stock[id] != nil && c.stock[id].IsBuiltin() }
+func (c *Catalog) IsBuiltin(id string) bool {
+	t := c.stock[id]
+	return t != nil && t.IsBuiltin() && t.For(c.target) != nil
+}
 
 // Types lists the type that each known ID has in general, in no order.
 func (c *Catalog) Types() iter.Seq[*def.Type] {
 	return func(yield func(*def.Type) bool) {
 		seen := map[string]bool{}
-		all := []iter.Seq[string]{maps.Keys(c.program), maps.Keys(c.stock)}
+		all := []iter.Seq[string]{maps.Keys(c.program), maps.Keys(c.stock), maps.Keys(c.leaves)}
 		for _, models := range c.models {
 			all = append(all, maps.Keys(models))
 		}
@@ -127,7 +148,10 @@ func (c *Catalog) TypeOf(id string, ports iter.Seq[string], children int) *def.T
 	if t != nil && t == c.stock[id] && !isUsedAs(t, ports, children) {
 		return c.nodeModel(id)
 	}
-	return t
+	if t == nil {
+		return nil
+	}
+	return cmp.Or(t.For(c.target), t)
 }
 
 // described goes by the ID alone.
@@ -136,7 +160,7 @@ func (c *Catalog) described(id string) *def.Type {
 	switch {
 	case c.program[id] != nil:
 		return c.program[id].Impl
-	case stock != nil && (model == nil || describes(model, stock)):
+	case stock != nil && (model == nil || stock.For(c.target) != nil && describes(model, stock)):
 		return stock
 	case model == nil:
 		return c.Model(id)

@@ -14,6 +14,8 @@ type Type struct {
 	Pos    source.Pos
 	Engine any // how package bt runs it; nil unless it is from Go
 
+	Variants []*Type // all that releases have under its ID, itself among them; nil if it is the only one
+
 	StatesOrigin bool // it is a model that says whose type it describes
 	Exact        bool // it is a model that a Go program wrote, and so says all that its compiler checks
 }

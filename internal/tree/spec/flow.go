@@ -17,6 +17,7 @@ const (
 	Catch      Flow = "catch"        // all but the last child in order, and the last if one fails
 	Recover    Flow = "recover"      // the first child; on FAILURE the second, and then the first again
 	Rotate     Flow = "rotate"       // one child after another while they fail, from where it left off
+	Modes      Flow = "modes"        // the child of its present mode, which its trigger changes; only the first can make it succeed
 
 	Wrap      Flow = "wrap"   // its child, on every tick
 	Gate      Flow = "gate"   // its child, unless it answers alone
@@ -27,7 +28,7 @@ const (
 // flowChildren has the numbers of children with which each flow makes sense.
 var flowChildren = map[Flow]Range{
 	Leaf:    Exactly(0),
-	InOrder: AtLeast(1), Reactive: AtLeast(1), Overlap: AtLeast(1), SideBySide: AtLeast(1), Rotate: AtLeast(1),
+	InOrder: AtLeast(1), Reactive: AtLeast(1), Overlap: AtLeast(1), SideBySide: AtLeast(1), Rotate: AtLeast(1), Modes: AtLeast(1),
 	Branch: {2, 3}, Switch: AtLeast(2), Catch: AtLeast(2), Recover: Exactly(2),
 	Wrap: Exactly(1), Gate: Exactly(1), Repeating: Exactly(1), EachItem: Exactly(1),
 }
@@ -75,7 +76,7 @@ func (s *Spec) LeavesFinished() Set {
 	switch {
 	case s.Category != Control:
 		return 0
-	case s.Flow == Overlap:
+	case s.Flow == Overlap || s.Flow == Modes || s.PortFor(StartAt) != nil:
 		return Succeeds
 	case s.Flow == Rotate:
 		return Fails

@@ -97,6 +97,8 @@ func (u Use) flowResults(children []Set, starting bool) Set {
 		return first | (children[1] & Runs).If(first.Has(Fails))
 	case Rotate:
 		return Finishes | some&Runs | all&Skips
+	case Modes:
+		return Succeeds.If(first.Has(Succeeds|Skips)) | some&Fails | Runs
 	case Repeating:
 		return u.rounds(first, starting)
 	}

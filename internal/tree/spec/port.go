@@ -17,6 +17,10 @@ type Port struct {
 	Type       string      `json:"-"` // in C++ spelling; "" takes anything
 	Go         *value.Type `json:"-"` // nil unless a Go program described the port
 	Doc        string      `json:"-"`
+
+	Targets    Targets `json:"-"` // where it exists; none is everywhere
+	ReadOnce   Targets `json:"-"` // where the robot reads it only when it creates the tree
+	NeedsEntry bool    `json:"-"` // a literal will not do
 }
 
 // A Direction is a port's tag in a model.

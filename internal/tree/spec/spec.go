@@ -21,6 +21,9 @@ type Spec struct {
 	OtherPorts bool     `json:"other_ports,omitempty"` // it takes any attribute besides
 	Children   Range    `json:"children,omitzero"`
 
+	Targets Targets `json:"-"` // where it exists; none is everywhere
+	Differs string  `json:"-"` // how it behaves otherwise than the type that its ID means with no target
+
 	Flow        Flow           `json:"flow,omitempty"`
 	GoOn        Set            `json:"go_on,omitempty"`         // the results of a child that lead to the next child or round
 	Results     map[Status]Set `json:"results,omitempty"`       // what it returns in place of a result that its flow gives
@@ -121,8 +124,11 @@ func (p Phases) At(own, child Status) bool {
 	return p.Between
 }
 
-// UnlessRunning are the Phases of a decorator that lets a started child run to its end.
-var UnlessRunning = Phases{AtStart: true, Between: true}
+// The common Phases. With UnlessRunning, a decorator lets a started child run to its end.
+var (
+	UnlessRunning = Phases{AtStart: true, Between: true}
+	Anytime       = Phases{AtStart: true, Between: true, MidRun: true}
+)
 
 // Memory is what a node remembers from tick to tick.
 type Memory struct {
@@ -175,11 +181,12 @@ type Logging struct {
 //	{child ended}    "Move failed at tick 3"
 //	{after success}  " after Move succeeded at tick 3", if that was its last result
 type Words struct {
-	Alone        string `json:"alone,omitempty"`         // "it …", when it ticked no child
-	AloneSuccess string `json:"alone_success,omitempty"` // the same, if that differs for SUCCESS
-	Changes      string `json:"changes,omitempty"`       // "because …", when its result is not its child's
-	Restarts     string `json:"restarts,omitempty"`      // "it …", when it was RUNNING and started its child
-	Rounds       string `json:"rounds,omitempty"`        // what the rounds of a Repeating node are called
-	Cuts         string `json:"cuts,omitempty"`          // "it …", when it keeps halting its child
-	Cure         string `json:"cure,omitempty"`          // what to do if it makes the tree flap
+	Alone        string   `json:"alone,omitempty"`         // "it …", when it ticked no child
+	AloneSuccess string   `json:"alone_success,omitempty"` // the same, if that differs for SUCCESS
+	Changes      string   `json:"changes,omitempty"`       // "because …", when its result is not its child's
+	Restarts     string   `json:"restarts,omitempty"`      // "it …", when it was RUNNING and started its child
+	Rounds       string   `json:"rounds,omitempty"`        // what the rounds of a Repeating node are called
+	Modes        []string `json:"modes,omitempty"`         // "it …", when it runs each child of a node whose flow is Modes
+	Cuts         string   `json:"cuts,omitempty"`          // "it …", when it keeps halting its child
+	Cure         string   `json:"cure,omitempty"`          // what to do if it makes the tree flap
 }

@@ -40,6 +40,9 @@ func (t Target) String() string { return targetNames[t] }
 // In reports whether t is one of some targets.
 func (t Target) In(some Targets) bool { return some&(1<<t) != 0 }
 
+// Has reports whether t has a type or a port whose Targets are these.
+func (t Target) Has(where Targets) bool { return where == 0 || t.In(where) }
+
 // Targets is a set of targets.
 type Targets uint16
 
@@ -48,6 +51,7 @@ const (
 	Untargeted Targets = 1 << NoTarget
 	Version3   Targets = 1<<Humble | 1<<Iron | 1<<BTCPP3
 	Version4   Targets = 1<<Jazzy | 1<<Kilted | 1<<Lyrical | 1<<Rolling | 1<<BTCPP4
+	NewerOnly          = Untargeted | Version4 // what version 3 lacks
 	WithNav2           = (Version3 | Version4) &^ (1<<BTCPP3 | 1<<BTCPP4)
 )
 
@@ -68,4 +72,13 @@ func (s Targets) Names() (names []string) {
 		}
 	}
 	return names
+}
+
+// String lists them for a message.
+func (s Targets) String() string {
+	names := s.Names()
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
 }
