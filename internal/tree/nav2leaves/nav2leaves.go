@@ -1,0 +1,34 @@
+// Package nav2leaves knows the actions and conditions of each release of Nav2, and their ports,
+// so that a tree with a target needs no model of them. The facts are in leaves.txt.
+package nav2leaves
+
+import (
+	_ "embed"
+	"sync"
+
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+//go:embed leaves.txt
+var table string
+
+var built [spec.Rolling + 1]struct {
+	once   sync.Once
+	models map[string]*def.Type
+}
+
+// Models returns a target's leaves by ID, or nil if it has no Nav2. All callers share the result, and must not change it.
+func Models(target spec.Target) map[string]*def.Type {
+	if !target.In(spec.WithNav2) {
+		return nil
+	}
+	b := &built[target]
+	b.once.Do(func() {
+		var err error
+		if b.models, err = parse(table, target); err != nil {
+			panic(err) // the table is part of the program
+		}
+	})
+	return b.models
+}
