@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"html"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/serve/zmtp"
 	"github.com/ticktree/ticktree/monitor"
 )
 
@@ -352,6 +354,45 @@ func TestPageSteersALiveInstance(t *testing.T) {
 	p.showsTick(held)
 	p.click("#follow", "Live")
 	p.paints("IsSafe", "failure-soft")
+}
+
+// startCppProgram answers as a BehaviorTree.CPP program does whose one action is RUNNING.
+func startCppProgram(t *testing.T) (addr string) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	bodies := map[byte]string{
+		'T': `<root BTCPP_format="4"><BehaviorTree ID="Main" _fullpath=""><Mow name="Mow" _uid="1"/></BehaviorTree></root>`,
+		'S': "\x01\x00\x01",
+		'D': "[]",
+		'B': "\x81\xa4Main\x81\xa4laps\x07",
+	}
+	server := zmtp.ServeRep(l, func(m zmtp.Message) zmtp.Message {
+		return zmtp.Message{append(m[0], make([]byte, 16)...), []byte(bodies[m[0][1]])}
+	})
+	t.Cleanup(func() { _ = server.Close() })
+	return l.Addr().String()
+}
+
+func TestPageSaysWhatIsNotAskedOfAProgram(t *testing.T) {
+	p, addr := newTab(t), startCppProgram(t)
+	url, _ := startView(t, "--connect", addr, "--control")
+	p.open(url)
+	p.sees("#source", "Connected, sampled")
+	p.paints("Mow", "running-soft")
+	p.sees("#board-hint", "can crash BehaviorTree.CPP before 4.9")
+	p.clickNode("Mow")
+	p.sees("#steering", "A breakpoint after a node is not offered")
+	p.hides("#break button + button")
+	p.click("#notes summary", "")
+	p.sees("#note-list", "only a sample of the statuses")
+
+	url, _ = startView(t, "--connect", addr, "--control", "--btcpp-version", "4.10.0")
+	p.open(url)
+	p.showsEntry("laps", "7", true)
+	p.clickNode("Mow")
+	p.sees("#break button + button", "After")
 }
 
 func TestPageFollowsAConnectedProgram(t *testing.T) {

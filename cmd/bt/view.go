@@ -18,6 +18,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
+	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/viewer"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
@@ -25,6 +26,8 @@ import (
 type viewFlags struct {
 	scenario, tree, connect, groot2, listen string
 	control, noBrowser                      bool
+	btcppVersion                            string
+	version                                 groot2.Version // btcppVersion, once it is checked
 }
 
 func viewCommand() *cobra.Command {
@@ -36,7 +39,9 @@ func viewCommand() *cobra.Command {
 
 Given tree files or a scenario, it simulates them in real time, with mocks that you can
 change, and reloads when a file is saved. Given a trace, it shows that run. With
---connect, it follows a program that publishes for Groot2.
+--connect, it follows a program that publishes for Groot2. Some requests can crash an
+older BehaviorTree.CPP, and a program does not tell its version. So a C++ program's statuses
+are only sampled, and its blackboard is not shown, unless --btcpp-version allows more.
 
 ` + treesHelp + `
 ` + traceHelp + `
@@ -46,6 +51,7 @@ It prints the address of the page, and serves until Ctrl-C.`,
 		Example: `  bt view patrol.xml --scenario low-battery.yaml
   bt view run.jsonl
   bt view --connect localhost:1667 --control
+  bt view --connect robot:1667 --btcpp-version 4.10
   bt view patrol.xml --groot2 127.0.0.1:1667 --no-browser`,
 		ValidArgsFunction: completeFiles("xml", "btproj", "jsonl", "btlog", "db3"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -59,11 +65,12 @@ It prints the address of the page, and serves until Ctrl-C.`,
 	scenarioFlag(cmd, &f.scenario)
 	treeFlag(cmd, &f.tree)
 	flags.StringVar(&f.connect, "connect", "", "follow the program that publishes for Groot2 at `HOST:PORT`")
+	flags.StringVar(&f.btcppVersion, "btcpp-version", "", "the `VERSION` of BehaviorTree.CPP that the connected program runs; naming too new a one can crash it")
 	flags.BoolVar(&f.control, "control", false, "allow breakpoints and forced results on a connected program, or from Groot2 clients on other machines")
 	flags.StringVar(&f.groot2, "groot2", "", "also publish the simulation for Groot2 at `ADDR`")
 	flags.StringVar(&f.listen, "listen", "", "serve the page at `ADDR` (default: a free port on loopback)")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only serve; do not open a browser")
-	completeNothing(cmd, "connect", "groot2", "listen")
+	completeNothing(cmd, "connect", "btcpp-version", "groot2", "listen")
 	return cmd
 }
 
@@ -89,13 +96,26 @@ func (f *viewFlags) check(paths []string) error {
 		return errors.New("--scenario, --tree and --groot2 are for a simulation")
 	case f.control && f.connect+f.groot2 == "":
 		return errors.New("--control is for --connect or --groot2")
+	case f.btcppVersion != "" && f.connect == "":
+		return errors.New("--btcpp-version is for --connect")
 	case f.connect != "":
 		_, port, _ := net.SplitHostPort(f.peer())
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 			return fmt.Errorf("--connect takes HOST:PORT, such as localhost:1667, not %q", f.connect)
 		}
+		return f.checkVersion()
 	case len(paths) == 0 && f.scenario == "":
 		return errors.New("nothing to show: name a tree file or a recording, or give --scenario or --connect")
+	}
+	return nil
+}
+
+func (f *viewFlags) checkVersion() (err error) {
+	if f.btcppVersion == "" {
+		return nil
+	}
+	if f.version, err = groot2.ParseVersion(f.btcppVersion); err != nil {
+		return fmt.Errorf("--btcpp-version: %w", err)
 	}
 	return nil
 }
@@ -157,7 +177,9 @@ func openBrowser(cmd *cobra.Command, url string) {
 func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.Publisher) (*viewer.Viewer, error) {
 	report := func(text string) { cmd.PrintErrln(term.SafeLines(text)) }
 	if f.connect != "" {
-		return viewer.Connection(f.peer(), f.control, groot2.Connect), nil
+		return viewer.Connection(f.peer(), f.control, func(addr string, show func(live.Update)) *groot2.Client {
+			return groot2.Connect(addr, f.version, show)
+		}), nil
 	}
 	if slices.ContainsFunc(paths, namesRecording) {
 		source, done, err := openRecording(cmd, paths[0])

@@ -53,7 +53,7 @@ func TestClientReadsCapturedExchanges(t *testing.T) {
 		}
 		return reply, nil
 	}}
-	var f follower
+	f := follower{version: Version{4, 10}}
 	var s screen
 	show := func(updates []live.Update, err error) {
 		must(t, err)

@@ -22,7 +22,7 @@ var errNotConnected = errors.New("not connected to the program")
 
 // A Client watches a publisher, and reconnects whenever it has to. Any goroutine may call its methods.
 // Unless they are called, it only reads, starts the publisher's recording of transitions, and puts
-// back to sleep the hooks that its coming has woken.
+// back to sleep the hooks that its coming has woken. It leaves out what could harm the program.
 type Client struct {
 	dial   func(ctx context.Context, addr string) (net.Conn, error)
 	report func(live.Update)
@@ -35,23 +35,24 @@ type Client struct {
 	mu        sync.Mutex
 	connected bool
 	problem   error
+	withheld  live.Withheld
 	steering
 }
 
 // Connect starts watching. It calls f, on one goroutine, with the header of each run of the program
 // and with ticks, which are pieced together from status changes and numbered from 1.
-func Connect(addr string, f func(live.Update)) *Client {
+func Connect(addr string, v Version, f func(live.Update)) *Client {
 	dialer := net.Dialer{Timeout: zmtp.Timeout}
-	return connect(addr, f, func(ctx context.Context, addr string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", addr) })
+	return connect(addr, v, f, func(ctx context.Context, addr string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", addr) })
 }
 
-func connect(addr string, f func(live.Update), dial func(context.Context, string) (net.Conn, error)) *Client {
+func connect(addr string, v Version, f func(live.Update), dial func(context.Context, string) (net.Conn, error)) *Client {
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &Client{dial: dial, report: f, cancel: cancel, wake: make(chan struct{}, 1)}
 	if a, err := parseAddress(addr); err != nil {
 		c.problem = err
 	} else {
-		go c.run(ctx, a)
+		go c.run(ctx, a, &follower{version: v})
 	}
 	return c
 }
@@ -62,6 +63,13 @@ func (c *Client) Connected() (bool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.connected, c.problem
+}
+
+// Withheld says what the client does not ask of the program, and why.
+func (c *Client) Withheld() live.Withheld {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.withheld
 }
 
 func (c *Client) setState(connected bool, problem error) {
@@ -82,8 +90,8 @@ func (c *Client) Close() {
 	c.cancel()
 }
 
-func (c *Client) run(ctx context.Context, a address) {
-	for f := new(follower); ; {
+func (c *Client) run(ctx context.Context, a address, f *follower) {
+	for {
 		err := c.attend(ctx, a, f)
 		c.talking.Lock()
 		c.link = nil
@@ -190,7 +198,7 @@ func (c *Client) greet(ctx context.Context, l *link, f *follower) ([]live.Update
 		return nil, err
 	}
 	if c.link = l; known != l.uuid {
-		c.forget(len(f.header.Nodes))
+		c.forget(len(f.header.Nodes), f.withheld)
 	}
 	// A tick may have come to one of our breakpoints unheard. The next poll puts them back.
 	if err := c.withdraw(); err != nil {

@@ -21,7 +21,11 @@ import (
 //
 // Transitions tell the story. But the publisher keeps few of them, and all its clients share them,
 // so whenever there are none the follower checks its picture against the statuses.
+// Where it is not safe to ask for transitions, it samples the statuses.
 type follower struct {
+	version  Version
+	withheld live.Withheld
+
 	uuid   string
 	header record.Header
 	boards []string
@@ -31,9 +35,10 @@ type follower struct {
 	origin    time.Duration // of the assembler's first change; -1 before it
 	offset    time.Duration // of the publisher's recording
 	latest    time.Duration // of the last change
-	moved     bool          // the last poll had transitions
+	moved     bool          // the last poll had transitions, or a sample that differed
 	statuses  []spec.Status // by UID
 	doubting  bool          // the last status reply differed from statuses
+	codes     []code        // by UID: the last sample
 
 	entries map[string]any // as the last tick left them
 	last    record.Tick
@@ -54,7 +59,10 @@ func (f *follower) begin(l *link) (updates []live.Update, err error) {
 		if err != nil {
 			return nil, err
 		}
-		next = follower{uuid: l.uuid, header: header, boards: boardNames(xml), began: time.Now()}
+		next = follower{version: f.version, uuid: l.uuid, header: header, boards: boardNames(xml), began: time.Now()}
+		if !isTicktree(l.uuid, xml) {
+			next.withheld = f.version.withhold(header)
+		}
 		updates = []live.Update{{Header: &header}}
 	}
 	ticks, err := next.catchUp(l)
@@ -69,6 +77,13 @@ func (f *follower) begin(l *link) (updates []live.Update, err error) {
 }
 
 func (f *follower) poll(l *link, paused bool) ([]live.Update, error) {
+	if f.withheld.Transitions != "" {
+		ticks, err := f.sample(l)
+		if err != nil {
+			return nil, err
+		}
+		return f.finish(l, ticks)
+	}
 	data, err := l.ask(askTransitions)
 	if err != nil {
 		return nil, err
@@ -93,15 +108,20 @@ func (f *follower) poll(l *link, paused bool) ([]live.Update, error) {
 	return f.finish(l, ticks)
 }
 
-func (f *follower) askForStatuses(l *link) ([]spec.Status, error) {
+func (f *follower) askForCodes(l *link) ([]code, error) {
 	data, err := l.ask(askStatus)
-	statuses := make([]spec.Status, len(f.header.Nodes)+1)
+	codes := make([]code, len(f.header.Nodes)+1)
 	for ; len(data) >= statusSize; data = data[statusSize:] {
 		if uid := int(binary.LittleEndian.Uint16(data)); f.isNode(uid) {
-			statuses[uid] = code(data[2]).status()
+			codes[uid] = code(data[2])
 		}
 	}
-	return statuses, err
+	return codes, err
+}
+
+func (f *follower) askForStatuses(l *link) ([]spec.Status, error) {
+	codes, err := f.askForCodes(l)
+	return statusesOf(codes), err
 }
 
 // askForPath returns the statuses of a node and its ancestors.
@@ -117,6 +137,10 @@ func (f *follower) isNode(uid int) bool { return uid >= 1 && uid <= len(f.header
 
 // catchUp starts the recording, and makes up the tick that would have left the statuses as they are.
 func (f *follower) catchUp(l *link) (ticks []record.Tick, err error) {
+	if f.withheld.Transitions != "" {
+		f.codes, f.gap = nil, f.last.Number > 0
+		return f.sample(l)
+	}
 	if _, err := l.ask(askRecording, []byte("start")); err != nil {
 		return nil, err
 	}
@@ -223,6 +247,9 @@ func (f *follower) quietTick() record.Tick {
 
 // askForEntries leaves the entries as they were if the blackboards cannot be had.
 func (f *follower) askForEntries(l *link) (map[string]any, error) {
+	if f.withheld.Entries != "" {
+		return nil, nil
+	}
 	names := slices.DeleteFunc(slices.Clone(f.boards), func(name string) bool { return name == rootBoard && name != f.header.Tree })
 	data, err := l.ask(askBoards, []byte(strings.Join(names, ";")))
 	if err != nil && !isRefusal(err) {

@@ -59,6 +59,22 @@ func (c code) status() spec.Status {
 	return spec.Status(c)
 }
 
+// latest returns the status that the node has, or else had before it was reset.
+func (c code) latest() spec.Status {
+	if c > wasReset {
+		c -= wasReset
+	}
+	return c.status()
+}
+
+func statusesOf(codes []code) []spec.Status {
+	statuses := make([]spec.Status, len(codes))
+	for uid, c := range codes {
+		statuses[uid] = c.status()
+	}
+	return statuses
+}
+
 func (c code) changedTo(s spec.Status) code {
 	switch {
 	case s != spec.Idle:

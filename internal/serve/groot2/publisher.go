@@ -132,6 +132,7 @@ func (p *Publisher) show(h record.Header) (same bool) {
 	p.codes, p.recorded, p.recordingSince = make([]code, len(h.Nodes)+1), nil, time.Time{}
 	rand.Read(p.uuid[:])
 	p.uuid[6], p.uuid[8] = p.uuid[6]&0x0f|0x40, p.uuid[8]&0x3f|0x80 // version 4
+	copy(p.uuid[uuidSize-len(ownMark):], ownMark)
 	if !p.control {
 		p.hooks = live.NewHookSet(len(h.Nodes))
 		p.hooks.OnFire(p.notify)

@@ -117,9 +117,11 @@ func (r *rig) notices() func() []string {
 	}
 }
 
-func (r *rig) watch() (*Client, *screen) {
+func (r *rig) watch() (*Client, *screen) { return r.watchAs(Version{}) }
+
+func (r *rig) watchAs(v Version) (*Client, *screen) {
 	s := new(screen)
-	c := connect("", s.show, r.network.Dial)
+	c := connect("", v, s.show, r.network.Dial)
 	r.Cleanup(c.Close)
 	settle()
 	return c, s

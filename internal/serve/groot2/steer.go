@@ -90,12 +90,15 @@ func (c *Client) SetHook(h live.Hook) error {
 	})
 }
 
-// vet refuses a breakpoint at which the program could wait without our knowing.
+// vet refuses a hook that could harm the program, and a breakpoint at which the program could wait without our knowing.
 func (c *Client) vet(h live.Hook) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if h.UID < 1 || h.UID > c.nodes {
 		return fmt.Errorf("%w: %d", live.ErrNoNode, h.UID)
+	}
+	if h.After && c.withheld.AfterHooks != "" {
+		return errors.New(c.withheld.AfterHooks)
 	}
 	for _, other := range c.dumped {
 		if other.UID == h.UID && other.After != h.After && (h.Break || other.Break) {
@@ -138,10 +141,10 @@ func (c *Client) Resume(result spec.Status) error {
 }
 
 // forget is for a new run of the program, which nobody has asked to steer.
-func (c *Client) forget(nodes int) {
+func (c *Client) forget(nodes int, withheld live.Withheld) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.nodes, c.dumped, c.mine = nodes, nil, nil
+	c.nodes, c.withheld, c.dumped, c.mine = nodes, withheld, nil, nil
 }
 
 // The caller of the following methods holds c.talking, which keeps mine and withdrawn from changing.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ticktree/ticktree/internal/serve/groot2"
+	"github.com/ticktree/ticktree/internal/serve/live"
 )
 
 // until polls, as the page does, for a state that comes over a real socket.
@@ -19,6 +20,10 @@ func (c client) until(what string, holds func(state) bool) state {
 		s = ask[state](c, fmt.Sprint("api/state?after=", s.Version), "")
 	}
 	return s
+}
+
+func connect(addr string, f func(live.Update)) *groot2.Client {
+	return groot2.Connect(addr, groot2.Version{}, f)
 }
 
 func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {
@@ -38,10 +43,10 @@ func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {
 	}
 	addr, stop := program("127.0.0.1:0")
 	const hook = `{"action":"hook","uid":4,"break":true}`
-	onlooker := newClient(t, Connection(addr, false, groot2.Connect))
+	onlooker := newClient(t, Connection(addr, false, connect))
 	onlooker.same("a hook without control", onlooker.send(onlooker.request("api/control", hook)).Code, http.StatusForbidden)
 
-	c := newClient(t, Connection(addr, true, groot2.Connect))
+	c := newClient(t, Connection(addr, true, connect))
 	first := c.until("ticking", func(s state) bool { return s.Connected && s.Last > 0 })
 	onlooker.until("watching", func(s state) bool { return s.Connected })
 	c.do(hook)

@@ -34,6 +34,7 @@ func Recording(title string, source record.Source) (*Viewer, error) {
 type Peer interface {
 	live.Hooks
 	Connected() (bool, error)
+	Withheld() live.Withheld
 	Close()
 }
 
@@ -51,7 +52,7 @@ func Connection[P Peer](addr string, control bool, connect func(string, func(liv
 			v.add(*u.Tick)
 		}
 	})
-	v.link, v.stop = client.Connected, client.Close
+	v.peer, v.stop = client, client.Close
 	v.can.Hooks, v.hooks = control, client // an onlooker too must see that another client holds the tree
 	return v
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -25,6 +26,7 @@ type state struct {
 	Problem   string         `json:"problem"`
 	Notes     []string       `json:"notes"`
 	Can       abilities      `json:"can"`
+	Withheld  live.Withheld  `json:"withheld"`
 	Hooks     []hookState    `json:"hooks"`
 	PausedAt  int            `json:"pausedAt"`
 	Mocks     map[int]string `json:"mocks"`
@@ -78,14 +80,14 @@ func (v *Viewer) look() (version int, changed <-chan struct{}) {
 			v.update(func() { v.pausedAt = uid })
 		}
 	}
-	if v.link != nil {
-		connected, err := v.link()
-		problem := ""
+	if v.peer != nil {
+		connected, err := v.peer.Connected()
+		problem, withheld := "", v.peer.Withheld()
 		if err != nil {
 			problem = err.Error()
 		}
-		if connected != was.connected || problem != was.problem {
-			v.update(func() { v.status.connected, v.status.problem = connected, problem })
+		if connected != was.connected || problem != was.problem || withheld != was.withheld {
+			v.update(func() { v.status.connected, v.status.problem, v.status.withheld = connected, problem, withheld })
 		}
 	}
 	return version, changed
@@ -112,7 +114,7 @@ func (v *Viewer) state(trusted bool) state {
 	s := state{
 		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks,
 		Playing: v.status.playing, Connected: v.status.connected, Problem: v.status.problem,
-		Notes: append([]string{}, v.status.notes...), PausedAt: v.pausedAt, Mocks: v.status.overrides,
+		Notes: append([]string{}, v.status.notes...), PausedAt: v.pausedAt, Mocks: v.status.overrides, Withheld: v.status.withheld,
 	}
 	if s.Mocks == nil {
 		s.Mocks = map[int]string{}

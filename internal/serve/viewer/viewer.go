@@ -34,7 +34,7 @@ type Viewer struct {
 	window   history.Window
 	obey     func(context.Context, command) error // does the commands other than hooks
 	save     func(context.Context, io.Writer) error
-	link     func() (connected bool, err error)
+	peer     Peer // nil unless the source is a connection
 	stop     func()
 	requests chan struct{} // holds a mark for each one in progress
 
@@ -74,6 +74,7 @@ type status struct {
 	connected bool
 	problem   string
 	notes     []string
+	withheld  live.Withheld
 	overrides map[int]string
 }
 

@@ -12,9 +12,10 @@ on(["status"], () => {
   const title = visible(status.title);
   const offline = outage !== "" || (status.source === "connection" && !status.connected);
   const readOnly = status.source !== "recording" && !Object.values(status.can).includes(true);
+  const sampled = status.withheld?.transitions ? ", sampled" : "";
   document.title = title ? `${title} · Ticktree` : "Ticktree";
   setText(byId("title"), title);
-  setText(byId("source"), offline ? "Disconnected" : sources[status.source] + (readOnly ? ", read-only" : ""));
+  setText(byId("source"), offline ? "Disconnected" : sources[status.source] + sampled + (readOnly ? ", read-only" : ""));
   byId("source").dataset.state = offline ? "offline" : status.source;
   byId("save").hidden = !status.can.save;
 
@@ -23,7 +24,8 @@ on(["status"], () => {
   byId("problem").hidden = !problem;
   byId("empty").hidden = outline.size > 0 || problem !== "";
 
-  const notes = status.notes ?? [];
+  const { transitions, entries } = status.withheld ?? {};
+  const notes = [...(status.notes ?? []), transitions ?? "", entries ?? ""].filter(Boolean);
   fill(byId("note-list"), notes, () => notes.map((note) => element("li", "", note)));
   setText(byId("note-count"), String(notes.length));
   byId("notes").hidden = !notes.length;

@@ -71,7 +71,8 @@ function show() {
   filter.hidden = all.length < 8 && !wanted;
   form.hidden = !store.status.can.set;
   const hidden = matching.length - keys.size;
-  const hint = hidden ? `and ${count(hidden)} more: filter to see them` : wanted ? "No entry matches." : "No entries.";
+  const none = store.status.withheld?.entries ?? "No entries.";
+  const hint = hidden ? `and ${count(hidden)} more: filter to see them` : wanted ? "No entry matches." : none;
   setText(byId("board-hint"), hidden || !keys.size ? hint : "");
   setText(byId("written"), written.size ? `${count(written.size)} written` : "");
 }
@@ -82,4 +83,4 @@ form.addEventListener("submit", async (event) => {
   if (await write(String(fields.get("key")).trim(), String(fields.get("value")))) form.reset();
 });
 filter.addEventListener("input", show);
-on(["moment", "run"], show);
+on(["moment", "run", "status"], show);

@@ -50,7 +50,8 @@ on(["selection", "status"], () => {
   const { selected, status, outline } = store;
   const [before, after] = [hookOf(false), hookOf(true)];
   const mocked = status.mocks?.[selected] ?? "";
-  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after], () => {
+  const notAfter = status.withheld?.afterHooks;
+  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after, notAfter], () => {
     const groups = [];
     if (isMock()) {
       const mayRun = outline.node(selected)?.category !== "Condition";
@@ -59,10 +60,11 @@ on(["selection", "status"], () => {
       groups.push(results("force", "Forced result", before.result, "None", ["Success", "Failure"]));
     }
     if (canHook()) {
-      groups.push(group("break", "Breakpoint", [
-        ["Before", before.stops, () => toggleBreakpoint(false)],
-        ["After", after.stops, () => toggleBreakpoint(true)],
-      ]));
+      const breakpoints = group("break", "Breakpoint", (notAfter ? [false] : [false, true]).map((isAfter) => {
+        return [isAfter ? "After" : "Before", hookOf(isAfter).stops, () => toggleBreakpoint(isAfter)];
+      }));
+      if (notAfter) breakpoints.append(element("p", "hint", notAfter));
+      groups.push(breakpoints);
     }
     return groups;
   });

@@ -13,6 +13,7 @@
  * @property {string} problem
  * @property {string[]} [notes]
  * @property {{play?: boolean, mock?: boolean, set?: boolean, hooks?: boolean, save?: boolean}} can
+ * @property {{transitions?: string, entries?: string, afterHooks?: string}} [withheld] why a connected program is not asked for these
  * @property {Hook[]} [hooks]
  * @property {number} pausedAt the node whose breakpoint holds the tick, or 0
  * @property {Record<number, string>} [mocks] the results that the user chose
