@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -32,7 +34,8 @@ for Perfetto's timeline.
 ` + traceHelp + `
 
 Without --format, a FILE that ends in .btlog gets btlog, one that ends in .json gets
-perfetto, and anything else csv.`,
+perfetto, and anything else csv. FILE never replaces a tree, a scenario or a recording,
+except that a .btlog replaces one that was exported from a trace.`,
 		Example: `  bt export run.jsonl --format csv
   bt export robot.db3 --format perfetto -o robot.json
   bt run patrol.xml --format json | bt export - -o patrol.btlog`,
@@ -50,17 +53,16 @@ perfetto, and anything else csv.`,
 			case toFile && isInput(output, args[0]):
 				return fmt.Errorf("%s is the trace itself; give -o another file", output)
 			}
-			if err := spareTree("-o", output); err != nil {
-				return usageError(cmd, err)
+			write := func(w io.Writer) error {
+				source, done, err := openRecording(cmd, args[0])
+				if err != nil {
+					return err
+				}
+				defer done()
+				return exporters[format](w, source)
 			}
-			source, done, err := openRecording(cmd, args[0])
-			if err != nil {
-				return err
-			}
-			defer done()
-			write := func(w io.Writer) error { return exporters[format](w, source) }
 			if toFile {
-				return writeWhole(output, write)
+				return exportToFile(output, format, write)
 			}
 			return write(cmd.OutOrStdout())
 		},
@@ -68,4 +70,52 @@ perfetto, and anything else csv.`,
 	formatFlag(cmd, &format, "csv", "btlog", "perfetto")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
 	return cmd
+}
+
+func exportToFile(name, format string, write func(io.Writer) error) error {
+	if format != "btlog" {
+		return outputFile("-o", name).Write(write)
+	}
+	file := outputFile("-o", name, exportedLog)
+	refusal := file.Check()
+	if refusal == nil {
+		return file.Write(write)
+	}
+	// What was converted from a robot's log has its date, and looks like the robot's own. It is
+	// never replaced, but to ask again for what it holds is no mistake.
+	if contentOf(name) == datedLog {
+		if err := compareOutput(name, write); !errors.Is(err, errDiffers) {
+			return err
+		}
+	}
+	return refusal
+}
+
+var errDiffers = errors.New("the output differs from the file")
+
+// compareOutput returns errDiffers as soon as write gives anything but what the file holds.
+func compareOutput(name string, write func(io.Writer) error) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if err := write(comparer{file}); err != nil {
+		return err
+	}
+	if _, err := file.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		return errDiffers
+	}
+	return nil
+}
+
+// A comparer accepts only the bytes that it reads from want.
+type comparer struct{ want io.Reader }
+
+func (c comparer) Write(got []byte) (int, error) {
+	want := make([]byte, len(got))
+	if _, err := io.ReadFull(c.want, want); err != nil || !bytes.Equal(got, want) {
+		return 0, errDiffers
+	}
+	return len(got), nil
 }

@@ -1,20 +1,114 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
+	"regexp"
+	"slices"
+	"strings"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/outfile"
 )
+
+// content is what an existing file holds, in the words of the refusal to overwrite it.
+type content string
+
+const (
+	expendable content = "" // nothing, an earlier report, or anything else that is no input of bt's
+
+	unreadable                    content = "cannot be read to see what it holds"
+	treeFile                      content = "is a tree file"
+	traceFile                     content = "is a trace"
+	database                      content = "is an SQLite database, such as a robot's log"
+	datedLog                      content = "is a .btlog that may be a robot's own"
+	exportedLog                   content = "is a .btlog"
+	scenarioFile                  content = "looks like a scenario"
+	counterexample                content = "is a counterexample"
+	editedCounterexample          content = "is a counterexample that has been edited"
+	counterexampleWithoutChecksum content = "is a counterexample that may have been edited"
+)
+
+// outputFile is the file that a flag names. It refuses to replace what could be someone's work, as one slip
+// of the shell's completion would, apart from the command's own earlier output.
+func outputFile(flag, name string, own ...content) outfile.File {
+	return outfile.File{Name: name, Guard: func() error {
+		if old := contentOf(name); old != expendable && !slices.Contains(own, old) {
+			return fmt.Errorf("%s would overwrite %s, which %s; name another file, or delete this one first", flag, name, old)
+		}
+		return nil
+	}}
+}
+
+var (
+	exportStart = regexp.MustCompile(`^(microseconds,uid,|\{"displayTimeUnit":)`)
+	xmlStart    = regexp.MustCompile(`^<[?!\w]`)
+	traceStart  = regexp.MustCompile(`^\s*\{\s*"tick(tree)?"\s*:`) // also of one that is damaged, or too new to read
+)
+
+// contentOf goes by what a file holds. Reports are picked out first, since the names of nodes in them can look like anything.
+func contentOf(name string) content {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return expendable
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return unreadable
+	}
+	defer func() { _ = file.Close() }()
+	in := bufio.NewReader(file)
+	head, err := in.Peek(in.Size())
+	head = bytes.Clone(head) // isTrace reads on
+	switch kind := btlog.KindOf(head); {
+	case err != nil && err != io.EOF:
+		return unreadable
+	case exportStart.Match(head), err == io.EOF && len(bytes.TrimSpace(head)) == 0:
+		return expendable
+	case kind == btlog.Database:
+		return database
+	case kind == btlog.File:
+		return logContent(in)
+	case traceStart.Match(head), isTrace(in):
+		return traceFile
+	case headline.Match(head):
+		return counterexampleContent(name)
+	case project.IsTreeFile(name):
+		return treeFile
+	case !xmlStart.Match(head) && mayBeScenario(name):
+		return scenarioFile
+	}
+	return expendable
+}
+
+// logContent knows a log that was exported from a trace by its lack of a date.
+func logContent(in io.Reader) content {
+	if log, err := btlog.Read(in, "", stock.Catalog); err == nil && log.Start.UnixMicro() == 0 {
+		return exportedLog
+	}
+	return datedLog
+}
+
+func isTrace(in io.Reader) bool {
+	_, err := record.NewReader(in, "", stock.Catalog)
+	return err == nil
+}
+
+// mayBeScenario takes the name into account too, since a scenario that is half written may have no field to know it by.
+func mayBeScenario(name string) bool {
+	if extension := strings.ToLower(filepath.Ext(name)); extension == ".yaml" || extension == ".yml" || scenario.Resembles(name) {
+		return true
+	}
+	_, err := scenario.Load(name)
+	return err == nil
+}
 
 // sameFile returns the one of others that is the file at path, or "".
 func sameFile(path string, others []string) string {
@@ -34,100 +128,4 @@ func isInput(output, trace string) bool {
 	}
 	out, outErr := os.Stat(output)
 	return inErr == nil && outErr == nil && os.SameFile(in, out)
-}
-
-// spareTree refuses to put output in the place of a tree file, as one slip of the shell's completion would.
-func spareTree(flag, name string) error {
-	if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && project.IsTreeFile(name) {
-		return fmt.Errorf("%s would overwrite %s, which is a tree file", flag, name)
-	}
-	return nil
-}
-
-// replaceFile gives a file new text in one step, so that no reader and no crash finds half of it.
-func replaceFile(name string, text []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	if old, err := os.ReadFile(target); err != nil || bytes.Equal(old, text) {
-		return err
-	}
-	if info.Mode().Perm()&0o222 == 0 {
-		return errors.New("it is read-only")
-	}
-	return viaDraft(target, 0o600, func(err error) error { return err }, func(draft *os.File) error {
-		_, err := draft.Write(text)
-		return errors.Join(err, draft.Chmod(info.Mode().Perm()))
-	})
-}
-
-// writeWhole gives a file its name only once it is complete. A device or a pipe is written in place.
-func writeWhole(name string, write func(io.Writer) error) error {
-	cannot := func(err error) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("cannot write %s: %w", name, cmp.Or(errors.Unwrap(err), err))
-	}
-	old, err := os.Stat(name)
-	if err == nil && !old.Mode().IsRegular() {
-		device, err := os.OpenFile(name, os.O_WRONLY, 0)
-		if err != nil {
-			return cannot(err)
-		}
-		return cmp.Or(write(device), cannot(device.Close()))
-	}
-	target, mode := name, fs.FileMode(0o666)
-	if err == nil {
-		if target, err = filepath.EvalSymlinks(name); err != nil {
-			return cannot(err)
-		}
-		mode = old.Mode().Perm()
-	}
-	return viaDraft(target, mode, cannot, func(draft *os.File) error { return write(draft) })
-}
-
-// viaDraft fills a new file beside target, and renames it. explain words its own errors, and keeps nil.
-func viaDraft(target string, mode fs.FileMode, explain func(error) error, fill func(*os.File) error) error {
-	// Unlike os.CreateTemp, this leaves the permissions to the umask.
-	draft, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".bt-draft-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return explain(err)
-	}
-	defer removeOnInterrupt(draft.Name())()
-	if old, err := os.Stat(target); err == nil {
-		keepOwner(draft, old)
-	}
-	if err = cmp.Or(fill(draft), explain(draft.Sync()), explain(draft.Close())); err == nil {
-		err = explain(os.Rename(draft.Name(), target))
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
-}
-
-// removeOnInterrupt keeps Ctrl-C from leaving a draft behind, until stop is called.
-func removeOnInterrupt(name string) (stop func()) {
-	const exitInterrupted = 130
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		if _, interrupted := <-interrupts; interrupted {
-			_ = os.Remove(name)
-			os.Exit(exitInterrupted)
-		}
-	}()
-	return func() {
-		signal.Stop(interrupts)
-		close(interrupts)
-	}
 }

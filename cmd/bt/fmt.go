@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/text/outfile"
 )
 
 func fmtCommand() *cobra.Command {
@@ -38,8 +38,8 @@ with a notice on standard error.`,
 					if _, err := cmd.OutOrStdout().Write(file.Text); err != nil {
 						return err
 					}
-				} else if err := replaceFile(file.Name, file.Text); err != nil {
-					failures = errors.Join(failures, fmt.Errorf("%s: cannot rewrite it: %w", file.Name, err))
+				} else if err := outfile.Rewrite(file.Name, file.Text); err != nil {
+					failures = errors.Join(failures, err)
 				}
 			}
 			return failures

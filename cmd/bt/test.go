@@ -13,6 +13,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/run/suite"
 	"github.com/ticktree/ticktree/internal/show/timeline"
+	"github.com/ticktree/ticktree/internal/text/outfile"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
 
@@ -42,9 +43,6 @@ exits 4 if a proof ran out of budget.`,
 			if ext := strings.ToLower(filepath.Ext(junitFile)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
 				return usageError(cmd, fmt.Errorf("--junit would overwrite %s; give it the name of the report, such as report.xml", junitFile))
 			}
-			if err := spareTree("--junit", junitFile); err != nil {
-				return usageError(cmd, err)
-			}
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
@@ -52,9 +50,18 @@ exits 4 if a proof ran out of budget.`,
 			if err != nil {
 				return err
 			}
+			report := outputFile("--junit", junitFile)
+			if junitFile != "" {
+				if err := os.MkdirAll(filepath.Dir(junitFile), 0o777); err != nil {
+					return fmt.Errorf("cannot make the folder of %s: %w", junitFile, errors.Unwrap(err))
+				}
+				if err := report.Check(); err != nil {
+					return err
+				}
+			}
 			results, err := runScenarios(cmd.OutOrStdout(), files, cover)
 			if junitFile != "" {
-				err = errors.Join(err, writeJUnit(junitFile, results))
+				err = errors.Join(err, writeJUnit(report, results))
 			}
 			if code := testExitCode(results); err == nil && code != 0 {
 				return exitWith(code, errReported) // the totals must be the last line
@@ -99,15 +106,12 @@ func runScenarios(w io.Writer, files []string, cover bool) (results []*suite.Res
 	return results, out.Flush()
 }
 
-func writeJUnit(path string, results []*suite.Result) error {
+func writeJUnit(report outfile.File, results []*suite.Result) error {
 	data, err := suite.JUnit(results)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o666)
+	return report.WriteBytes(data)
 }
 
 // testExitCode is that of the worst result.

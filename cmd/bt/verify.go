@@ -49,6 +49,9 @@ which mocks are conditions, and so are never RUNNING.
 ` + treesHelp + `
 If there is none, the scenario names the tree.
 
+A counterexample replaces an earlier one unless that has been edited, and never a tree,
+a recording or another scenario.
+
 It exits 0 if all holds, 1 if a property is violated or something is found, 3 if a
 fault stands in the way of a proof, and 4 if the budget ran out or Ctrl-C came first.`,
 		Example: `  bt verify guard.xml --never 'running(Move) && !holds(IsSafe)' --counterexample bad.yaml
@@ -120,8 +123,10 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	if input := sameFile(f.counterexample, append(p.Files, f.scenario)); input != "" {
 		return usageError(cmd, fmt.Errorf("--counterexample would overwrite %s", input))
 	}
-	if err := spareTree("--counterexample", f.counterexample); err != nil {
-		return usageError(cmd, err)
+	if f.counterexample != "" {
+		if err := checkCounterexampleFile(f.counterexample); err != nil {
+			return err
+		}
 	}
 	var questions []*scenario.Property
 	for _, property := range slices.Concat(sc.Properties, properties) {
@@ -246,7 +251,7 @@ func writeRun(path, title string, sc scenario.Scenario, trees []string) error {
 	if err := sc.Write(file); err != nil {
 		return err
 	}
-	return os.WriteFile(path, file.Bytes(), 0o666)
+	return writeCounterexampleFile(path, file.Bytes())
 }
 
 // verifyVerdict exits by the most definite bad news.
