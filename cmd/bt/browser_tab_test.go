@@ -25,6 +25,9 @@ type tab struct {
 
 func newTab(tb testing.TB) tab {
 	tb.Helper()
+	if testing.Short() && os.Getenv("TICKTREE_TEST_ALL") == "" {
+		tb.Skip("a browser takes seconds to start")
+	}
 	path, err := exec.LookPath("chromium")
 	if err != nil && os.Getenv("TICKTREE_TEST_ALL") == "" {
 		tb.Skip("chromium is not on PATH")

@@ -182,6 +182,9 @@ func TestRealTypesAndBehaviorsShareAProject(t *testing.T) {
 }
 
 func TestEndlessTickIsAFault(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the limit takes seconds to reach")
+	}
 	const retry = `<RecoveryNode number_of_retries="999999">`
 	s, err := load(retry+retry+`<Try/><Fix/></RecoveryNode><Fix/></RecoveryNode>`, `leaves: {Try: FAILURE}`, sim.Options{})
 	must(t, err)

@@ -207,6 +207,9 @@ func TestPathsThroughATickMerge(t *testing.T) { provePairs(t, 100) }
 func BenchmarkPairs(b *testing.B) {
 	for _, nodes := range []int{200, 2000, 20000} {
 		b.Run(fmt.Sprint(nodes, "-nodes"), func(b *testing.B) {
+			if testing.Short() && nodes > 2000 {
+				b.Skip("it takes half a minute")
+			}
 			for b.Loop() {
 				provePairs(b, nodes/3)
 			}
