@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,9 +69,9 @@ func contentOf(name string) content {
 	head, err := in.Peek(in.Size())
 	head = bytes.Clone(head) // isTrace reads on
 	switch kind := btlog.KindOf(head); {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return unreadable
-	case exportStart.Match(head), err == io.EOF && len(bytes.TrimSpace(head)) == 0:
+	case exportStart.Match(head), errors.Is(err, io.EOF) && len(bytes.TrimSpace(head)) == 0:
 		return expendable
 	case kind == btlog.Database:
 		return database
