@@ -138,7 +138,10 @@ func (p tab) sees(selector, text string) {
 
 func (p tab) hides(selector string) { p.Helper(); p.await("!$(%q)?.checkVisibility()", selector) }
 
-func (p tab) showsTick(n int) { p.Helper(); p.await(`$("#tick").innerText === "Tick %d"`, n) }
+func (p tab) showsTick(n int) {
+	p.Helper()
+	p.await(`$("#tick").innerText.replaceAll(",", "") === "Tick %d"`, n)
+}
 
 // paints waits until a node's card is filled with a colour of the theme.
 func (p tab) paints(name, colour string) {
