@@ -54,6 +54,9 @@ func TestIncludeDepthLimit(t *testing.T) {
 }
 
 func TestSizeLimitCountsAllFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is very large")
+	}
 	half := &fstest.MapFile{Data: []byte("<root/><!--" + strings.Repeat("x", 32<<20) + "-->")}
 	_, err := project.Load([]string{"a.xml", "b.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"a.xml": half, "b.xml": half}})
 	wantError(t, err, "b.xml:1:1: with this file there is more than the limit of 64 MiB of XML")

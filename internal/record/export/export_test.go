@@ -45,6 +45,9 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestTheLargestTreeOfABTLog(t *testing.T) {
+	if testing.Short() {
+		t.Skip("its input is very large")
+	}
 	var file bytes.Buffer
 	if err := BTLog(&file, wide(t, btlog.MaxNodes+1), stock.Catalog); err == nil || !strings.Contains(err.Error(), "65536 nodes") || file.Len() > 0 {
 		t.Fatalf("got %v and %d bytes", err, file.Len())

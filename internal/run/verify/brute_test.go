@@ -259,7 +259,7 @@ func TestAnswersEqualBruteForce(t *testing.T) {
 			long++
 		}
 	})
-	if t.Logf("%d complete searches, %d runs of several ticks", held, long); held < 40 || long < 40 {
+	if t.Logf("%d complete searches, %d runs of several ticks", held, long); !testing.Short() && (held < 40 || long < 40) {
 		t.Error("the random cases are too one-sided to show much")
 	}
 }

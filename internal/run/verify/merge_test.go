@@ -178,7 +178,7 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 		seen["stuck states"] += min(want.Stuck, 1)
 		seen["ten states"] += min(want.States/10, 1)
 	})
-	if t.Log("trees with", seen); slices.Min(slices.Collect(maps.Values(seen))) < 15 {
+	if t.Log("trees with", seen); !testing.Short() && slices.Min(slices.Collect(maps.Values(seen))) < 15 {
 		t.Error("the random cases are too one-sided to show much")
 	}
 }
