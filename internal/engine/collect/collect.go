@@ -24,7 +24,9 @@ type Collector struct {
 	ticks   int
 	origin  time.Duration // the time of tick 1
 	pending record.Tick   // what happened since the last line
+	earlier packedEvents  // those before pending's, in a very long tick
 	inTick  bool
+	endless bool // the tick was stopped with ErrEndless
 }
 
 // Ticks observes an instance, and calls emit at the end of each tick. A Tick shares no memory
@@ -54,6 +56,7 @@ func (c *Collector) observe(e bt.Event) {
 		c.addHalt(e.Node.UID())
 	case bt.EventFault:
 		c.pending.Faults = append(c.pending.Faults, FaultOf(e))
+		c.endless = c.endless || errors.Is(e.Err, ErrEndless)
 	case bt.EventTickBegin:
 		c.addGiven()
 		c.inTick = true
@@ -93,7 +96,7 @@ func (c *Collector) add(kind string, e bt.Event) {
 		}
 	}
 	c.board.expect(uses.after[e.Status])
-	c.pending.Events = append(c.pending.Events, event)
+	c.keep(event)
 }
 
 // tickedChild reports whether the last events are those of a descendant that ran, and may have written.
@@ -118,7 +121,7 @@ func (c *Collector) addHalt(uid int) {
 		event.Wrote = c.board.claim(uses)
 	}
 	c.board.expect(uses.after[bt.Idle])
-	c.pending.Events = append(c.pending.Events, event)
+	c.keep(event)
 }
 
 func (c *Collector) addGiven() {
@@ -139,7 +142,8 @@ func (c *Collector) endTick(e bt.Event) {
 	}
 	c.ticks++
 	tick := c.pending
-	c.pending, c.inTick = record.Tick{}, false
+	tick.Events = c.allEvents()
+	c.pending, c.earlier, c.inTick, c.endless = record.Tick{}, packedEvents{}, false, false
 	tick.Number, tick.Time, tick.Took = c.ticks, record.Seconds(e.Now-c.origin), record.Seconds(e.Took)
 	tick.Status, tick.Set = spec.Status(e.Status), c.board.changes(false)
 	c.emit(tick)

@@ -3,19 +3,16 @@ package sim
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
-const (
-	maxRepeats = 2_000_000 // node ticks in one pass, beyond one for each node
-	keptEvents = 1000      // of a tick that was stopped
-)
+const maxRepeats = 2_000_000 // node ticks in one pass, beyond one for each node
 
-var errEndless = fmt.Errorf("the tick does not seem to end: nodes were ticked over %d times in it; "+
-	"look for retries with huge counts above this node", maxRepeats)
+var errEndless = fmt.Errorf("%w: nodes were ticked over %d times in it; "+
+	"look for retries with huge counts above this node", collect.ErrEndless, maxRepeats)
 
 // watchdog turns a tick that seems endless into a fault. Nodes that retry within a tick multiply
 // when they nest, and mocks take no time, so nothing else would stop it.
@@ -37,17 +34,11 @@ func (s *Simulation) watchdog() {
 	})
 }
 
-// tidyEndless words the fault of a stopped tick for a user, to whom the panic in an observer means nothing,
-// and cuts its events down to the first few and the closing halts.
+// tidyEndless words the fault of a stopped tick for a user, to whom the panic in an observer means nothing.
 func tidyEndless(t *record.Tick, err error) {
 	fault, ok := errors.AsType[*bt.Fault](err)
 	if !ok || !errors.Is(fault, errEndless) {
 		return
 	}
 	fault.Err, t.Faults[0].Message = errEndless, errEndless.Error()
-	halts := len(t.Events)
-	for halts > keptEvents && t.Events[halts-1].Kind == record.Halt {
-		halts--
-	}
-	t.Events = slices.Concat(t.Events[:keptEvents], t.Events[halts:])
 }
