@@ -26,7 +26,7 @@ type compileConfig struct {
 	substitute func(*def.Node, *source.List) *def.Type
 }
 
-// Tree and IDs make the configuration the library of all trees that can be called.
+// Tree, IDs and Suggest make the configuration the library of all trees that can be called.
 func (config *compileConfig) Tree(id string) *def.Tree {
 	if tree := config.subtrees[id]; tree != nil {
 		return config.retargetTree(tree)
@@ -44,6 +44,13 @@ func (config *compileConfig) IDs() iter.Seq[string] {
 			}
 		}
 	}
+}
+
+func (config *compileConfig) Suggest(id string) string {
+	if len(config.subtrees) == 0 {
+		return config.files.Suggest(id)
+	}
+	return source.Suggest(id, config.IDs())
 }
 
 // WithEnums names integers, for scripts and literals.

@@ -43,9 +43,10 @@ func RunWith(t *testing.T, path string, setup func(*testing.T) Setup) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	trees := new(suite.Trees)
 	for _, file := range files {
 		t.Run(subtestName(path, file), func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { runScenario(t, file, setup(t)) })
+			synctest.Test(t, func(t *testing.T) { runScenario(t, file, trees, setup(t)) })
 		})
 	}
 }
@@ -58,9 +59,10 @@ func subtestName(root, file string) string {
 	return filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name)))
 }
 
-func runScenario(t *testing.T, file string, setup Setup) {
+func runScenario(t *testing.T, file string, trees *suite.Trees, setup Setup) {
 	result := suite.Run(file, suite.Options{
 		Types:    setup.Types,
+		Trees:    trees,
 		Instance: []bt.Option{bt.WithAgent(setup.Agent)},
 		Begin:    func(in *bt.Instance) { t.Cleanup(func() { stop(t, in) }) },
 		Pause: func(period time.Duration) {

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"io"
-	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
@@ -12,7 +11,7 @@ import (
 // A Reader reads a trace one tick at a time. It belongs to one goroutine.
 type Reader struct {
 	source *record.Reader
-	nodes  []*Node
+	nodes  []*Node // by UID; nil until it is needed
 }
 
 // extensible, as a struct's first field, forbids unkeyed literals and ==, which a new field could break.
@@ -62,17 +61,26 @@ func NewReader(r io.Reader, name string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	nodes := []*Node{nil} // by UID
-	for _, n := range source.Header().Nodes {
-		nodes = append(nodes, &Node{
-			UID: n.UID, Parent: nodes[n.Parent], Type: n.Type, Name: n.Name, Path: n.Path, File: n.File, Line: n.Line,
-		})
+	return &Reader{source, make([]*Node, len(source.Header().Nodes)+1)}, nil
+}
+
+// node makes a Node when it is first needed, since each holds the whole text of its path.
+func (r *Reader) node(uid int) *Node {
+	if uid != 0 && r.nodes[uid] == nil {
+		n := &r.source.Header().Nodes[uid-1]
+		r.nodes[uid] = &Node{UID: uid, Parent: r.node(n.Parent), Type: n.Type, Name: n.Name, Path: n.Path.String(), File: n.File, Line: n.Line}
 	}
-	return &Reader{source, nodes}, nil
+	return r.nodes[uid]
 }
 
 // Nodes returns the tree's nodes in UID order.
-func (r *Reader) Nodes() []*Node { return slices.Clone(r.nodes[1:]) }
+func (r *Reader) Nodes() []*Node {
+	nodes := make([]*Node, len(r.nodes)-1)
+	for i := range nodes {
+		nodes[i] = r.node(i + 1)
+	}
+	return nodes
+}
 
 // Notes says in words what is missing from the part read so far: gaps, or an end that came early.
 func (r *Reader) Notes() []string { return r.source.Notes() }
@@ -90,12 +98,12 @@ func (r *Reader) Next() (Tick, error) {
 	events := make([]Event, 0, len(t.Events)+len(t.Faults))
 	for _, e := range t.Events {
 		events = append(events, Event{
-			Kind: kinds[e.Kind], Node: r.nodes[e.UID], Status: bt.Status(e.Status),
+			Kind: kinds[e.Kind], Node: r.node(e.UID), Status: bt.Status(e.Status),
 			Guard: e.Guard, Reason: e.Reason, Values: e.Values, Took: record.Duration(e.Took),
 		})
 	}
 	for _, f := range t.Faults {
-		events = append(events, Event{Kind: bt.EventFault, Node: r.nodes[f.UID], Reason: f.Message})
+		events = append(events, Event{Kind: bt.EventFault, Node: r.node(f.UID), Reason: f.Message})
 	}
 	return Tick{
 		Number: t.Number, Time: record.Duration(t.Time), Status: bt.Status(t.Status), Events: events,

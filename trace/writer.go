@@ -25,8 +25,7 @@ type writer struct {
 }
 
 func (w *writer) run(header record.Header) {
-	_ = header.Write(&w.pending) // plain data into memory
-	if !w.flush() {
+	if header.Write(w) != nil {
 		w.abandon(0)
 		return
 	}
@@ -76,6 +75,14 @@ func (w *writer) write(batch []queued) bool {
 		}
 	}
 	return true
+}
+
+// Write passes a piece of the header on at once, since all of it may be very long.
+func (w *writer) Write(piece []byte) (int, error) {
+	if w.pending.Write(piece); !w.flush() {
+		return 0, w.Err()
+	}
+	return len(piece), nil
 }
 
 // flush goes on from the byte at which a write failed, so no line is ever broken in the middle of

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/study/stats"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
@@ -57,8 +57,8 @@ func printStats(cmd *cobra.Command, path, format string) error {
 		_, err = io.WriteString(out, counter.Report().Text(source.Header(), term.Columns(out)))
 		return err
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(counter.Report())
+	report := counter.Report()
+	nodes := report.Nodes
+	report.Nodes = []stats.Node{}
+	return record.WriteWithNodes(out, report, nodes, "  ")
 }

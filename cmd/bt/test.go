@@ -78,7 +78,7 @@ exits 4 if a proof ran out of budget.`,
 // runScenarios prints each result as it comes, and then the coverage and the totals.
 func runScenarios(w io.Writer, files []string, cover bool) (results []*suite.Result, err error) {
 	const indent = "    "
-	var options suite.Options
+	options := suite.Options{Trees: new(suite.Trees)}
 	if cover {
 		options.Coverage = new(suite.Coverage)
 	}

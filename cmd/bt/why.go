@@ -69,7 +69,7 @@ func askWhy(trace record.Source, key string, tick int) ([]string, error) {
 	if len(uids) > mostAnswered {
 		var list strings.Builder
 		for _, uid := range uids {
-			fmt.Fprintf(&list, "\n  %4d  %s", uid, term.Safe(h.Nodes[uid-1].Path))
+			fmt.Fprintf(&list, "\n  %4d  %s", uid, term.Safe(h.Nodes[uid-1].Path.String()))
 		}
 		return nil, fmt.Errorf("%q matches %d nodes; give the UID or path of one:%s", key, len(uids), &list)
 	}

@@ -2,7 +2,10 @@
 // It is stored data, so fields may be added but never change their meaning.
 package record
 
-import "github.com/ticktree/ticktree/internal/tree/spec"
+import (
+	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 // Version is the format's number.
 const Version = 1
@@ -24,7 +27,7 @@ type Node struct {
 	Parent   int               `json:"parent"` // 0 for the root
 	Type     string            `json:"type"`
 	Name     string            `json:"name"`
-	Path     string            `json:"path"`
+	Path     outline.Path      `json:"path"`
 	Category string            `json:"category,omitempty"` // Action, Condition, Control, Decorator or SubTree, if known
 	Custom   bool              `json:"custom,omitempty"`   // not a built-in type, whatever its ID
 	Subtree  string            `json:"subtree,omitempty"`  // the ID of the tree that a SubTree calls

@@ -19,7 +19,7 @@ func NewHeader(o *outline.Outline) Header {
 			Parent:   int(n.Parent) + 1,
 			Type:     n.Type,
 			Name:     n.DisplayName(),
-			Path:     o.Path(int32(i)),
+			Path:     o.SharedPath(int32(i)),
 			Category: string(cmp.Or(n.Impl.Category, n.Tag)),
 			Custom:   !n.Impl.IsBuiltin() || n.StandIn,
 			Subtree:  n.Callee,
@@ -52,7 +52,7 @@ func attrs(n *def.Node) map[string]string {
 // Label names a node in a message, with its place if that is known.
 func (n Node) Label() string {
 	if n.File == "" {
-		return n.Path
+		return n.Path.String()
 	}
 	return fmt.Sprintf("%s (%s:%d)", n.Name, n.File, n.Line)
 }

@@ -43,7 +43,8 @@ type Reader struct {
 // which may be nil.
 func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader, error) {
 	// PowerShell's > writes UTF-16.
-	r := &Reader{name: name, lines: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
+	text := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	r := &Reader{name: name, lines: bufio.NewScanner(text)}
 	r.lines.Buffer(make([]byte, 64<<10), maxLine)
 	searched := 0 // a long line comes in small pieces, and must not be searched from its start for each
 	r.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -56,17 +57,8 @@ func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader
 		r.whole = n > 0 && data[n-1] == '\n'
 		return n, line, err
 	})
-	line, err := r.nextLine()
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("%s:1: the trace is empty", name)
-	case err != nil:
+	if err := r.readHeader(text); err != nil {
 		return nil, err
-	case line[0] != '{':
-		return nil, r.errorf("this is not a trace; 'bt run --format json' and a recording write one")
-	}
-	if err := json.Unmarshal(line, &r.header); err != nil && r.header.Version <= Version {
-		return nil, r.errorf("the first line is not a whole trace header: %w", describe(err))
 	}
 	if err := r.header.validate(); err != nil {
 		return nil, r.errorf("%w", err)
@@ -75,6 +67,33 @@ func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader
 		r.notes = append(r.notes, "this trace is older than those that say whose node types ran, so these are taken for Nav2's: "+strings.Join(guessed, ", "))
 	}
 	return r, nil
+}
+
+func (r *Reader) readHeader(in *bufio.Reader) error {
+	r.line = 1
+	first, _, err := in.ReadRune()
+	for ; err == nil && strings.TrimSpace(string(first)) == ""; first, _, err = in.ReadRune() {
+		if first == '\n' {
+			r.line++
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return fmt.Errorf("%s:1: the trace is empty", r.name)
+	case err != nil:
+		return r.errorf("cannot read the trace: %w", err)
+	case first != '{':
+		return r.errorf("this is not a trace; 'bt run --format json' and a recording write one")
+	}
+	_ = in.UnreadRune() // one has just been read
+	line := &headerLine{in: in, room: maxLine}
+	switch r.header, err = decodeHeader(line); {
+	case line.err != nil:
+		return r.errorf("cannot read the trace: %w", line.err)
+	case err != nil && r.header.Version <= Version:
+		return r.errorf("the first line is not a whole trace header: %w", describe(err))
+	}
+	return nil
 }
 
 // Header describes the tree.

@@ -10,7 +10,11 @@ import (
 )
 
 // Write writes the first line of a trace.
-func (h Header) Write(w io.Writer) error { return writeLine(w, h) }
+func (h Header) Write(w io.Writer) error {
+	nodes := h.Nodes
+	h.Nodes = []Node{}
+	return WriteWithNodes(w, h, nodes, "")
+}
 
 // Write writes one line of a trace, in one call to w.
 func (t Tick) Write(w io.Writer) error {
@@ -47,8 +51,10 @@ func keepReals(entries map[string]any) (kept map[string]any, changed bool) {
 	return kept, changed
 }
 
-func writeLine(w io.Writer, line any) error {
+func writeLine(w io.Writer, line any) error { return newEncoder(w).Encode(line) }
+
+func newEncoder(w io.Writer) *json.Encoder {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // guards are full of < and &&
-	return encoder.Encode(line)
+	return encoder
 }

@@ -24,7 +24,7 @@ type board struct {
 }
 
 type track struct {
-	name      string
+	name      string   // "" until it is first needed, since a deep subtree's is long
 	listed    sighting // as the last line left it
 	accounted uint32   // writes
 	isSet     bool     // when it was last accounted for
@@ -53,15 +53,19 @@ func (b *board) look() ([]*value.Slot, []value.Entry) {
 	slots, entries := inside.Entries(b.instance)
 	for i := len(b.tracks); i < len(slots); i++ {
 		var t track
-		if slot, e := slots[i], &entries[i]; slot != nil {
-			t.name = b.outline.Qualify(slot.Scope, slot.Key)
-			if isInitial(slot, e) {
-				t.account(e)
-			}
+		if slot, e := slots[i], &entries[i]; slot != nil && isInitial(slot, e) {
+			t.account(e)
 		}
 		b.tracks = append(b.tracks, t)
 	}
 	return slots, entries
+}
+
+func (b *board) name(t *track, slot *value.Slot) string {
+	if t.name == "" {
+		t.name = b.outline.Qualify(slot.Scope, slot.Key)
+	}
+	return t.name
 }
 
 // isInitial reports whether an entry holds what the tree itself put there.
@@ -90,7 +94,7 @@ func (b *board) given() (given map[string]any) {
 	for i, slot := range slots {
 		t := &b.tracks[i]
 		if t.atBegin = entries[i].Writes; t.account(&entries[i]) && slot != nil {
-			put(&given, t.name, &entries[i])
+			put(&given, b.name(t, slot), &entries[i])
 		}
 	}
 	return given
@@ -103,7 +107,7 @@ func (b *board) claim(u *uses) (wrote map[string]any) {
 		t, e := &b.tracks[i], &entries[i]
 		once := e.Writes == t.accounted+1
 		if t.account(e) && u.custom && slots[i] != nil && (!once || !b.passing[i]) {
-			put(&wrote, t.name, e)
+			put(&wrote, b.name(t, slots[i]), e)
 		}
 	}
 	if len(slots) > searchAllUpTo {
@@ -159,10 +163,10 @@ func (b *board) changes(all bool) (set map[string]any) {
 			continue
 		}
 		if t.listed.value.Kind() == value.Unset {
-			b.everSet[t.name] = true
+			b.everSet[b.name(t, slot)] = true
 		}
 		t.listed = now
-		put(&set, t.name, e)
+		put(&set, b.name(t, slot), e)
 	}
 	return set
 }

@@ -24,12 +24,24 @@ func (p *Project) Main(id string) (*def.Tree, error) {
 	case p.topAsk != nil:
 		return p.named(p.topAsk.Text, p.topAsk.Pos)
 	}
-	candidates := narrow(p.Order, func(id string) bool { return !p.called[id] })
-	// A folder has no top file, but one of its files may still claim the part.
-	if claimed := narrow(candidates, func(id string) bool { return p.asked[id] }); len(claimed) == 1 {
+	claimed, candidates := p.mainCandidates()
+	if len(claimed) == 1 {
 		return p.Trees[claimed[0]], nil
 	}
 	return nil, source.Errorf(p.top, "which is the main tree? Ask for one, or name it in %s: %s", upgrade.MainAttr, p.list(candidates))
+}
+
+// mainCandidates returns the trees that nothing calls, and those of them that a file claims as its main one,
+// as it may in a folder, which has no top file.
+func (p *Project) mainCandidates() (claimed, candidates []string) {
+	s := &p.survey
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.candidates == nil {
+		s.candidates = narrow(p.Order, func(id string) bool { return !p.called[id] })
+		s.claimed = narrow(s.candidates, func(id string) bool { return p.asked[id] })
+	}
+	return s.claimed, s.candidates
 }
 
 // Asked returns the ID that the top file gives as the main tree's, or "".

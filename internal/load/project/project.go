@@ -6,6 +6,7 @@ package project
 
 import (
 	"io/fs"
+	"maps"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
@@ -19,6 +20,7 @@ type Options struct {
 	FS       fs.FS            // nil for the operating system's files
 	Catalog  *catalog.Catalog // the node types that there are before any file is read
 	Subtrees def.Trees        // the program's own trees, which files may call
+	Cache    *Cache           // nil if no other load is to share its files
 }
 
 // A Project is what a set of files defines. Its trees are not yet bound.
@@ -30,25 +32,31 @@ type Project struct {
 	Catalog  *catalog.Catalog // with the models
 	Warnings []*source.Error
 	Files    []string
+	Unread   map[string]error // the trees that seem to be in files that could not be read, with those files' mistakes
 
 	top    source.Pos      // the first file's <root>
 	topAsk *def.Attr       // the top file's main_tree_to_execute
 	asked  map[string]bool // that of every file that was named, or found in a folder
 	called map[string]bool // the IDs that another tree calls
+	survey survey
 }
 
 // Load reads files, folders and Groot2 projects. It reports every mistake at once, as a
 // *source.List, and then the Project holds what could be read.
 func Load(paths []string, o Options) (*Project, error) {
-	r := read(paths, o.FS)
+	r := read(paths, o.FS, o.Cache)
 	if r.budget.Exceeded() {
 		r.files = nil
 	}
 	b := newBuilder()
 	context := contextOf(r.files, o)
 	for _, f := range r.files {
-		upgrade.Rewrite(f.Root, context, &b.warnings)
-		b.addFile(f)
+		b.addFile(f, f.meaning(context))
+	}
+	for _, f := range r.unread {
+		for _, id := range f.trees {
+			b.Unread[id] = f.err
+		}
 	}
 	return b.finish(o.Catalog), r.errors.Err()
 }
@@ -60,15 +68,17 @@ func contextOf(files []*file, o Options) upgrade.Context {
 		trees[id] = true
 	}
 	for _, f := range files {
-		for tree := range f.Root.Named(upgrade.TreeTag) {
-			trees[tree.Get(upgrade.IDAttr)] = true
+		for _, id := range f.trees {
+			trees[id] = true
 		}
 	}
 	for _, f := range files {
-		for model := range upgrade.Models(f.Root) {
-			if upgrade.IsCategory(model.Name) {
-				delete(trees, model.Get(upgrade.IDAttr))
-			}
+		if len(f.nodeModels) > len(trees) {
+			maps.DeleteFunc(trees, func(id string, _ bool) bool { return f.nodeModels[id] })
+			continue
+		}
+		for id := range f.nodeModels {
+			delete(trees, id)
 		}
 	}
 	delete(trees, "")

@@ -16,21 +16,22 @@ import (
 const maxIncludeDepth = 100
 
 type file struct {
-	*xmldoc.Document // nil if it could not be read
-	name             string
-	top              bool // it is the first path of the load
-	given            bool // it was named, or found in a folder, and not only included
-	includes         []*file
-	err              error // what is wrong with its own text
+	*parsed
+	name     string
+	top      bool // it is the first path of the load
+	given    bool // it was named, or found in a folder, and not only included
+	includes []*file
 }
 
 // A reader reads each file of a load once.
 type reader struct {
 	store  store
+	cache  *Cache // or nil
 	budget xmldoc.Budget
 	seen   map[string]*file // by identity
 	chain  []*file          // the files whose includes are being read, outermost first
 	files  []*file          // those that are tree files, each before its includes
+	unread []*file          // those that have no Document
 
 	listOnly bool // files are only named in listed, and not read
 	listed   []string
@@ -39,8 +40,11 @@ type reader struct {
 	ownErrors source.List // those among errors that are about the paths given, and not their includes
 }
 
-func read(paths []string, fsys fs.FS) *reader {
-	r := &reader{store: osStore{}, seen: map[string]*file{}}
+func read(paths []string, fsys fs.FS, cache *Cache) *reader {
+	if cache != nil && cache.files == nil {
+		cache.files, cache.identities = map[string]*parsed{}, map[string]string{}
+	}
+	r := &reader{store: osStore{}, cache: cache, seen: map[string]*file{}}
 	if fsys != nil {
 		r.store = fsStore{fsys}
 	}
@@ -139,11 +143,11 @@ func topName(from store, name string) string {
 }
 
 func (r *reader) file(name string, info fs.FileInfo) *file {
-	identity := r.store.identity(name)
+	identity := r.identity(name)
 	if f := r.seen[identity]; f != nil {
 		return f
 	}
-	f := &file{name: name}
+	f := &file{parsed: new(parsed), name: name}
 	r.seen[identity] = f
 	if r.listOnly {
 		r.listed = append(r.listed, name)
@@ -152,9 +156,10 @@ func (r *reader) file(name string, info fs.FileInfo) *file {
 	if r.budget.Exceeded() {
 		return f
 	}
-	f.Document, f.err = r.parse(name, info)
+	f.parsed = r.parseOnce(name, info)
 	r.errors.Add(f.err)
 	if f.Document == nil {
+		r.unread = append(r.unread, f)
 		return f
 	}
 	r.files = append(r.files, f)
@@ -169,19 +174,6 @@ func (r *reader) file(name string, info fs.FileInfo) *file {
 	}
 	r.chain = r.chain[:len(r.chain)-1]
 	return f
-}
-
-func (r *reader) parse(name string, info fs.FileInfo) (*xmldoc.Document, error) {
-	in, err := r.store.open(name)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	defer func() { _ = in.Close() }()
-	doc, err := xmldoc.Read(name, in, max(info.Size(), 0), &r.budget)
-	if doc != nil && doc.Root.Name != upgrade.RootTag {
-		return nil, source.Errorf(doc.Root.Pos, "the top element of a tree file is <%s>, not <%s>", upgrade.RootTag, doc.Root.Name)
-	}
-	return doc, err
 }
 
 func (r *reader) include(from *file, e *xmldoc.Element) error {
@@ -202,7 +194,7 @@ func (r *reader) include(from *file, e *xmldoc.Element) error {
 	if !info.Mode().IsRegular() {
 		return fmt.Errorf("cannot include %q: it is not a regular file", name)
 	}
-	known := r.seen[r.store.identity(name)]
+	known := r.seen[r.identity(name)]
 	if again := slices.Index(r.chain, known); again >= 0 {
 		var names []string
 		for _, f := range r.chain[again:] {

@@ -23,31 +23,31 @@ func warnOfRootAttrs(root *xmldoc.Element, warnings *source.List) {
 }
 
 // warnOfTagCase keeps <action ID="Move"/> from passing for a node of the type "action".
-func (b *builder) warnOfTagCase(e *xmldoc.Element) {
+func (p *part) warnOfTagCase(e *xmldoc.Element) {
 	for _, tag := range tagsWithID {
 		if e.Name != string(tag) && strings.EqualFold(e.Name, string(tag)) && e.Attr(upgrade.IDAttr) != nil {
-			b.warnings.Addf(e.Pos, "<%s> is read as a node of that type, whatever its ID; did you mean <%s>?", e.Name, tag)
+			p.warnings.Addf(e.Pos, "<%s> is read as a node of that type, whatever its ID; did you mean <%s>?", e.Name, tag)
 		}
 	}
 }
 
-func (b *builder) warnOfText(e *xmldoc.Element) {
+func (p *part) warnOfText(e *xmldoc.Element) {
 	if text, pos := e.Text(); text != "" {
-		b.warnings.Addf(pos, "the text %.30q inside <%s> is ignored", text, e.Name)
+		p.warnings.Addf(pos, "the text %.30q inside <%s> is ignored", text, e.Name)
 	}
 }
 
 // warnOfNearMiss keeps a misspelt guard from passing for an editor's note.
-func (b *builder) warnOfNearMiss(a xmldoc.Attr) {
+func (p *part) warnOfNearMiss(a xmldoc.Attr) {
 	if !isNote(a.Name) {
 		return
 	}
-	hint, known := b.hints[a.Name]
+	hint, known := p.hints[a.Name]
 	if !known {
 		hint = source.Suggest(a.Name, slices.Values(def.Reserved))
-		b.hints[a.Name] = hint
+		p.hints[a.Name] = hint
 	}
 	if hint != "" {
-		b.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
+		p.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
 	}
 }

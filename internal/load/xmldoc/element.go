@@ -60,6 +60,16 @@ const (
 	Directive                 // a whole DOCTYPE or processing instruction
 )
 
+// Clone returns a copy whose names, attributes and children can be changed. It shares its notes.
+func (e *Element) Clone() *Element {
+	clone := *e
+	clone.Attrs, clone.Children = slices.Clone(e.Attrs), slices.Clone(e.Children)
+	for i, child := range e.Children {
+		clone.Children[i] = child.Clone()
+	}
+	return &clone
+}
+
 // Attr returns the attribute of that name, or nil.
 func (e *Element) Attr(name string) *Attr {
 	for i := range e.Attrs {

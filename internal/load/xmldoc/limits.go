@@ -24,6 +24,20 @@ type Budget struct {
 // Exceeded reports whether a file was refused for a limit, so that reading more is pointless.
 func (b *Budget) Exceeded() bool { return b.exceeded }
 
+// Since returns what has been spent since b was as before.
+func (b *Budget) Since(before Budget) Budget {
+	return Budget{bytes: b.bytes - before.bytes, elements: b.elements - before.elements}
+}
+
+// Afford spends the cost of a file that was read earlier, if that is within the limits.
+func (b *Budget) Afford(cost Budget) bool {
+	if b.bytes+cost.bytes > maxBytes || b.elements+cost.elements > maxElements {
+		return false
+	}
+	b.bytes, b.elements = b.bytes+cost.bytes, b.elements+cost.elements
+	return true
+}
+
 func (b *Budget) refuse(pos source.Pos, why string) error {
 	b.exceeded = true
 	return source.Errorf(pos, "%s", why)

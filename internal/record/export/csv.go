@@ -14,17 +14,14 @@ import (
 
 // CSV writes a header, and a row for each change of status.
 func CSV(w io.Writer, source record.Source) error {
-	var paths []string
-	for _, n := range source.Header().Nodes {
-		paths = append(paths, cell(n.Path))
-	}
+	nodes := source.Header().Nodes
 	out := bufio.NewWriter(w)
 	rows := csv.NewWriter(out) // which writes straight to a bufio.Writer
 	if err := rows.Write([]string{"microseconds", "uid", "path", "status"}); err != nil {
 		return err
 	}
 	return finish(out, eachChange(source, func(c transition.Change) error {
-		return rows.Write([]string{strconv.FormatInt(c.At.Microseconds(), 10), strconv.Itoa(c.UID), paths[c.UID-1], c.Status.String()})
+		return rows.Write([]string{strconv.FormatInt(c.At.Microseconds(), 10), strconv.Itoa(c.UID), cell(nodes[c.UID-1].Path.String()), c.Status.String()})
 	}))
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -19,7 +20,7 @@ func wide(t *testing.T, nodes int) record.Source {
 	t.Helper()
 	h := record.Header{Version: record.Version}
 	for i := range nodes {
-		h.Nodes = append(h.Nodes, record.Node{UID: i + 1, Parent: min(i, 1), Type: "A", Name: "a\x1b\"", Path: "a\x1b\""})
+		h.Nodes = append(h.Nodes, record.Node{UID: i + 1, Parent: min(i, 1), Type: "A", Name: "a\x1b\"", Path: outline.PathOf("a\x1b\"")})
 	}
 	tick := record.Tick{Number: 1, Status: spec.Running, Events: []record.Event{{UID: nodes, Kind: record.Start, Status: spec.Running}}}
 	var file bytes.Buffer

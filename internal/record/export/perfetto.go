@@ -61,7 +61,7 @@ func (p *perfetto) add(c transition.Change) error {
 	t := &p.tracks[c.UID]
 	if !t.isNamed {
 		t.isNamed = true
-		p.write(traceEvent{Phase: "M", Name: "thread_name", Track: c.UID, Args: map[string]any{"name": term.Safe(p.nodes[c.UID-1].Path)}})
+		p.write(traceEvent{Phase: "M", Name: "thread_name", Track: c.UID, Args: map[string]any{"name": term.Safe(p.nodes[c.UID-1].Path.String())}})
 		p.write(traceEvent{Phase: "M", Name: "thread_sort_index", Track: c.UID, Args: map[string]any{"sort_index": c.UID}})
 	}
 	switch {

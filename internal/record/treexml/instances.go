@@ -48,8 +48,8 @@ func instancePath(h record.Header, top record.Node) string {
 	if top.Parent == 0 {
 		return ""
 	}
-	if path, ok := strings.CutSuffix(top.Path, "/"+ownPath(top)); ok {
+	if path, ok := strings.CutSuffix(top.Path.String(), "/"+ownPath(top)); ok {
 		return path
 	}
-	return h.Nodes[top.Parent-1].Path
+	return h.Nodes[top.Parent-1].Path.String()
 }

@@ -63,6 +63,7 @@ type parser struct {
 	instances map[string]*xmldoc.Element // by the UID of the top node
 	types     *catalog.Catalog           // with the models
 	nodes     []record.Node
+	paths     outline.PathSharer
 }
 
 // add takes the path of the node's instance as a prefix, with its slash.
@@ -82,7 +83,7 @@ func (p *parser) add(e *xmldoc.Element, parent int, prefix string, depth int) er
 		if instance == nil {
 			return source.Errorf(e.Pos, "no <BehaviorTree> begins with _uid %d, as this subtree's must", uid+1)
 		}
-		return p.add(instance.Children[0], uid, cmp.Or(instance.Get("_fullpath"), p.nodes[uid-1].Path)+"/", depth+1)
+		return p.add(instance.Children[0], uid, cmp.Or(instance.Get("_fullpath"), p.nodes[uid-1].Path.String())+"/", depth+1)
 	}
 	for _, child := range e.Children {
 		if err := p.add(child, uid, prefix, depth+1); err != nil {
@@ -106,7 +107,7 @@ func (p *parser) describe(e *xmldoc.Element, uid, parent int, prefix string) rec
 		n.Custom = true
 	}
 	n.Name = cmp.Or(n.Name, n.Subtree, n.Type)
-	n.Path = cmp.Or(e.Get("_fullpath"), prefix+ownPath(n))
+	n.Path, _ = p.paths.Share(cmp.Or(e.Get("_fullpath"), prefix+ownPath(n)))
 	for _, a := range e.Attrs {
 		isPort := !strings.HasPrefix(a.Name, "_") && a.Name != "name" && (a.Name != "ID" || !isCategory(e.Name))
 		if isPort || slices.Contains(def.Reserved, a.Name) {

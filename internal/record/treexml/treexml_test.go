@@ -59,7 +59,7 @@ func TestEachUseOfASubtreeIsListed(t *testing.T) {
 	if order := treexml.ListingOrder(h); !slices.Equal(order, []int{1, 2, 4, 6, 3, 5}) {
 		t.Errorf("the listing order is %v", order)
 	}
-	if back, err := treexml.Parse([]byte(got), "x", stock.Catalog); err != nil || back.Nodes[1].Path != "S::2" || back.Nodes[2].Path != "S/ok" {
+	if back, err := treexml.Parse([]byte(got), "x", stock.Catalog); err != nil || back.Nodes[1].Path.String() != "S::2" || back.Nodes[2].Path.String() != "S/ok" {
 		t.Errorf("read back %+v, %v", back, err)
 	}
 }

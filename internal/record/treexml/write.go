@@ -64,7 +64,7 @@ func (w *writer) node(n record.Node) {
 	tag, attrs := n.Type, []string{"name", n.Name, "_uid", strconv.Itoa(n.UID)}
 	ports := map[string]string{}
 	if isCall(n) {
-		attrs = []string{"ID", cmp.Or(n.Subtree, n.Name), "_fullpath", n.Path, "_uid", strconv.Itoa(n.UID)}
+		attrs = []string{"ID", cmp.Or(n.Subtree, n.Name), "_fullpath", n.Path.String(), "_uid", strconv.Itoa(n.UID)}
 	} else {
 		model := w.models[n.Type]
 		if !xmldoc.IsName(tag) || isCategory(tag) { // a type from Go may be called anything

@@ -35,7 +35,7 @@ func newEntries(x *player) *entries {
 	}
 	for _, n := range x.edited.nodes[1:] {
 		if twin := x.edited.twin[n.UID]; twin != 0 && n.Type == def.SubTreeType {
-			e.scopes[x.recorded.nodes[twin].Path] = n.Path
+			e.scopes[x.recorded.nodes[twin].Path.String()] = n.Path.String()
 		}
 		for name, text := range n.Attrs {
 			switch port := cmp.Or(n.Rules().Port(name), &spec.Port{}); {

@@ -3,7 +3,6 @@ package sim
 import (
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
 )
@@ -35,7 +34,7 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 
 func (s *Simulation) setAll(entries []scenario.Entry) {
 	for _, e := range entries {
-		inside.SetNamed(s.instance, e.Key.Text, e.Value)
+		s.entries.Set(e.Key.Text, e.Value)
 	}
 }
 

@@ -97,7 +97,7 @@ func (c traceCase) simulate(t *testing.T) (summaries []tickSummary, err error) {
 
 func mockCalls(s *sim.Simulation, tick record.Tick) (calls []string) {
 	for _, e := range tick.Events {
-		switch path := s.Header().Nodes[e.UID-1].Path; {
+		switch path := s.Header().Nodes[e.UID-1].Path.String(); {
 		case !s.IsMock(e.UID) || e.Kind == record.Guard:
 		case e.Kind == record.Halt:
 			calls = append(calls, "halt "+path)

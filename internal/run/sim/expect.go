@@ -70,7 +70,7 @@ func (s *Simulation) check(expectations []scenario.Expectation) (mismatches []Mi
 	if len(expectations) == 0 {
 		return nil
 	}
-	did := activities(s.last.Events)
+	did, judged := activities(s.last.Events), map[claim]*Mismatch{}
 	for _, e := range expectations {
 		if e.Status != spec.Idle && e.Status != s.last.Status {
 			mismatches = append(mismatches, Mismatch{
@@ -78,7 +78,7 @@ func (s *Simulation) check(expectations []scenario.Expectation) (mismatches []Mi
 				Expected: "return " + e.Status.String(), Actual: "returned " + s.last.Status.String(),
 			})
 		}
-		mismatches = slices.Concat(mismatches, s.checkNodes(e, did), s.checkEntries(e.Blackboard))
+		mismatches = append(append(mismatches, s.checkNodes(e, did, judged)...), s.checkEntries(e.Blackboard)...)
 	}
 	return mismatches
 }
@@ -96,39 +96,62 @@ func activities(events []record.Event) map[int]activity {
 	return did
 }
 
-func (s *Simulation) checkNodes(e scenario.Expectation, did map[int]activity) (mismatches []Mismatch) {
-	for _, rule := range []struct {
-		field    Field
-		keys     []scenario.Text
-		expected string
-		test     func(uid int) bool
-	}{
+// A claim is what an expectation says of the nodes that one key matches.
+type claim struct {
+	field Field
+	key   string
+}
+
+type nodeRule struct {
+	field    Field
+	keys     []scenario.Text
+	expected string
+	test     func(uid int) bool
+}
+
+// checkNodes judges each claim once in a tick, since a key may match any number of nodes.
+func (s *Simulation) checkNodes(e scenario.Expectation, did map[int]activity, judged map[claim]*Mismatch) (mismatches []Mismatch) {
+	for _, rule := range []nodeRule{
 		{Started, e.Started, "start", func(uid int) bool { return did[uid].started }},
 		{Halted, e.Halted, "be halted", func(uid int) bool { return did[uid].halted }},
 		{Running, e.Running, "be RUNNING", func(uid int) bool { return s.running[uid-1] }},
 		{NotTicked, e.NotTicked, "get no tick", func(uid int) bool { return did[uid].ticked }},
 	} {
 		for _, key := range rule.keys {
-			uids := s.Find(key.Text)
-			culprit := slices.IndexFunc(uids, rule.test)
-			if (culprit >= 0) != (rule.field == NotTicked) {
-				continue
+			c := claim{rule.field, key.Text}
+			m, done := judged[c]
+			if !done {
+				m = s.judge(rule, key.Text, did)
+				judged[c] = m
 			}
-			m := Mismatch{Pos: key.Pos, Tick: s.last.Number, Field: rule.field, Key: key.Text, Expected: rule.expected, Actual: "is not in this tree"}
-			if culprit < 0 {
-				culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid].last.UID != 0 })
+			if m != nil {
+				m.Pos = key.Pos
+				mismatches = append(mismatches, *m)
 			}
-			if len(uids) > 0 {
-				m.UID = uids[max(culprit, 0)]
-				m.Actual = s.describe(m.UID, did[m.UID])
-			}
-			if len(uids) > 1 {
-				m.Actual += fmt.Sprintf(" (%s, one of %d matches)", s.header.Nodes[m.UID-1].Path, len(uids))
-			}
-			mismatches = append(mismatches, m)
 		}
 	}
 	return mismatches
+}
+
+// judge returns nil if the rule holds for a key.
+func (s *Simulation) judge(rule nodeRule, key string, did map[int]activity) *Mismatch {
+	uids := s.Find(key)
+	culprit := slices.IndexFunc(uids, rule.test)
+	if (culprit >= 0) != (rule.field == NotTicked) {
+		return nil
+	}
+	m := &Mismatch{Tick: s.last.Number, Field: rule.field, Key: key, Expected: rule.expected, Actual: "is not in this tree"}
+	if culprit < 0 {
+		culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid].last.UID != 0 })
+	}
+	if len(uids) > 0 {
+		m.UID = uids[max(culprit, 0)]
+		m.Actual = s.describe(m.UID, did[m.UID])
+	}
+	if len(uids) > 1 {
+		m.Actual += fmt.Sprintf(" (%s, one of %d matches)", s.header.Nodes[m.UID-1].Path, len(uids))
+	}
+	return m
 }
 
 func (s *Simulation) describe(uid int, a activity) string {
@@ -151,7 +174,7 @@ func (s *Simulation) describe(uid int, a activity) string {
 
 func (s *Simulation) checkEntries(entries []scenario.Entry) (mismatches []Mismatch) {
 	for _, e := range entries {
-		want, got := record.Plain(e.Value), record.Plain(inside.GetNamed(s.instance, e.Key.Text))
+		want, got := record.Plain(e.Value), record.Plain(s.entries.Get(e.Key.Text))
 		if got == nil {
 			s.checkEntryName(e.Key)
 		}

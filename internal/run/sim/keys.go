@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
 )
@@ -13,10 +12,9 @@ import (
 func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
 	s.checkLeaves(sc.Leaves, mistakes)
 	s.checkTriggers(sc.Triggers, mistakes)
-	entries := s.entryNames()
-	s.checkWrites(sc.Blackboard, entries)
+	s.checkWrites(sc.Blackboard)
 	for _, c := range sc.At {
-		s.checkWrites(c.Set, entries)
+		s.checkWrites(c.Set)
 		s.checkLeaves(c.Leaves, mistakes)
 		s.checkTriggers(c.Triggers, mistakes)
 	}
@@ -29,7 +27,8 @@ func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
 
 func (s *Simulation) checkKey(key scenario.Text, mistakes *source.List) []match {
 	matches := s.names.find(key.Text)
-	if len(matches) == 0 && !mistakes.Full() && !s.names.inAnyTree(key.Text) {
+	// A node of any loaded tree will do, so that one scenario can serve several main trees.
+	if len(matches) == 0 && !mistakes.Full() && !s.names.project.HasNode(key.Text) {
 		mistakes.Addf(key.Pos, "%q is not the path, name or type of any node%s", key.Text, s.names.suggest(key.Text))
 	}
 	return matches
@@ -75,26 +74,24 @@ func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
 // checkEntryName is called during the run, since scripts and changes can add entries. Without it,
 // a misspelled entry that is expected to be unset would always pass.
 func (s *Simulation) checkEntryName(name scenario.Text) {
-	if known := s.entryNames(); !known[rootKey(name.Text)] {
-		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, source.Suggest(name.Text, maps.Keys(known)))
+	if !s.entries.Has(rootKey(name.Text)) {
+		s.noticef(name.Pos, "the tree does not use an entry %q, and nothing has written it so far%s", name.Text, s.entryHints.Suggest(name.Text, s.entries.ShortNames()))
 	}
 }
 
 // checkWrites speaks only of near misses, since one scenario's entries may serve several trees.
-func (s *Simulation) checkWrites(writes []scenario.Entry, known map[string]bool) {
+func (s *Simulation) checkWrites(writes []scenario.Entry) {
+	hints := &s.entryHints
 	for _, w := range writes {
-		if key := rootKey(w.Key.Text); !known[key] {
-			if hint := source.Suggest(key, maps.Keys(known)); hint != "" {
-				s.noticef(w.Key.Pos, "the tree does not use an entry %q%s", w.Key.Text, hint)
-			}
+		key, wasSpent := rootKey(w.Key.Text), hints.Spent()
+		if s.entries.Has(key) {
+			continue
+		}
+		if hint := hints.Suggest(key, s.entries.ShortNames()); hint != "" {
+			s.noticef(w.Key.Pos, "the tree does not use an entry %q%s", w.Key.Text, hint)
+		}
+		if hints.Spent() && !wasSpent {
+			s.noticef(w.Key.Pos, "there are so many entries that the tree does not use that those after this one are not checked for typos")
 		}
 	}
-}
-
-func (s *Simulation) entryNames() map[string]bool {
-	names := map[string]bool{}
-	for name := range inside.NamedEntries(s.instance) {
-		names[name] = true
-	}
-	return names
 }

@@ -1,14 +1,12 @@
 package sim
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/source"
-	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
@@ -32,13 +30,13 @@ type match struct {
 type names struct {
 	nodes   []record.Node
 	project *project.Project
-	exact   map[string][]match // built at the first look-up
-	wild    map[string][]match
-	others  map[string]bool // what the nodes of all loaded trees go by, built at the first miss
+	index   *outline.Index
+	found   map[string][]match
+	hints   source.Suggester
 }
 
-func newNames(nodes []record.Node, p *project.Project) *names {
-	return &names{nodes: nodes, project: p, wild: map[string][]match{}}
+func newNames(o *outline.Outline, nodes []record.Node, p *project.Project) *names {
+	return &names{nodes: nodes, project: p, index: outline.NewIndex(o), found: map[string][]match{}}
 }
 
 // Find returns the UIDs of the nodes whose path, name or type a key matches.
@@ -54,22 +52,13 @@ func (x *names) find(key string) []match {
 	if i, ok := x.numbered(key); ok {
 		return []match{{i, byUID}}
 	}
-	if !strings.Contains(key, "*") {
-		return x.index()[key]
-	}
-	matches, done := x.wild[key]
-	if done {
-		return matches
-	}
-	parts := strings.Split(key, "*")
-	for i, n := range x.nodes {
-		if c := closenessOf(key, n); c > 0 {
-			matches = append(matches, match{int32(i), c})
-		} else if fits(parts, n.Path) || fits(parts, n.Name) || fits(parts, n.Type) {
-			matches = append(matches, match{int32(i), byWildcard})
+	matches, done := x.found[key]
+	if !done {
+		for i := range x.index.Find(key) {
+			matches = append(matches, match{i, closenessOf(key, &x.nodes[i])})
 		}
+		x.found[key] = matches
 	}
-	x.wild[key] = matches
 	return matches
 }
 
@@ -80,12 +69,12 @@ func (x *names) numbered(key string) (int32, bool) {
 		return 0, false
 	}
 	uid, err := strconv.Atoi(key[at+len("::"):])
-	return int32(uid - 1), err == nil && uid >= 1 && uid <= len(x.nodes) && x.nodes[uid-1].Path == key[:at]
+	return int32(uid - 1), err == nil && uid >= 1 && uid <= len(x.nodes) && x.nodes[uid-1].Path.Is(key[:at])
 }
 
 // Key returns a key that matches one node alone: its path, with its UID if that is needed.
 func (s *Simulation) Key(uid int) string {
-	path := s.header.Nodes[uid-1].Path
+	path := s.header.Nodes[uid-1].Path.String()
 	if len(s.names.find(path)) == 1 {
 		return path
 	}
@@ -95,84 +84,17 @@ func (s *Simulation) Key(uid int) string {
 // Suggest returns a hint for a key that matches no node, or "".
 func (s *Simulation) Suggest(key string) string { return s.names.suggest(key) }
 
-func (x *names) index() map[string][]match {
-	if x.exact == nil {
-		x.exact = map[string][]match{}
-		for i, n := range x.nodes {
-			for c, key := range [...]string{byType: n.Type, byName: n.Name, byPath: n.Path} {
-				if c >= int(byType) && closenessOf(key, n) == closeness(c) {
-					x.exact[key] = append(x.exact[key], match{int32(i), closeness(c)})
-				}
-			}
-		}
-	}
-	return x.exact
-}
+func (x *names) suggest(key string) string { return x.hints.Suggest(key, x.index.Keys()) }
 
-func closenessOf(key string, n record.Node) closeness {
-	switch key {
-	case n.Path:
+// closenessOf is for a node that the key matches.
+func closenessOf(key string, n *record.Node) closeness {
+	switch {
+	case n.Path.Is(key):
 		return byPath
-	case n.Name:
+	case key == n.Name:
 		return byName
-	case n.Type:
+	case key == n.Type:
 		return byType
 	}
-	return 0
+	return byWildcard
 }
-
-// fits reports whether text is the parts in order, with anything between them. It is not
-// path.Match, for which /, ? and [ are special, as they must not be in a node's name.
-func fits(parts []string, text string) bool {
-	text, ok := strings.CutPrefix(text, parts[0])
-	last := len(parts) - 1
-	if last == 0 {
-		return ok && text == ""
-	}
-	for i := 1; ok && i < last; i++ {
-		_, text, ok = strings.Cut(text, parts[i])
-	}
-	return ok && strings.HasSuffix(text, parts[last])
-}
-
-// inAnyTree reports whether a key matches a node of some loaded tree, so that one scenario can
-// serve several main trees.
-func (x *names) inAnyTree(key string) bool {
-	if x.others == nil {
-		x.others = namesIn(x.project)
-	}
-	if !strings.Contains(key, "*") {
-		return x.others[key]
-	}
-	parts := strings.Split(key, "*")
-	for name := range x.others {
-		if fits(parts, name) {
-			return true
-		}
-	}
-	return false
-}
-
-func namesIn(p *project.Project) map[string]bool {
-	all := map[string]bool{}
-	for _, tree := range p.Trees {
-		tree.Root.Walk(func(n *def.Node) { all[n.Type], all[n.DisplayName()] = true, true })
-	}
-	// Paths depend on the main tree. Trying each as that could take quadratic time.
-	budget := 1_000_000
-	for _, id := range p.Order {
-		o, _ := outline.Expand(p.Trees[id], p.Trees)
-		if o == nil {
-			continue
-		}
-		for i := range o.Nodes {
-			all[o.Path(int32(i))] = true
-		}
-		if budget -= len(o.Nodes); budget < 0 {
-			break
-		}
-	}
-	return all
-}
-
-func (x *names) suggest(key string) string { return source.Suggest(key, maps.Keys(x.index())) }

@@ -47,6 +47,9 @@ type Simulation struct {
 	names    *names
 	notices  []*source.Error
 
+	entries    *inside.EntryIndex
+	entryHints source.Suggester
+
 	period       time.Duration
 	ticks        int // how many to run; 0 for as many as the root takes
 	changes      schedule[scenario.Change]
@@ -85,7 +88,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.header, s.mocks = record.NewHeader(s.outline), newMocks(s.outline)
 	s.triggers = newTriggers(s.outline)
 	s.header.Enums = inside.Enums(tree)
-	s.names = newNames(s.header.Nodes, p)
+	s.names, s.entries = newNames(s.outline, s.header.Nodes, p), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(sc, &mistakes)
 	if int64(cmp.Or(s.ticks, DefaultLimit)-1) > math.MaxInt64/int64(s.period) {

@@ -21,11 +21,7 @@ func withStandIns(types *catalog.Catalog, p *project.Project, standIns []scenari
 	if len(standIns) == 0 {
 		return types
 	}
-	used, byID := map[string]bool{}, map[string]*def.Type{}
-	for _, tree := range p.Trees {
-		tree.Root.Walk(func(n *def.Node) { used[n.Type] = true })
-	}
-	delete(used, def.SubTreeType)
+	used, byID := p.UsedTypes(), map[string]*def.Type{}
 	for _, s := range standIns {
 		if !used[s.Type.Text] {
 			mistakes.Addf(s.Type.Pos, "no loaded tree has a node of type %q%s", s.Type.Text, source.Suggest(s.Type.Text, maps.Keys(used)))

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
@@ -10,6 +11,9 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
+
+// mostExplained bounds the failures of a scenario that get a reason, since each may take a look at a whole tick.
+const mostExplained = 200
 
 // How many ticks are shown on each side of the first failure.
 const ticksBefore, ticksAfter = 4, 2
@@ -83,12 +87,19 @@ func (w *witness) mismatched(mismatches []sim.Mismatch) {
 		switch {
 		case m.Field == sim.Reached:
 			f.Message = source.Errorf(m.Pos, "tick %d never came", m.Tick).Error()
-			f.Why = w.explainer.Explain(1).Text
+			f.Why = w.explain(1)
 		case m.UID > 0:
-			f.Why = w.explainer.Explain(m.UID).Text
+			f.Why = w.explain(m.UID)
 		}
 		w.fail(f)
 	}
+}
+
+func (w *witness) explain(uid int) string {
+	if len(w.failures) >= mostExplained {
+		return fmt.Sprintf("Only the first %d failures are explained.", mostExplained)
+	}
+	return w.explainer.Explain(uid).Text
 }
 
 // fail adds a failure. The excerpt follows the last failure of its tick.

@@ -55,6 +55,7 @@ type Options struct {
 	Types    []bt.Node // real node types, in place of mocks
 	Instance []bt.Option
 	Coverage *Coverage
+	Trees    *Trees // shared by the scenarios of one run; nil to read the files anew
 
 	Begin func(*bt.Instance)         // is called before the first tick
 	Pause func(period time.Duration) // is called between two ticks
@@ -116,7 +117,7 @@ func (s *subject) load() (err error) {
 	}
 	s.types, err = stock.ByID(s.options.Types)
 	s.Notices = append(s.Notices, source.Split(err)...)
-	if s.project, err = project.Load(paths, project.Options{Catalog: stock.Catalog.WithProgram(s.types)}); err != nil {
+	if s.project, err = s.options.Trees.load(paths, s.types); err != nil {
 		return err
 	}
 	s.Notices = append(s.Notices, s.project.Warnings...)

@@ -274,7 +274,7 @@ func drawClaim(t *rapid.T, p *project.Project, sc *scenario.Scenario) claim {
 	atoms := []string{"holds(Ok)", "a == 1"}
 	for _, n := range all.Nodes[3:] {
 		for _, question := range []string{"running", "started", "halted", "ticked", "succeeded", "failed"} {
-			atoms = append(atoms, question+"('"+n.Path+"')")
+			atoms = append(atoms, question+"('"+n.Path.String()+"')")
 		}
 	}
 	c := claim{
@@ -299,7 +299,7 @@ func checkReplay(t *rapid.T, run *verify.Run, c claim) {
 	for i, tick := range ticks {
 		current = current.next()
 		for _, e := range tick.Events {
-			current.see(header.Nodes[e.UID-1].Path, e.Kind, bt.Status(e.Status))
+			current.see(header.Nodes[e.UID-1].Path.String(), e.Kind, bt.Status(e.Status))
 		}
 		if v, written := tick.Set["a"]; written {
 			a = fmt.Sprint(v)

@@ -115,7 +115,15 @@ func pageFile(name string) (any, error) {
 	return nil, refuse(http.StatusNotFound, "there is no such page")
 }
 
+// A longJSON is an answer that is sent as it is encoded.
+type longJSON func(io.Writer) error
+
 func respond(w http.ResponseWriter, answer any, err error) {
+	if write, isLong := answer.(longJSON); isLong {
+		w.Header().Set("Content-Type", "application/json; charset=utf-8")
+		_ = write(w) // the client has gone
+		return
+	}
 	d, isDocument := answer.(document)
 	if err == nil && answer != nil && !isDocument {
 		d.mediaType = "application/json"

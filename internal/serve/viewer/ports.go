@@ -40,7 +40,7 @@ func resolve(h record.Header, parent int, key string, board map[string]any) stri
 		if caller.Category != string(spec.SubTree) {
 			continue
 		}
-		own := caller.Path + "/" + key
+		own := caller.Path.String() + "/" + key
 		text, bound := caller.Attrs[key]
 		outer, remapped := (&def.Attr{Name: key, Text: text}).Key()
 		switch {

@@ -3,6 +3,7 @@ package viewer
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/ticktree/ticktree/internal/record"
@@ -21,7 +22,11 @@ var errNoTicks = refuse(http.StatusNotFound, "there are no ticks yet")
 
 func (v *Viewer) getTree(*http.Request) (any, error) {
 	r := v.current()
-	return map[string]any{"header": r.header, "mocks": r.mocks}, nil
+	h := r.header
+	h.Nodes = []record.Node{}
+	return longJSON(func(w io.Writer) error {
+		return record.WriteWithNodes(w, map[string]any{"header": h, "mocks": r.mocks}, r.header.Nodes, "")
+	}), nil
 }
 
 func (v *Viewer) getLayout(r *http.Request) (any, error) {

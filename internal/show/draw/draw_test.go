@@ -93,7 +93,7 @@ func hostileTree() record.Header {
 	h := record.Header{Tree: hostile[0], Nodes: []record.Node{{UID: 1, Type: "Sequence", Name: "Sequence"}}}
 	for i, text := range hostile {
 		h.Nodes = append(h.Nodes, record.Node{
-			UID: i + 2, Parent: 1, Name: text, Type: "T" + text, Path: text, Category: text, Subtree: text,
+			UID: i + 2, Parent: 1, Name: text, Type: "T" + text, Path: outline.PathOf(text), Category: text, Subtree: text,
 			Attrs: map[string]string{text: text, "_skipIf": text},
 		})
 	}

@@ -140,7 +140,7 @@ func (s svg) node(b Box, n record.Node) {
 
 // tooltip has in full what a label may have cut short.
 func tooltip(n record.Node) string {
-	lines := []string{term.Safe(n.Path)}
+	lines := []string{term.Safe(n.Path.String())}
 	for _, a := range attributes(n) {
 		lines = append(lines, a.name+": "+a.text)
 	}

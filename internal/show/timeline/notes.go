@@ -144,7 +144,7 @@ func (p *Printer) name(i int) string {
 	case !p.has(i):
 		return "the tree"
 	case p.namesake[p.nodes[i].Name] > 1:
-		return term.Safe(p.nodes[i].Path)
+		return term.Safe(p.nodes[i].Path.String())
 	}
 	return term.Safe(p.nodes[i].Name)
 }

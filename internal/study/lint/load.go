@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
@@ -17,15 +16,26 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// A unit is one file, with what it includes and the files that define the trees which it calls.
-type unit struct {
-	*project.Project
-	file           string
-	broken         bool             // some of it could not be read
+// A checker is what the units of one check share.
+type checker struct {
+	*neighbourhood
 	given          *project.Project // the models for which the user vouches that they have every type; nil if there are none
 	isProgramKnown bool             // those are all exact
-	bound          *catalog.Binder
-	used           map[string]bool // the types of its nodes
+
+	treeHints, typeHints source.Suggester
+	typeIDs              slipIndex // of the stock and of every file's models
+
+	places          map[source.Pos]string
+	called, checked map[string]bool // trees, by place
+}
+
+// A unit is one file, with what it includes and the files that define the trees which it calls.
+type unit struct {
+	*checker
+	*project.Project
+	around  []folder
+	bound   *catalog.Binder
+	guesses map[typeUse]guess
 }
 
 // Check checks every tree in files and folders. modelFiles describe all the program's node types.
@@ -33,161 +43,157 @@ func Check(paths, modelFiles []string) []Finding {
 	found := findings{}
 	files, err := project.List(paths)
 	found.addErrors(Error, source.Split(err))
-	var given *project.Project
+	c := &checker{places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{}}
 	known := stock.Catalog
 	if len(modelFiles) > 0 {
-		given, err = stock.Load(modelFiles)
-		if known = given.Catalog; err == nil && len(given.Models) == 0 {
+		c.given, err = stock.Load(modelFiles)
+		if known = c.given.Catalog; err == nil && len(c.given.Models) == 0 {
 			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
 		}
 		if err != nil {
 			found.addErrors(Error, source.Split(err))
 			return found.sorted()
 		}
-		found.addErrors(Warning, given.Warnings)
+		found.addErrors(Warning, c.given.Warnings)
+		c.isProgramKnown = !slices.ContainsFunc(slices.Collect(maps.Values(c.given.Models)), func(t *def.Type) bool { return !t.Exact && t.Category != spec.SubTree })
 	}
-	var alone, units []*unit
-	for _, file := range files {
-		p, err := project.Load([]string{file}, project.Options{Catalog: known})
-		found.addErrors(Error, source.Split(err))
-		alone = append(alone, &unit{Project: p, file: file, broken: err != nil})
-	}
-	for _, u := range alone {
-		found.addErrors(Error, source.Split(u.checkMain(alone)))
-		u = u.withNeighbours(alone, known)
-		found.addErrors(Warning, u.Warnings)
-		u.bind(given)
-		units = append(units, u)
-	}
-	found.checkUnits(units)
+	c.neighbourhood = newNeighbourhood(known)
+	c.checkFiles(files, found)
 	return found.sorted()
 }
 
-func (u *unit) bind(given *project.Project) {
-	u.given, u.bound, u.used = given, u.Catalog.Bind(u.Trees), map[string]bool{}
-	if given != nil {
-		maps.Copy(u.Enums, given.Enums)
-		u.isProgramKnown = !slices.ContainsFunc(slices.Collect(maps.Values(given.Models)), func(t *def.Type) bool { return !t.Exact && t.Category != spec.SubTree })
-	}
-	for _, tree := range u.Trees {
-		tree.Root.Walk(func(n *def.Node) { u.used[n.Type] = true })
-	}
+// A plan says how to load a unit again.
+type plan struct {
+	files  []string // its own comes first
+	broken bool     // some of its own could not be read
+	trees  []string // the places of those that it has and no earlier unit has
 }
 
-// checkMain reports a main tree that u names and no file defines.
-func (u *unit) checkMain(all []*unit) error {
-	id := u.Asked()
-	if id == "" || u.broken || len(u.Trees) == 0 || slices.ContainsFunc(all, func(other *unit) bool { return other.Trees[id] != nil }) {
-		return nil
+// checkFiles checks the trees that nothing calls, and then those that this did not reach.
+func (c *checker) checkFiles(files []string, found findings) {
+	plans := make([]plan, len(files))
+	for t := range stock.Catalog.Types() {
+		c.typeIDs.add(t.ID)
 	}
-	_, err := u.Main("")
-	return err
-}
-
-// withNeighbours loads u again with the model files in and above its folder, and with the nearest
-// definition of each tree that it lacks. Other files stay out: they may use the same IDs for other things.
-func (u *unit) withNeighbours(all []*unit, known *catalog.Catalog) *unit {
-	all = slices.Clone(all)
-	slices.SortStableFunc(all, func(a, b *unit) int { return u.nearness(b) - u.nearness(a) })
-	files := []string{u.file}
-	for _, other := range all {
-		above := u.nearness(other) == len(folders(other.file))
-		if other != u && above && len(other.Trees) == 0 && len(other.Models) > 0 {
-			files = append(files, other.file)
+	for i, file := range files {
+		p, err := c.add(file)
+		found.addErrors(Error, source.Split(err))
+		plans[i].broken = err != nil
+		for id := range p.Models {
+			c.typeIDs.add(id)
 		}
 	}
-	for {
-		p, _ := project.Load(files, project.Options{Catalog: known}) // each file's errors were reported when it was loaded alone
-		missing := slices.DeleteFunc(callees(p), func(id string) bool { return p.Trees[id] != nil })
-		i := slices.IndexFunc(all, func(other *unit) bool {
-			return !slices.Contains(files, other.file) && slices.ContainsFunc(missing, func(id string) bool { return other.Trees[id] != nil })
-		})
-		if i < 0 {
-			u.preferOwnTrees(p)
-			return &unit{Project: p, file: u.file, broken: u.broken}
+	planned := map[string]bool{}
+	for i, file := range files {
+		if !plans[i].broken {
+			found.addErrors(Error, source.Split(c.checkMain(file)))
 		}
-		files = append(files, all[i].file)
-	}
-}
-
-// preferOwnTrees undoes the clash between a tree of u's and a neighbour's of the same ID.
-func (u *unit) preferOwnTrees(p *project.Project) {
-	for id, tree := range u.Trees {
-		if joined := p.Trees[id]; joined != nil && tree.Err == nil {
-			joined.Err = nil
-		}
-	}
-}
-
-func folders(file string) []string {
-	return slices.DeleteFunc(strings.Split(filepath.ToSlash(filepath.Dir(file)), "/"), func(name string) bool { return name == "." })
-}
-
-func (u *unit) nearness(other *unit) (shared int) {
-	a, b := folders(u.file), folders(other.file)
-	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
-		shared++
-	}
-	return shared
-}
-
-func callees(p *project.Project) (ids []string) {
-	for _, tree := range p.Trees {
-		tree.Root.Walk(func(n *def.Node) {
-			if n.Callee != "" {
-				ids = append(ids, n.Callee)
+		var p *project.Project
+		plans[i].files, p = c.join(file)
+		found.addErrors(Warning, p.Warnings)
+		for _, tree := range p.Trees {
+			if at := c.place(tree); !planned[at] {
+				planned[at], plans[i].trees = true, append(plans[i].trees, at)
 			}
-		})
-	}
-	return ids
-}
-
-// place identifies a definition across the loads of its file.
-func place(pos source.Pos) string { return filepath.Clean(pos.String()) }
-
-// checkUnits checks the trees that nothing calls, and then those that this did not reach.
-func (f findings) checkUnits(units []*unit) {
-	called, checked := map[string]bool{}, map[string]bool{}
-	for _, u := range units {
-		for _, id := range callees(u.Project) {
-			if tree := u.Trees[id]; tree != nil {
-				called[place(tree.Pos)] = true
-			}
+			tree.Root.Walk(func(n *def.Node) {
+				if callee := p.Trees[n.Callee]; n.Callee != "" && callee != nil {
+					c.called[c.place(callee)] = true
+				}
+			})
 		}
 	}
 	for _, leftovers := range []bool{false, true} {
-		for _, u := range units {
+		isDue := func(at string) bool { return !c.checked[at] && (leftovers || !c.called[at]) }
+		for _, plan := range plans {
+			if !slices.ContainsFunc(plan.trees, isDue) {
+				continue
+			}
+			u := c.newUnit(plan.files)
 			for _, id := range u.Order {
-				tree := u.Trees[id]
-				if at := place(tree.Pos); checked[at] || called[at] && !leftovers {
-					continue
+				if isDue(c.place(u.Trees[id])) {
+					u.checkTree(id, plan.broken, found)
 				}
-				checked[place(tree.Pos)] = true
-				if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums, u.Catalog.Target()); !u.broken {
-					f.addErrors(Error, source.Split(err))
-				}
-				o, err := outline.Expand(u.bound.Tree(id), u.bound) // Check has reported its errors
-				if _, refused := errors.AsType[outline.LimitError](err); refused {
-					u.passOverCallees(tree, checked)
-				}
-				if o == nil {
-					continue
-				}
-				for _, s := range o.Scopes[1:] {
-					checked[place(u.Trees[o.Nodes[s.Caller].Callee].Pos)] = true
-				}
-				newPass(u, o, f).run()
 			}
 		}
 	}
 }
 
+// checkMain reports a main tree that a file names and no file defines.
+func (c *checker) checkMain(file string) error {
+	p := c.load(file)
+	if _, defined := c.nearest(foldersAround(file), p.Asked()); defined || p.Asked() == "" || len(p.Trees) == 0 {
+		return nil
+	}
+	_, err := p.Main("")
+	return err
+}
+
+// place identifies a definition, under whatever name its file was loaded.
+func (c *checker) place(tree *def.Tree) string {
+	if c.places[tree.Pos] == "" {
+		c.places[tree.Pos] = filepath.Clean(tree.Pos.String())
+	}
+	return c.places[tree.Pos]
+}
+
+func (c *checker) newUnit(files []string) *unit {
+	u := &unit{checker: c, Project: c.load(files...), around: foldersAround(files[0]), guesses: map[typeUse]guess{}}
+	// This undoes the clash between one of the file's own trees and a neighbour's of the same ID.
+	for id, own := range c.load(files[0]).Trees {
+		if joined := u.Trees[id]; joined != nil && own.Err == nil {
+			joined.Err = nil
+		}
+	}
+	if c.given != nil {
+		maps.Copy(u.Enums, c.given.Enums)
+	}
+	u.bound = u.Catalog.Bind(callable{u.Trees, u})
+	return u
+}
+
+// callable is the [def.Library] of a unit.
+type callable struct {
+	def.Trees
+	unit *unit
+}
+
+// Tree gives a tree in a file that could not be read that file's mistakes, so that a call of it is no further one.
+func (c callable) Tree(id string) *def.Tree {
+	if tree := c.Trees[id]; tree != nil {
+		return tree
+	}
+	if o, _ := c.unit.nearest(c.unit.around, id); o.unread != nil {
+		return &def.Tree{ID: id, Err: o.unread}
+	}
+	return nil
+}
+
+func (c callable) Suggest(id string) string { return c.unit.treeHints.Suggest(id, c.IDs()) }
+
+func (u *unit) checkTree(id string, broken bool, found findings) {
+	u.checked[u.place(u.Trees[id])] = true
+	if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums, u.Catalog.Target()); !broken {
+		found.addErrors(Error, source.Split(err))
+	}
+	o, err := outline.Expand(u.bound.Tree(id), u.bound) // Check has reported its errors
+	if _, refused := errors.AsType[outline.LimitError](err); refused {
+		u.passOverCallees(u.Trees[id])
+	}
+	if o == nil {
+		return
+	}
+	for _, s := range o.Scopes[1:] {
+		u.checked[u.place(u.Trees[o.Nodes[s.Caller].Callee])] = true
+	}
+	newPass(u, o, found).run()
+}
+
 // passOverCallees keeps the parts of a tree that is past a limit from being expanded, each nearly as large.
-func (u *unit) passOverCallees(tree *def.Tree, checked map[string]bool) {
+func (u *unit) passOverCallees(tree *def.Tree) {
 	for todo := []*def.Tree{tree}; len(todo) > 0; todo = todo[1:] {
 		todo[0].Root.Walk(func(n *def.Node) {
-			if callee := u.Trees[n.Callee]; n.IsSubTree() && callee != nil && !checked[place(callee.Pos)] {
-				checked[place(callee.Pos)], todo = true, append(todo, callee)
+			if callee := u.Trees[n.Callee]; n.IsSubTree() && callee != nil && !u.checked[u.place(callee)] {
+				u.checked[u.place(callee)], todo = true, append(todo, callee)
 			}
 		})
 	}

@@ -2,9 +2,9 @@ package lint
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -15,18 +15,14 @@ var unknownNode = &rule{
 	bad:  "<Drivee/>",
 	good: "<Drive/>",
 	check: func(p *pass, n *node) {
-		const message = "the node type %q is neither built in nor in a model%s"
 		if p.lacksType(n) {
 			p.report(n, n.Pos, Warning, "the program's model has no node type %q, so the program will refuse the tree; give the type to its loader and to WriteModels", n.Type)
 		}
 		if n.Impl.IsDescribed() {
 			return
 		}
-		switch hint := cmp.Or(source.Suggest(n.Type, p.Catalog.IDs((*def.Type).IsDescribed)), "; add it to the model"); {
-		case p.given != nil || p.looksMisspelt(n):
-			p.report(n, n.Pos, Warning, message, n.Type, hint)
-		case p.Catalog.HasModels():
-			p.report(n, n.Pos, Note, message, n.Type, hint)
+		if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
+			p.report(n, n.Pos, g.severity, "the node type %q is neither built in nor in a model%s", n.Type, g.hint)
 		}
 	},
 }
@@ -37,18 +33,90 @@ func (p *pass) lacksType(n *node) bool {
 	return p.isProgramKnown && n.Impl.IsDescribed() && !n.Impl.IsBuiltin() && p.given.Models[n.Type] == nil
 }
 
-func (p *pass) looksMisspelt(n *node) bool {
-	for t := range p.Catalog.Types() {
-		isLeaf := t.Category.IsLeaf()
-		if isLeaf != (len(n.children) == 0) || t.Category == spec.SubTree || !isSlip(n.Type, t.ID) {
+type typeUse struct {
+	id     string
+	isLeaf bool
+}
+
+// A guess is what to say of the nodes of an unknown type.
+type guess struct {
+	severity Severity // "" to say nothing
+	hint     string
+}
+
+func (u *unit) guessAt(use typeUse) guess {
+	g, known := u.guesses[use]
+	if known {
+		return g
+	}
+	if u.given != nil || u.looksMisspelt(use) {
+		g.severity = Warning
+	} else if u.Catalog.HasModels() {
+		g.severity = Note
+	}
+	if g.severity != "" {
+		g.hint = cmp.Or(u.typeHints.Suggest(use.id, u.Catalog.IDs((*def.Type).IsDescribed)), "; add it to the model")
+	}
+	u.guesses[use] = g
+	return g
+}
+
+func (u *unit) looksMisspelt(use typeUse) bool {
+	for id := range u.typeIDs.near(use.id) {
+		t := u.Catalog.Type(id)
+		if t == nil || t.Category.IsLeaf() != use.isLeaf || t.Category == spec.SubTree || !isSlip(use.id, id) {
 			continue
 		}
 		// A declared type that is in use elsewhere is more likely a relative than the intended one.
-		if t.IsBuiltin() && (!isLeaf || strings.EqualFold(n.Type, t.ID)) || !t.IsBuiltin() && !p.used[t.ID] {
+		if t.IsBuiltin() && (!use.isLeaf || strings.EqualFold(use.id, id)) || !t.IsBuiltin() && !u.UsedTypes()[id] {
 			return true
 		}
 	}
 	return false
+}
+
+// A slipIndex finds the names that may be a slip apart from another. Two such names are the same
+// in lower case once each has lost at most one letter.
+type slipIndex struct {
+	names       map[string]bool
+	byShortened map[string][]string
+}
+
+func (x *slipIndex) add(name string) {
+	if x.names == nil {
+		x.names, x.byShortened = map[string]bool{}, map[string][]string{}
+	}
+	if !x.names[name] {
+		x.names[name] = true
+		for _, form := range shortened(name) {
+			x.byShortened[form] = append(x.byShortened[form], name)
+		}
+	}
+}
+
+func (x *slipIndex) near(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, form := range shortened(name) {
+			for _, other := range x.byShortened[form] {
+				if !yield(other) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// shortened returns a name in lower case, and that with each letter left out, unless it is too long to have been typed.
+func shortened(name string) []string {
+	const longest = 100
+	name = strings.ToLower(name)
+	forms := []string{name}
+	for i := 0; i < len(name) && len(name) <= longest; i++ {
+		if name[i] < '0' || name[i] > '9' {
+			forms = append(forms, name[:i]+name[i+1:])
+		}
+	}
+	return forms
 }
 
 // isSlip reports whether two names differ only in case, or by one letter added, dropped or swapped.

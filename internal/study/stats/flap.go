@@ -169,7 +169,7 @@ func (f *flapFinder) found() []Flap {
 			return cmp.Or(s.blames[b]-s.blames[a], a.uid-b.uid, cmp.Compare(a.how, b.how), cmp.Compare(a.guard, b.guard))
 		})
 		cause, cure := advise(f.nodes[b.uid-1], b)
-		flaps = append(flaps, Flap{uid, f.nodes[uid-1].Path, s.halts, s.first, s.last, b.uid, f.nodes[b.uid-1].Path, b.guard, s.blames[b], cause, cure})
+		flaps = append(flaps, Flap{uid, f.nodes[uid-1].Path.String(), s.halts, s.first, s.last, b.uid, f.nodes[b.uid-1].Path.String(), b.guard, s.blames[b], cause, cure})
 	}
 	return flaps
 }

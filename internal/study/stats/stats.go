@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -69,9 +70,9 @@ type Worst struct {
 
 // A Node is what one node did.
 type Node struct {
-	UID   int    `json:"uid"`
-	Path  string `json:"path"`
-	Ticks int    `json:"ticks"`
+	UID   int          `json:"uid"`
+	Path  outline.Path `json:"path"`
+	Ticks int          `json:"ticks"`
 	Results
 	Halts   int     `json:"halts"`
 	Active  float64 `json:"active"`             // time spent RUNNING, on the tree's clock

@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/study/stats"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 var (
@@ -37,7 +38,7 @@ func sumUp(t *testing.T, root bt.Node, levels ...int) stats.Report {
 func TestCounts(t *testing.T) {
 	got := sumUp(t, bt.ReactiveSequence(isCharged, drive), 50, 10, 50, 50, 50, 50, 50, 50)
 	want := stats.Node{
-		UID: 3, Path: "Drive", Ticks: 7, Results: stats.Results{Success: 1, Running: 6},
+		UID: 3, Path: outline.PathOf("Drive"), Ticks: 7, Results: stats.Results{Success: 1, Running: 6},
 		Halts: 1, Active: 1 + 3 + 1, // until the halt, until it succeeds, and until the trace ends
 	}
 	if diff := cmp.Diff(want, got.Nodes[2]); diff != "" {

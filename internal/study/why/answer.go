@@ -45,7 +45,7 @@ func (x *Explainer) spans(line string) (spans []Span) {
 		if i%2 == 1 {
 			number, _ := strconv.Atoi(part[1:])
 			if part[:1] == nodeReference {
-				s = Span{Text: x.nodes[number].label, UID: number}
+				s = Span{Text: x.nodes[number].label(), UID: number}
 			} else {
 				s = Span{Text: "tick " + part[1:], Tick: number}
 			}
@@ -62,7 +62,7 @@ func (x *Explainer) places(uids []int) []Place {
 	places := []Place{}
 	for _, uid := range slices.Sorted(slices.Values(uids)) {
 		if n := &x.nodes[uid]; n.File != "" {
-			places = append(places, Place{uid, term.Safe(n.label), term.Safe(n.File), n.Line})
+			places = append(places, Place{uid, term.Safe(n.label()), term.Safe(n.File), n.Line})
 		}
 	}
 	return places

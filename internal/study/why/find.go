@@ -13,13 +13,10 @@ import (
 // Find returns the UIDs of the nodes that have key as their path, name or type, or else as their UID.
 func Find(h record.Header, key string) ([]int, error) {
 	var uids []int
-	var known []string
 	for _, n := range h.Nodes {
-		keys := []string{n.Path, n.Name, n.Type, n.Subtree}
-		if key != "" && slices.Contains(keys, key) {
+		if key != "" && (n.Path.Is(key) || key == n.Name || key == n.Type || key == n.Subtree) {
 			uids = append(uids, n.UID)
 		}
-		known = append(known, keys...)
 	}
 	if uids != nil {
 		return uids, nil
@@ -29,8 +26,14 @@ func Find(h record.Header, key string) ([]int, error) {
 		name, number = "", key
 	}
 	if uid, err := strconv.Atoi(number); err == nil && uid >= 1 && uid <= len(h.Nodes) {
-		if n := h.Nodes[uid-1]; name == "" || name == n.Path || name == n.Name || name == n.Type {
+		if n := h.Nodes[uid-1]; name == "" || n.Path.Is(name) || name == n.Name || name == n.Type {
 			return []int{uid}, nil
+		}
+	}
+	var known []string
+	for _, n := range h.Nodes {
+		if known = append(known, n.Name, n.Type, n.Subtree); n.Path.IsShort() {
+			known = append(known, n.Path.String())
 		}
 	}
 	return nil, fmt.Errorf("no node has the path, name, type or UID %q%s", key, source.Suggest(key, slices.Values(known)))

@@ -83,7 +83,7 @@ func checkAnswers(t fataler, h record.Header, ticks []record.Tick, hasGaps bool,
 				problem = "no rule fits"
 			case len(a.Causes) == 0 || slices.ContainsFunc(a.Causes, func(c Cause) bool { return !occurred[c] }):
 				problem = "no cause, or one that did not occur"
-			case isAbsent != strings.HasPrefix(a.Text, x.nodes[n.UID].label+" was not ticked"):
+			case isAbsent != strings.HasPrefix(a.Text, x.nodes[n.UID].label()+" was not ticked"):
 				problem = "wrong about whether it was ticked"
 			case !marksWhatItNames(x, a):
 				problem = "a node or a tick is marked wrongly"
@@ -104,7 +104,7 @@ var tickNumber = regexp.MustCompile(`tick \d`)
 func marksWhatItNames(x *Explainer, a Answer) bool {
 	for _, s := range slices.Concat(a.Lines...) {
 		switch {
-		case s.UID != 0 && s.Text != x.nodes[s.UID].label, s.Tick != 0 && s.Text != fmt.Sprint("tick ", s.Tick):
+		case s.UID != 0 && s.Text != x.nodes[s.UID].label(), s.Tick != 0 && s.Text != fmt.Sprint("tick ", s.Tick):
 			return false
 		case x.nodes[s.UID].File != "" && !slices.ContainsFunc(a.Places, func(p Place) bool { return p.UID == s.UID }):
 			return false

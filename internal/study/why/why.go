@@ -44,11 +44,19 @@ type Explainer struct {
 
 type node struct {
 	record.Node
-	label    string
-	children []int
-	position int // among its siblings
-	first    int // its first event in the tick
-	marks    [markKinds]mark
+	hasNamesake bool
+	children    []int
+	position    int // among its siblings
+	first       int // its first event in the tick
+	marks       [markKinds]mark
+}
+
+// label is what answers call the node.
+func (n *node) label() string {
+	if n.hasNamesake {
+		return cmp.Or(n.Path.String(), n.Name, n.Type)
+	}
+	return cmp.Or(n.Name, n.Type)
 }
 
 // A link ties an event to others of its tick.
@@ -97,10 +105,7 @@ func New(h record.Header) *Explainer {
 	}
 	for i, n := range h.Nodes {
 		me, parent := &x.nodes[i+1], &x.nodes[n.Parent]
-		*me = node{Node: n, label: cmp.Or(n.Name, n.Type), position: len(parent.children), first: none}
-		if names[n.Name] > 1 {
-			me.label = cmp.Or(n.Path, me.label)
-		}
+		*me = node{Node: n, hasNamesake: names[n.Name] > 1, position: len(parent.children), first: none}
 		parent.children = append(parent.children, i+1)
 	}
 	return x

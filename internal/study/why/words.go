@@ -30,7 +30,7 @@ func (t *teller) name(uid int) string {
 		t.named = append(t.named, uid)
 	}
 	if t.timeless { // a Summary keeps only text, and tells every tick of a run
-		return t.nodes[uid].label
+		return t.nodes[uid].label()
 	}
 	return reference(nodeReference, uid)
 }

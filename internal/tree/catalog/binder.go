@@ -25,6 +25,9 @@ func (c *Catalog) Bind(trees def.Library) *Binder {
 // IDs implements [def.Library].
 func (b *Binder) IDs() iter.Seq[string] { return b.loaded.IDs() }
 
+// Suggest implements [def.Library].
+func (b *Binder) Suggest(id string) string { return b.loaded.Suggest(id) }
+
 // Tree implements [def.Library].
 func (b *Binder) Tree(id string) *def.Tree {
 	loaded := b.loaded.Tree(id)

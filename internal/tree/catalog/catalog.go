@@ -131,6 +131,9 @@ func (c *Catalog) Types() iter.Seq[*def.Type] {
 	}
 }
 
+// Type returns the type that an ID has in general, or nil.
+func (c *Catalog) Type(id string) *def.Type { return c.described(id) }
+
 // IDs lists the IDs of the types that match.
 func (c *Catalog) IDs(matches func(*def.Type) bool) iter.Seq[string] {
 	return func(yield func(string) bool) {

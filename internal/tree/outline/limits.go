@@ -1,8 +1,10 @@
 package outline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -15,6 +17,8 @@ const (
 
 	maxAttrBytes   = 256 << 20
 	maxScriptBytes = 32 << 20
+	maxNameLength  = 1000    // in characters
+	maxPathBytes   = 2 << 30 // of all nodes together, which a trace spells out
 )
 
 // A LimitError says which limit a tree is past.
@@ -25,6 +29,7 @@ func (e LimitError) Error() string { return string(e) }
 type size struct {
 	nodes, depth           int
 	attrBytes, scriptBytes int64
+	pathBytes              int64 // without UIDs, and without the subtrees above
 }
 
 // isSmall reports whether compiling costs too little to delay a refusal.
@@ -48,6 +53,7 @@ func measure(main *def.Tree, trees def.Library) *measurer {
 		m.refused = true
 		return m
 	}
+	m.checkName(main.Pos, "tree ID", main.ID)
 	m.total = m.tree(main, 1)
 	return m
 }
@@ -72,24 +78,35 @@ func (m *measurer) node(n *def.Node, depth int) size {
 	switch {
 	case m.refused:
 	case depth+max(total.depth, 1)-1 > MaxDepth:
-		m.refuse(n, "the tree is deeper than the limit of 1,000 levels")
+		m.refuse(n.Pos, "the tree is deeper than the limit of 1,000 levels")
 	case total.nodes > MaxNodes:
-		m.refuse(n, "with its subtrees expanded, the tree has more than the limit of 1,000,000 nodes")
+		m.refuse(n.Pos, "with its subtrees expanded, the tree has more than the limit of 1,000,000 nodes")
 	case total.attrBytes > maxAttrBytes || total.scriptBytes > maxScriptBytes:
-		m.refuse(n, "with its subtrees expanded, the tree has more than the limit of 256 MiB of attributes or 32 MiB of scripts")
+		m.refuse(n.Pos, "with its subtrees expanded, the tree has more than the limit of 256 MiB of attributes or 32 MiB of scripts")
+	case total.pathBytes > maxPathBytes:
+		m.refuse(n.Pos, "with its subtrees expanded, the tree has more than the limit of 2 GiB of paths; give its subtrees shorter names, or nest them less deeply")
 	}
 	return total
 }
 
-func (m *measurer) refuse(n *def.Node, why string) {
-	m.errors.Addf(n.Pos, "%w", LimitError(why))
+func (m *measurer) refuse(pos source.Pos, why string) {
+	m.errors.Addf(pos, "%w", LimitError(why))
 	m.refused = true
+}
+
+func (m *measurer) checkName(pos source.Pos, what, name string) {
+	if len(name) > maxNameLength && utf8.RuneCountInString(name) > maxNameLength {
+		m.refuse(pos, fmt.Sprintf("the %s that begins %.20q is longer than the limit of 1,000 characters", what, name))
+	}
 }
 
 func (m *measurer) sum(n *def.Node, depth int) size {
 	// A port costs a record, however short its text.
 	const attrOverhead = 32
-	total := size{nodes: 1, depth: 1}
+	m.checkName(n.Pos, "name", n.Name)
+	m.checkName(n.Pos, "node type", n.Type)
+	m.checkName(n.Pos, "tree ID", n.Callee)
+	total := size{nodes: 1, depth: 1, pathBytes: int64(len(n.DisplayName()))}
 	for i := range n.Attrs {
 		a := &n.Attrs[i]
 		total.attrBytes += int64(attrOverhead + len(a.Name) + len(a.Text))
@@ -102,9 +119,12 @@ func (m *measurer) sum(n *def.Node, depth int) size {
 		total.depth = max(total.depth, part.depth+1)
 		total.attrBytes += part.attrBytes
 		total.scriptBytes += part.scriptBytes
+		total.pathBytes += part.pathBytes
 	}
 	if n.IsSubTree() {
-		add(m.call(n, depth))
+		callee := m.call(n, depth)
+		callee.pathBytes += int64(callee.nodes) * int64(len(n.DisplayName())+len("/"))
+		add(callee)
 	}
 	for _, child := range n.Children {
 		add(m.node(child, depth+1))
@@ -115,13 +135,13 @@ func (m *measurer) sum(n *def.Node, depth int) size {
 func (m *measurer) call(n *def.Node, depth int) size {
 	callee := m.trees.Tree(n.Callee)
 	switch again := slices.Index(m.calling, n.Callee); {
-	case m.errors.Full():
+	case m.refused, m.errors.Full(), callee == nil && m.broken[n]:
 	case n.Callee == "":
 		m.errors.Addf(n.Pos, "SubTree needs the ID of a tree")
 	case len(n.Children) > 0:
 		m.errors.Addf(n.Pos, "SubTree %q takes no children: its child is the tree of that ID", n.Callee)
 	case callee == nil:
-		hint := source.Suggest(n.Callee, m.trees.IDs())
+		hint := m.trees.Suggest(n.Callee)
 		if hint == "" {
 			hint = "; include its file, or load that file or its folder too"
 		}

@@ -4,9 +4,6 @@ package outline
 
 import (
 	"iter"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
@@ -69,7 +66,11 @@ func (x *expander) add(n *def.Node, parent, scope int32) {
 		if x.calls[n] == nil {
 			x.calls[n] = newCall(n, callee, &x.errors)
 		}
-		x.Scopes = append(x.Scopes, Scope{Caller: self, call: x.calls[n]})
+		path := x.PathIn(scope, n.DisplayName())
+		if n.Name == "" {
+			path.uid = self + 1
+		}
+		x.Scopes = append(x.Scopes, Scope{Caller: self, path: &path, call: x.calls[n]})
 		x.add(callee.Root, self, int32(len(x.Scopes)-1))
 	}
 	for _, child := range n.Children {
@@ -87,38 +88,22 @@ func (o *Outline) Children(i int32) iter.Seq[int32] {
 }
 
 // Path returns the path of node i, as BehaviorTree.CPP numbers it.
-func (o *Outline) Path(i int32) string {
+func (o *Outline) Path(i int32) string { return o.SharedPath(i).String() }
+
+// SharedPath is [Outline.Path] for those who keep many.
+func (o *Outline) SharedPath(i int32) Path {
 	n := o.Nodes[i]
-	name := n.DisplayName()
-	if name == n.Type || name == n.Callee {
-		name += uidSuffix(i)
+	p := o.PathIn(n.Scope, n.DisplayName())
+	if p.name == n.Type || p.name == n.Callee {
+		p.uid = i + 1
 	}
-	return o.Qualify(n.Scope, name)
+	return p
 }
 
-func uidSuffix(i int32) string { return "::" + strconv.Itoa(int(i)+1) }
-
-// Qualify puts the instance path of a scope in front of a name or a key.
-func (o *Outline) Qualify(scope int32, name string) string {
-	if scope == 0 {
-		return name
-	}
-	return o.ScopePath(scope) + "/" + name
+// PathIn puts the instance path of a scope in front of a name or a key.
+func (o *Outline) PathIn(scope int32, name string) Path {
+	return Path{above: o.Scopes[scope].path, name: name}
 }
 
-// ScopePath returns the instance path of a scope, which is empty for the main tree.
-func (o *Outline) ScopePath(scope int32) string {
-	var parts []string
-	for scope != 0 {
-		i := o.Scopes[scope].Caller
-		caller := o.Nodes[i]
-		if caller.Name == "" {
-			parts = append(parts, caller.Callee+uidSuffix(i))
-		} else {
-			parts = append(parts, caller.Name)
-		}
-		scope = caller.Scope
-	}
-	slices.Reverse(parts)
-	return strings.Join(parts, "/")
-}
+// Qualify is the text of [Outline.PathIn].
+func (o *Outline) Qualify(scope int32, name string) string { return o.PathIn(scope, name).String() }

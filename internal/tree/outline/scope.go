@@ -10,6 +10,7 @@ import (
 // A Scope is the blackboard of the main tree, or of one use of a subtree.
 type Scope struct {
 	Caller int32 // the SubTree node; -1 for the main tree
+	path   *Path // nil for the main tree
 	*call
 }
 
