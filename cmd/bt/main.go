@@ -19,6 +19,7 @@ const (
 )
 
 func main() {
+	boundGarbage()
 	err := rootCommand().Execute()
 	if err == nil {
 		return
