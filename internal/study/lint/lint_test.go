@@ -107,7 +107,7 @@ func TestAnalysisAgreesWithTheEngine(t *testing.T) {
 		w := &witness{t: t, nodes: p.nodes, dead: map[*node]string{}}
 		for i := range p.nodes {
 			for k, child := range p.nodes[i].children {
-				if w.dead[child], _ = p.nodes[i].blocks(k); w.dead[child] != "" {
+				if w.dead[child], _ = p.nodes[i].blocks(k, 0); w.dead[child] != "" {
 					blocked++
 				}
 			}

@@ -14,8 +14,11 @@ var unreachable = &rule{
 	bad:  "<Fallback>\n  <ForceSuccess><Drive/></ForceSuccess>\n  <Beep/>\n</Fallback>",
 	good: "<Fallback>\n  <Drive/>\n  <Beep/>\n</Fallback>",
 	check: func(p *pass, n *node) {
+		reached := 0
 		for i, child := range n.children {
-			if why, culprit := n.blocks(i); why != "" {
+			if why, culprit := n.blocks(i, reached); why == "" {
+				reached = i
+			} else {
 				p.add(child, Warning, source.Errorf(child.Pos, "%s is never ticked: %s; change that, or remove this node", child, why).
 					Relate(culprit.Pos, "the node that stands in the way"))
 			}
@@ -24,7 +27,8 @@ var unreachable = &rule{
 }
 
 // blocks says why n never ticks its child i and which node is to blame, or returns "".
-func (n *node) blocks(i int) (why string, culprit *node) {
+// The children before the one that is known to be reached need no second look.
+func (n *node) blocks(i, reached int) (why string, culprit *node) {
 	needs := func(earlier []*node, wanted, orElse spec.Set) (string, *node) {
 		for _, c := range earlier {
 			if !c.can.Has(wanted | orElse) {
@@ -39,17 +43,17 @@ func (n *node) blocks(i int) (why string, culprit *node) {
 	switch earlier, rules := n.children[:i], n.rules; rules.Flow {
 	case spec.InOrder, spec.Reactive, spec.Overlap:
 		if rules.PortFor(spec.StartAt) == nil {
-			return needs(earlier, rules.GoOn&spec.Finishes, rules.GoOn|spec.Skips)
+			return needs(earlier[reached:], rules.GoOn&spec.Finishes, rules.GoOn|spec.Skips)
 		}
 	case spec.Branch:
 		if i > 0 {
 			return needs(earlier[:1], spec.Succeeds.If(i == 1)|spec.Fails.If(i > 1), 0)
 		}
 	case spec.Recover:
-		return needs(earlier, spec.Fails, 0)
+		return needs(earlier[reached:], spec.Fails, 0)
 	case spec.Catch:
 		if i < len(n.children)-1 {
-			return needs(earlier, spec.Succeeds, spec.Skips)
+			return needs(earlier[reached:], spec.Succeeds, spec.Skips)
 		}
 		onHalt, known := rules.Flag(spec.OnHalt)
 		if (known && !onHalt || !rules.TicksInHalt()) && !slices.ContainsFunc(earlier, func(c *node) bool { return c.can.Has(spec.Fails) }) {
