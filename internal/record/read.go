@@ -34,7 +34,7 @@ type Reader struct {
 	header Header
 	err    error
 
-	last, events         int // the last tick's number, and how many events it had
+	last                 int // the last tick's number
 	gaps, lost, firstGap int
 	notes                []string
 }
@@ -118,7 +118,7 @@ func (r *Reader) next() (Tick, error) {
 		End     string `json:"end"`
 		Version int    `json:"ticktree"`
 	}
-	line.Events = make([]Event, 0, r.events)
+	line.Events = make([]Event, 0, bytes.Count(text, []byte(`"event"`)))
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	err = decoder.Decode(&line)
@@ -153,7 +153,7 @@ func (r *Reader) next() (Tick, error) {
 		}
 		r.lost += t.Lost
 	}
-	r.last, r.events = t.Number, len(t.Events)
+	r.last = t.Number
 	readNumbers(t.Set, t.Given)
 	for i := range t.Events {
 		readNumbers(t.Events[i].Values, t.Events[i].Wrote)

@@ -66,8 +66,9 @@ func (d *headerDecoder) fields() (map[string]json.RawMessage, error) {
 func (d *headerDecoder) listIsNext() bool {
 	const between = ": \t\r"
 	ahead, _ := io.ReadAll(d.json.Buffered())
-	if ahead = bytes.TrimLeft(ahead, between); len(ahead) == 0 {
-		ahead, _ = d.line.in.Peek(d.line.in.Size())
+	ahead = bytes.TrimLeft(ahead, between)
+	for n, err := 1, error(nil); len(ahead) == 0 && err == nil; n++ { // no further than it must, as the input may be a pipe
+		ahead, err = d.line.in.Peek(n)
 		ahead = bytes.TrimLeft(ahead, between)
 	}
 	return bytes.HasPrefix(ahead, []byte("["))

@@ -15,7 +15,7 @@ import (
 type board struct {
 	instance *bt.Instance
 	outline  *outline.Outline
-	uses     []uses         // by node
+	uses     []*uses        // by node
 	passing  map[int32]bool // slots that a guard or a built-in writes on the way down to a leaf
 
 	tracks   []track         // by slot

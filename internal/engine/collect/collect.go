@@ -86,7 +86,7 @@ func (c *Collector) add(kind string, e bt.Event) {
 	if e.Err != nil {
 		event.Reason = fmt.Sprint(e.Err) // which survives an Error method that panics
 	}
-	uses := &c.board.uses[event.UID-1]
+	uses := c.board.uses[event.UID-1]
 	if kind == record.Guard {
 		event.Values = c.board.values(uses.guards[e.Guard], false)
 	} else {
@@ -113,7 +113,7 @@ func (c *Collector) tickedChild(uid int) bool {
 }
 
 func (c *Collector) addHalt(uid int) {
-	event, uses := record.Event{UID: uid, Kind: record.Halt}, &c.board.uses[uid-1]
+	event, uses := record.Event{UID: uid, Kind: record.Halt}, c.board.uses[uid-1]
 	if !c.inTick {
 		c.addGiven()
 		c.pending.Before++

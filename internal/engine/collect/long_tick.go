@@ -22,7 +22,12 @@ const keptOfEndless = 1000
 
 // keep adds an event. It leaves unpacked at least one event for each node, and so all halts in a row.
 func (c *Collector) keep(e record.Event) {
-	events := append(c.pending.Events, e)
+	events := c.pending.Events
+	if had := len(events); had == cap(events) && had >= keptOfEndless && had < len(c.board.uses) {
+		// A large tick mostly visits each node once, and append's small steps would copy it dozens of times.
+		events = append(make([]record.Event, 0, min(4*had, len(c.board.uses))), events...)
+	}
+	events = append(events, e)
 	if half := len(c.board.uses) + keptOfEndless; len(events) >= 2*half {
 		c.earlier.add(events[:half])
 		events = slices.Delete(events, 0, half)

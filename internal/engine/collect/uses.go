@@ -38,7 +38,7 @@ type useFinder struct {
 	passing map[int32]bool
 }
 
-func findUses(instance *bt.Instance) (all []uses, passing map[int32]bool) {
+func findUses(instance *bt.Instance) (all []*uses, passing map[int32]bool) {
 	f := useFinder{inside.Outline(instance.Tree()), map[outline.Entry]int32{}, map[string][]script.Use{}, map[int32]bool{}}
 	// A fresh instance has only the tree's own slots, which a Restore cannot move.
 	slots, _ := inside.Entries(instance.Tree().New())
@@ -47,10 +47,15 @@ func findUses(instance *bt.Instance) (all []uses, passing map[int32]bool) {
 			f.slots[outline.Entry{Scope: slot.Scope, Key: slot.Key}] = int32(i)
 		}
 	}
-	all = make([]uses, len(f.outline.Nodes))
+	all = make([]*uses, len(f.outline.Nodes))
+	bare := map[bool]*uses{false: {}, true: {custom: true}} // for the nodes that have no attributes
 	for i, n := range f.outline.Nodes {
-		u, t := &all[i], n.Impl
-		u.custom = !t.IsBuiltin()
+		t := n.Impl
+		if all[i] = bare[!t.IsBuiltin()]; len(n.Attrs) == 0 {
+			continue
+		}
+		u := &uses{custom: !t.IsBuiltin()}
+		all[i] = u
 		for _, a := range n.Attrs {
 			if a.IsScript() {
 				f.addScript(u, n, a)

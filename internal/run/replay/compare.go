@@ -42,9 +42,10 @@ func (a act) phrase() string { return verbs[a.kind] + "s " + a.node.Label() }
 
 // acts ends, for the edited tree, at the first result that had to be made up.
 func (x *player) acts() (recorded, edited []act) {
+	recorded, edited = make([]act, 0, len(x.tick.Events)), make([]act, 0, len(x.played.Events))
 	for _, e := range x.tick.Events {
 		if x.fed[e.UID] && e.Kind != record.Guard {
-			recorded = append(recorded, act{e.UID, e.Kind, e.Status, &x.recorded.nodes[e.UID]})
+			recorded = append(recorded, act{e.UID, e.Kind, e.Status, x.recorded.nodes[e.UID]})
 		}
 	}
 	answered := 0 // calls to the leaf that ran out, before it did
@@ -52,13 +53,13 @@ func (x *player) acts() (recorded, edited []act) {
 		if e.UID == x.unknown && e.Kind != record.Guard && e.Kind != record.Halt {
 			if answered++; answered > x.answers[e.UID] {
 				if x.sim.IsMock(e.UID) {
-					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, spec.Idle, &x.edited.nodes[e.UID]})
+					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, spec.Idle, x.edited.nodes[e.UID]})
 				}
 				break
 			}
 		}
 		if x.sim.IsMock(e.UID) && e.Kind != record.Guard {
-			edited = append(edited, act{x.edited.twin[e.UID], e.Kind, e.Status, &x.edited.nodes[e.UID]})
+			edited = append(edited, act{x.edited.twin[e.UID], e.Kind, e.Status, x.edited.nodes[e.UID]})
 		}
 	}
 	return recorded, edited

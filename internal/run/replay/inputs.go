@@ -21,7 +21,12 @@ type input struct {
 // outline rebuilds the tree's scopes. Each call gets a tree of its own, named by its UID.
 func (t *tree) outline() *outline.Outline {
 	defs, callees := make([]*def.Node, len(t.nodes)), def.Trees{}
+	leaf := &def.Node{} // one serves for all, as only the calls matter
 	for _, n := range slices.Backward(t.nodes[1:]) {
+		if t.isLeaf(n.UID) && n.Type != def.SubTreeType {
+			defs[n.UID] = leaf
+			continue
+		}
 		d := &def.Node{Type: n.Type}
 		for _, child := range t.children[n.UID] {
 			d.Children = append(d.Children, defs[child])
@@ -101,6 +106,6 @@ func (i input) spelled(written string) string {
 	return written
 }
 
-func keyOf(n record.Node, port string) (string, bool) {
+func keyOf(n *record.Node, port string) (string, bool) {
 	return (&def.Attr{Name: port, Text: n.Attrs[port]}).Key()
 }

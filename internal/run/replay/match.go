@@ -11,7 +11,7 @@ import (
 
 // A tree is a header with what follows from it. Its slices go by UID.
 type tree struct {
-	nodes    []record.Node
+	nodes    []*record.Node
 	children [][]int
 	twin     []int            // the same node in the other tree, or 0
 	scopes   *outline.Outline // nil if the header is not one that a tree could have
@@ -19,8 +19,9 @@ type tree struct {
 
 func newTree(h record.Header) *tree {
 	size := len(h.Nodes) + 1
-	t := &tree{append([]record.Node{{}}, h.Nodes...), make([][]int, size), make([]int, size), nil}
-	for _, n := range h.Nodes {
+	t := &tree{append(make([]*record.Node, 0, size), new(record.Node)), make([][]int, size), make([]int, size), nil}
+	for i, n := range h.Nodes {
+		t.nodes = append(t.nodes, &h.Nodes[i])
 		t.children[n.Parent] = append(t.children[n.Parent], n.UID)
 	}
 	t.scopes = t.outline()
@@ -30,7 +31,7 @@ func newTree(h record.Header) *tree {
 func (t *tree) isLeaf(uid int) bool { return len(t.children[uid]) == 0 }
 
 // ports returns a node's attributes without its guards and post scripts.
-func ports(n record.Node) map[string]string {
+func ports(n *record.Node) map[string]string {
 	all := maps.Clone(n.Attrs)
 	maps.DeleteFunc(all, func(name, text string) bool {
 		a := def.Attr{Name: name, Text: text}

@@ -59,17 +59,17 @@ func (p *replayedParent) Tick(c *bt.Context, children []bt.Child) bt.Status {
 }
 
 // stepsToFault returns the steps of a call that a fault cut off, the last of which leads to the fault.
-func (x *player) stepsToFault(uid int) (steps []record.Event) {
+func (x *player) stepsToFault(uid int) (steps []*record.Event) {
 	for _, e := range x.tick.Events {
 		if e.UID == uid && e.Kind != record.Halt {
 			steps = nil
 		} else if x.recorded.nodes[e.UID].Parent == uid && e.Kind != record.Halt {
-			steps = append(steps, e)
+			steps = append(steps, &e)
 		}
 	}
 	for at := x.tick.Faults[0].UID; at != 0; at = x.recorded.nodes[at].Parent {
 		if x.recorded.nodes[at].Parent == uid {
-			steps = append(steps, record.Event{UID: at, Kind: record.Start, Status: spec.Failure})
+			steps = append(steps, &record.Event{UID: at, Kind: record.Start, Status: spec.Failure})
 		}
 	}
 	return steps

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
@@ -25,10 +24,10 @@ type player struct {
 	fed              []bool // by recorded UID: a leaf whose results come from the trace
 	entries          *entries
 
-	tick     record.Tick            // the recorded one that is being played
-	calls    map[int][]call         // by recorded UID, those that the tick has left
-	steps    map[int][]record.Event // by a program's control, its children's events in a call that has not ended
-	answers  map[int]int            // by edited UID, the calls that got a recorded result
+	tick     record.Tick             // the recorded one that is being played
+	calls    map[int][]call          // by recorded UID, those that the tick has left
+	steps    map[int][]*record.Event // by a program's control, its children's events in a call that has not ended
+	answers  map[int]int             // by edited UID, the calls that got a recorded result
 	played   record.Tick
 	problems []string // what the edited tree asked for in this tick, and the trace lacks
 	unknown  int      // the edited UID of the first leaf that got no result
@@ -36,8 +35,8 @@ type player struct {
 
 // A call is one recorded tick of a program's own node.
 type call struct {
-	record.Event
-	steps []record.Event
+	*record.Event
+	steps []*record.Event
 }
 
 // Run plays a trace to a project's main tree, up to the first difference.
@@ -86,7 +85,7 @@ func obstacle(t record.Tick, first bool) string {
 }
 
 func newPlayer(h record.Header, p *project.Project, main string) (*player, error) {
-	x := &player{recorded: newTree(h), calls: map[int][]call{}, steps: map[int][]record.Event{}, answers: map[int]int{}}
+	x := &player{recorded: newTree(h), calls: map[int][]call{}, steps: map[int][]*record.Event{}, answers: map[int]int{}}
 	if main == "" && p.Trees[h.Tree] != nil {
 		main = h.Tree
 	}
@@ -101,7 +100,6 @@ func newPlayer(h record.Header, p *project.Project, main string) (*player, error
 	x.edited = newTree(x.sim.Header())
 	match(x.recorded, x.edited)
 	x.entries = newEntries(x)
-	collect.Ticks(x.sim.Instance(), func(t record.Tick) { x.played = t })
 	return x, nil
 }
 
@@ -150,8 +148,11 @@ func (x *player) play(t record.Tick) *Difference {
 		}
 	}
 	x.entries.give(t, true)
-	x.played = record.Tick{}
+	before := x.sim.Last().Number
 	_, _ = in.TickAt(record.Duration(t.Time))
+	if x.played = x.sim.Last(); x.played.Number == before { // a fault kept it from beginning
+		x.played = record.Tick{}
+	}
 	x.entries.afterTick(t)
 	return x.compare()
 }
@@ -162,7 +163,8 @@ func (x *player) load(t record.Tick) {
 	clear(x.calls)
 	clear(x.steps)
 	clear(x.answers)
-	for _, e := range t.Events {
+	for i := range t.Events {
+		e := &t.Events[i]
 		if e.Kind == record.Start || e.Kind == record.Running {
 			x.calls[e.UID] = append(x.calls[e.UID], call{e, x.steps[e.UID]})
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 )
 
-// Change makes a change between two steps, whatever its When says. If a key is wrong, it does nothing.
+// Change makes a change between two steps, whatever its When says. If a key matches no node of the running tree, it does nothing.
 func (s *Simulation) Change(c scenario.Change) error {
 	var mistakes source.List
 	s.checkLeaves(c.Leaves, &mistakes)

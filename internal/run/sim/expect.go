@@ -62,7 +62,7 @@ func (m Mismatch) Error() string {
 // An activity is what one node did in one tick.
 type activity struct {
 	started, ticked, halted bool
-	last                    record.Event
+	last                    *record.Event // nil if it did nothing
 }
 
 // check holds the last tick against expectations.
@@ -85,7 +85,8 @@ func (s *Simulation) check(expectations []scenario.Expectation) (mismatches []Mi
 
 func activities(events []record.Event) map[int]activity {
 	did := map[int]activity{}
-	for _, e := range events {
+	for i := range events {
+		e := &events[i]
 		a := did[e.UID]
 		a.started = a.started || e.Kind == record.Start
 		a.ticked = a.ticked || e.Kind == record.Start || e.Kind == record.Running
@@ -142,7 +143,7 @@ func (s *Simulation) judge(rule nodeRule, key string, did map[int]activity) *Mis
 	}
 	m := &Mismatch{Tick: s.last.Number, Field: rule.field, Key: key, Expected: rule.expected, Actual: "is not in this tree"}
 	if culprit < 0 {
-		culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid].last.UID != 0 })
+		culprit = slices.IndexFunc(uids, func(uid int) bool { return did[uid].last != nil })
 	}
 	if len(uids) > 0 {
 		m.UID = uids[max(culprit, 0)]
@@ -156,6 +157,7 @@ func (s *Simulation) judge(rule nodeRule, key string, did map[int]activity) *Mis
 
 func (s *Simulation) describe(uid int, a activity) string {
 	switch {
+	case a.last == nil:
 	case a.last.Kind == record.Guard:
 		return fmt.Sprintf("got %v from its guard %s", a.last.Status, a.last.Guard)
 	case a.last.Kind == record.Halt && a.ticked:
@@ -166,7 +168,8 @@ func (s *Simulation) describe(uid int, a activity) string {
 		return "started and returned " + a.last.Status.String()
 	case a.last.Kind == record.Running:
 		return "was already running and returned " + a.last.Status.String()
-	case s.running[uid-1]:
+	}
+	if s.running[uid-1] {
 		return "stayed RUNNING without a tick"
 	}
 	return "was not ticked"

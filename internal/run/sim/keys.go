@@ -4,12 +4,15 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
 )
 
 // checkKeys finds, before the run, the keys of a scenario that would silently do nothing.
-func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
+func (s *Simulation) checkKeys(p *project.Project, sc *scenario.Scenario, mistakes *source.List) {
+	s.names.project = p
+	defer func() { s.names.project = nil }()
 	s.checkLeaves(sc.Leaves, mistakes)
 	s.checkTriggers(sc.Triggers, mistakes)
 	s.checkWrites(sc.Blackboard)
@@ -28,7 +31,7 @@ func (s *Simulation) checkKeys(sc *scenario.Scenario, mistakes *source.List) {
 func (s *Simulation) checkKey(key scenario.Text, mistakes *source.List) []match {
 	matches := s.names.find(key.Text)
 	// A node of any loaded tree will do, so that one scenario can serve several main trees.
-	if len(matches) == 0 && !mistakes.Full() && !s.names.project.HasNode(key.Text) {
+	if len(matches) == 0 && !mistakes.Full() && (s.names.project == nil || !s.names.project.HasNode(key.Text)) {
 		mistakes.Addf(key.Pos, "%q is not the path, name or type of any node%s", key.Text, s.names.suggest(key.Text))
 	}
 	return matches

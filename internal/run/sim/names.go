@@ -29,14 +29,14 @@ type match struct {
 // names finds the nodes that a scenario's keys stand for.
 type names struct {
 	nodes   []record.Node
-	project *project.Project
+	project *project.Project // only while the scenario is checked, so that a run does not hold its trees twice
 	index   *outline.Index
 	found   map[string][]match
 	hints   source.Suggester
 }
 
-func newNames(o *outline.Outline, nodes []record.Node, p *project.Project) *names {
-	return &names{nodes: nodes, project: p, index: outline.NewIndex(o), found: map[string][]match{}}
+func newNames(o *outline.Outline, nodes []record.Node) *names {
+	return &names{nodes: nodes, index: outline.NewIndex(o), found: map[string][]match{}}
 }
 
 // Find returns the UIDs of the nodes whose path, name or type a key matches.

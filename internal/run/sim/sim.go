@@ -88,9 +88,9 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.header, s.mocks = record.NewHeader(s.outline), newMocks(s.outline)
 	s.triggers = newTriggers(s.outline)
 	s.header.Enums = inside.Enums(tree)
-	s.names, s.entries = newNames(s.outline, s.header.Nodes, p), inside.NewEntryIndex(s.instance)
+	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
-	s.checkKeys(sc, &mistakes)
+	s.checkKeys(p, sc, &mistakes)
 	if int64(cmp.Or(s.ticks, DefaultLimit)-1) > math.MaxInt64/int64(s.period) {
 		mistakes.Addf(source.Place(sc.File, 0, 0), "the run would last more than the clock's 292 years; give fewer ticks or a shorter period")
 	}
@@ -113,6 +113,9 @@ func (s *Simulation) Header() record.Header { return s.header }
 // Instance returns the engine's instance, to observe it. Only Step may tick it. A search that has
 // its own Behavior makes unobserved instances of the same Tree.
 func (s *Simulation) Instance() *bt.Instance { return s.instance }
+
+// Last returns the instance's latest tick, whose Number is 0 before the first.
+func (s *Simulation) Last() record.Tick { return s.last }
 
 // Period returns the time between two ticks.
 func (s *Simulation) Period() time.Duration { return s.period }

@@ -63,10 +63,12 @@ func Attach(in *bt.Instance, h *record.Header) *Tap {
 func (t *Tap) follow(h *record.Header) {
 	t.tree = t.instance.Tree()
 	outline := inside.Outline(t.tree)
-	header := record.NewHeader(outline)
-	header.Enums = inside.Enums(t.tree)
+	var header record.Header
 	if h != nil {
 		header = *h
+	} else {
+		header = record.NewHeader(outline)
+		header.Enums = inside.Enums(t.tree)
 	}
 	models := map[string]*def.Type{}
 	for _, n := range outline.Nodes {

@@ -20,6 +20,7 @@ const (
 // which this process compiled: one from a recording or a peer could name any file.
 func sourceLines(h record.Header) []string {
 	lines, files := make([]string, len(h.Nodes)), map[string][]string{}
+	kept := map[string]string{} // each text once, and apart from its file
 	for i, n := range h.Nodes {
 		file, done := files[n.File]
 		if !done {
@@ -35,7 +36,11 @@ func sourceLines(h record.Header) []string {
 		}
 		// A tree from an fs.FS has names that may also be those of other files on the disk.
 		if strings.Contains(line, n.Type) || strings.Contains(line, "<") || strings.HasSuffix(n.File, ".go") {
-			lines[i] = strings.Clone(line)
+			if kept[line] == "" {
+				line = strings.Clone(line)
+				kept[line] = line
+			}
+			lines[i] = kept[line]
 		}
 	}
 	return lines

@@ -49,11 +49,14 @@ func (v *Viewer) getLayout(r *http.Request) (any, error) {
 
 // arrangeFolded lays out a tree without what is below the folded nodes, which need not be the tree's.
 func arrangeFolded(h record.Header, folded []int, d draw.Direction) draw.Layout {
+	if len(folded) == 0 {
+		return draw.Arrange(h, d)
+	}
 	isFolded := map[int]bool{}
 	for _, uid := range folded {
 		isFolded[uid] = true
 	}
-	shape, shown := h.Shape(), record.Header{Tree: h.Tree}
+	shape, shown := h.Shape(), record.Header{Tree: h.Tree, Nodes: make([]record.Node, 0, len(h.Nodes))}
 	original, renumbered := []int{0}, make([]int, len(h.Nodes)+1)
 	for i := 0; i < len(h.Nodes); i++ {
 		n := h.Nodes[i]

@@ -43,7 +43,7 @@ type Explainer struct {
 }
 
 type node struct {
-	record.Node
+	*record.Node
 	hasNamesake bool
 	children    []int
 	position    int // among its siblings
@@ -99,13 +99,14 @@ func (k markKind) fits(e *record.Event) bool {
 // New returns an Explainer for the trace that h begins.
 func New(h record.Header) *Explainer {
 	x := &Explainer{nodes: make([]node, len(h.Nodes)+1)}
+	x.nodes[0].Node = new(record.Node)
 	names := map[string]int{}
 	for _, n := range h.Nodes {
 		names[n.Name]++
 	}
 	for i, n := range h.Nodes {
 		me, parent := &x.nodes[i+1], &x.nodes[n.Parent]
-		*me = node{Node: n, hasNamesake: names[n.Name] > 1, position: len(parent.children), first: none}
+		*me = node{Node: &h.Nodes[i], hasNamesake: names[n.Name] > 1, position: len(parent.children), first: none}
 		parent.children = append(parent.children, i+1)
 	}
 	return x

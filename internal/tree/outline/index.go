@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"cmp"
 	"index/suffixarray"
 	"iter"
@@ -21,7 +22,7 @@ type Index struct {
 	byPath []hashedPath       // sorted
 	hasher PathHasher
 
-	words  []string           // the keys of byWord, and all UIDs that paths have
+	words  []string           // the keys of byWord and byUID
 	starts []int              // where each word is in the text
 	text   *suffixarray.Index // of all words
 	byUID  map[string][]int32
@@ -29,9 +30,12 @@ type Index struct {
 
 type indexed struct {
 	*def.Node
-	path Path
-	end  int32 // past the nodes that have its name in their paths
+	above *Path
+	uid   int32
+	end   int32 // past the nodes that have its name in their paths
 }
+
+func (n *indexed) path() Path { return Path{above: n.above, name: n.DisplayName(), uid: n.uid} }
 
 type hashedPath struct {
 	hash uint32
@@ -52,7 +56,8 @@ func NewIndex(outlines ...*Outline) *Index {
 			if n.IsSubTree() {
 				end = n.End
 			}
-			x.nodes = append(x.nodes, indexed{n.Node, o.SharedPath(int32(i)), first + end})
+			path := o.SharedPath(int32(i))
+			x.nodes = append(x.nodes, indexed{n.Node, path.above, path.uid, first + end})
 		}
 	}
 	return x
@@ -63,7 +68,7 @@ func NewNameIndex(trees def.Trees) *Index {
 	x := &Index{}
 	for _, tree := range trees {
 		tree.Root.Walk(func(n *def.Node) {
-			x.nodes = append(x.nodes, indexed{n, PathOf(n.DisplayName()), int32(len(x.nodes)) + 1})
+			x.nodes = append(x.nodes, indexed{Node: n, end: int32(len(x.nodes)) + 1})
 		})
 	}
 	return x
@@ -73,13 +78,15 @@ func NewNameIndex(trees def.Trees) *Index {
 func (x *Index) Find(key string) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
 		var path []byte
-		parts := strings.Split(key, "*")
+		parts := bytes.Split([]byte(key), []byte("*"))
 		for _, i := range x.candidates(key) {
 			n := &x.nodes[i]
-			found := fits(parts, n.Type) || fits(parts, n.DisplayName()) || n.path.Is(key)
-			if !found && len(parts) > 1 {
-				path = n.path.appendTo(path[:0])
-				found = fits(parts, string(path))
+			found := fits(parts, []byte(n.Type)) || fits(parts, []byte(n.DisplayName()))
+			if !found && len(parts) == 1 {
+				found = n.path().Is(key)
+			} else if !found {
+				path = n.path().appendTo(path[:0])
+				found = fits(parts, path)
 			}
 			if found && !yield(i) {
 				return
@@ -108,7 +115,7 @@ func (x *Index) Keys() iter.Seq[string] {
 			}
 		}
 		for _, n := range x.nodes {
-			if n.path.IsShort() && !n.path.Is(n.DisplayName()) && !yield(n.path.String()) {
+			if n.path().IsShort() && !n.path().Is(n.DisplayName()) && !yield(n.path().String()) {
 				return
 			}
 		}
@@ -117,16 +124,16 @@ func (x *Index) Keys() iter.Seq[string] {
 
 // fits reports whether text is the parts in order, with anything between them. It is not
 // path.Match, for which /, ? and [ are special, as they must not be in a node's name.
-func fits(parts []string, text string) bool {
-	text, ok := strings.CutPrefix(text, parts[0])
+func fits(parts [][]byte, text []byte) bool {
+	text, ok := bytes.CutPrefix(text, parts[0])
 	last := len(parts) - 1
 	if last == 0 {
-		return ok && text == ""
+		return ok && len(text) == 0
 	}
 	for i := 1; ok && i < last; i++ {
-		_, text, ok = strings.Cut(text, parts[i])
+		_, text, ok = bytes.Cut(text, parts[i])
 	}
-	return ok && strings.HasSuffix(text, parts[last])
+	return ok && bytes.HasSuffix(text, parts[last])
 }
 
 // candidates returns, in order, all nodes that match a key and as few others as it can.
@@ -173,7 +180,7 @@ func (x *Index) withPathLike(text string) (nodes []int32) {
 	if x.byPath == nil {
 		x.byPath = make([]hashedPath, len(x.nodes))
 		for i, n := range x.nodes {
-			x.byPath[i] = hashedPath{uint32(x.hasher.Hash(n.path)), int32(i)}
+			x.byPath[i] = hashedPath{uint32(x.hasher.Hash(n.path())), int32(i)}
 		}
 		slices.SortFunc(x.byPath, func(a, b hashedPath) int { return cmp.Compare(a.hash, b.hash) })
 	}
@@ -186,6 +193,9 @@ func (x *Index) withPathLike(text string) (nodes []int32) {
 
 // containing returns the nodes that have a piece in their type, name or path, unless it finds more than most.
 func (x *Index) containing(piece string, most int) (nodes []int32, few bool) {
+	if x.byUID == nil && strings.Trim(piece, "0123456789") == "" {
+		x.indexUIDs()
+	}
 	if x.text == nil {
 		x.indexWords()
 	}
@@ -208,14 +218,19 @@ func (x *Index) containing(piece string, most int) (nodes []int32, few bool) {
 	return nodes, true
 }
 
-func (x *Index) indexWords() {
+// indexUIDs makes words of the UIDs too, which only a piece that is a number can match.
+func (x *Index) indexUIDs() {
+	x.words, x.starts, x.text = nil, nil, nil
 	x.byUID = map[string][]int32{}
 	for i, n := range x.nodes {
-		if n.path.uid != 0 {
-			uid := strconv.Itoa(int(n.path.uid))
+		if n.uid != 0 {
+			uid := strconv.Itoa(int(n.uid))
 			x.byUID[uid] = append(x.byUID[uid], int32(i))
 		}
 	}
+}
+
+func (x *Index) indexWords() {
 	var text []byte
 	for _, table := range []map[string][]int32{x.wordTable(), x.byUID} {
 		for word := range table {
