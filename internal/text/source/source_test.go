@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -90,5 +91,21 @@ func TestSuggestEndsTheMessage(t *testing.T) {
 		if e.Error() != want || !errors.Is(e, io.EOF) || e.Fix != nil {
 			t.Errorf("got %v with the fix %v, want %s", e, e.Fix, want)
 		}
+	}
+}
+
+func TestASuggesterGivesUpOnlyOnLongLists(t *testing.T) {
+	var long []string
+	for i := range 10_000 {
+		long = append(long, fmt.Sprint("name", i))
+	}
+	var s source.Suggester
+	first := s.Suggest("nmae77", slices.Values(long))
+	for i := 0; i < 100 && !s.Spent(); i++ {
+		s.Suggest("other", slices.Values(long))
+	}
+	got := []string{first, s.Suggest("nmae77", slices.Values(long)), s.Suggest("nmae78", slices.Values(long)), s.Suggest("nmae79", slices.Values(long[:100]))}
+	if want := []string{`; did you mean "name77"?`, `; did you mean "name77"?`, "", `; did you mean "name79"?`}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -16,6 +16,11 @@ func call(id string) *def.Node { return &def.Node{Type: def.SubTreeType, Callee:
 
 func over(children ...*def.Node) *def.Node { return &def.Node{Type: "Sequence", Children: children} }
 
+func named(name string, n *def.Node) *def.Node {
+	n.Name = name
+	return n
+}
+
 // stack puts levels of parents over n, each with the level below as all its children.
 func stack(levels, width int, n *def.Node) *def.Node {
 	for range levels {
@@ -27,9 +32,11 @@ func stack(levels, width int, n *def.Node) *def.Node {
 func TestLimits(t *testing.T) {
 	deep, thousand, long := stack(998, 1, leaf()), stack(1, 1000, leaf()), strings.Repeat("x", 1<<20)
 	trees := def.Trees{
-		"Deep": {ID: "Deep", Root: deep},
-		"Ping": {ID: "Ping", Root: call("Pong")},
-		"Pong": {ID: "Pong", Root: over(leaf(), call("Ping"))},
+		"Deep":  {ID: "Deep", Root: deep},
+		"Wide":  {ID: "Wide", Root: stack(1, 999, stack(1, 999, named(long[:500], leaf())))},
+		"Wider": {ID: "Wider", Root: named(long[:1000], call("Wide"))},
+		"Ping":  {ID: "Ping", Root: call("Pong")},
+		"Pong":  {ID: "Pong", Root: over(leaf(), call("Ping"))},
 	}
 	for name, c := range map[string]struct {
 		root *def.Node
@@ -47,6 +54,12 @@ func TestLimits(t *testing.T) {
 		"too many scripts":      {stack(1, 33, leaf(def.Attr{Name: def.Post, Text: long})), "32 MiB of scripts"},
 		"many attributes":       {stack(1, 255, leaf(def.Attr{Name: "a", Text: long})), "256 nodes"},
 		"too many attributes":   {stack(1, 256, leaf(def.Attr{Name: "a", Text: long})), "256 MiB of attributes or 32 MiB of scripts"},
+		"longest name":          {&def.Node{Type: "Leaf", Name: strings.Repeat("é", 1000)}, "1 nodes"},
+		"too long a name":       {&def.Node{Type: "Leaf", Name: long[:1001]}, "limit of 1,000 characters"},
+		"too long a type":       {&def.Node{Type: long}, "limit of 1,000 characters"},
+		"too long an ID":        {call(long), "limit of 1,000 characters"},
+		"long paths":            {named(long[:1000], call("Wide")), "999002 nodes"},
+		"too long paths":        {named(long[:1000], call("Wider")), "2 GiB of paths; give its subtrees shorter names, or nest them less deeply"},
 		"cycle":                 {call("Ping"), "subtree cycle: Ping → Pong → Ping"},
 		"misspelt":              {call("Depe"), `did you mean "Deep"?`},
 	} {
