@@ -18,6 +18,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/run/suite"
 	"github.com/ticktree/ticktree/internal/study/lint"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A folder is the texts of its files, by name.
@@ -60,7 +61,9 @@ func sequence(id, children string) string {
 // A tool does its work on a folder, and returns a count that shows that it did.
 type tool func(b *testing.B, dir string) int
 
-func countFindings(_ *testing.B, dir string) int { return len(lint.Check([]string{dir}, nil)) }
+func countFindings(_ *testing.B, dir string) int {
+	return len(lint.Check([]string{dir}, nil, spec.NoTarget))
+}
 
 // testAll runs the scenarios of a folder.
 func testAll(b *testing.B, dir string) (passed, failures int) {
@@ -180,7 +183,7 @@ func chain(n int) string {
 }
 
 func countNodesReadBack(b *testing.B, dir string) int {
-	p, err := stock.Load([]string{dir})
+	p, err := stock.Load([]string{dir}, spec.NoTarget)
 	if err != nil {
 		b.Fatal(err)
 	}

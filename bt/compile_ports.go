@@ -34,7 +34,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 	for i := range d.Attrs {
 		switch a := &d.Attrs[i]; {
 		case !a.IsPort() || t.Port(a.Name) != nil || d.StandIn:
-		case t.OtherPorts:
+		case t.OtherPorts && (t.Origin != spec.Nav2 || !c.target.In(spec.WithNav2)):
 			b.bindValue(b.newBinding(a.Name, value.AnyType), a, spec.Input)
 		default:
 			b.fail(unknownPort(a, d.Node, t))

@@ -127,7 +127,7 @@ func TestGroot2IsReadOnlyUnlessAllowed(t *testing.T) {
 			t.Fatal(err)
 		}
 		nodes := make(chan int, 1)
-		client := groot2.Connect(addr, groot2.Version{}, func(u live.Update) {
+		client := groot2.Connect(addr, groot2.Version{}, spec.NoTarget, func(u live.Update) {
 			if u.Header != nil && len(nodes) == 0 {
 				nodes <- len(u.Header.Nodes)
 			}

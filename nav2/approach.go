@@ -22,7 +22,7 @@ type approachGate struct {
 
 func (*approachGate) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Flow: spec.Gate, Alone: spec.Succeeds, Withholds: spec.Anytime,
+		Origin: spec.Nav2, OtherPorts: true, Flow: spec.Gate, Alone: spec.Succeeds, Withholds: spec.Anytime,
 		Trigger: spec.Trigger{Means: "the new path is much longer, near the goal"},
 		Words:   spec.Words{Alone: "saw no much longer path near the goal"},
 		Doc:     "It ticks its child when the new path is much longer, near the goal, but never on its very first tick. Otherwise it succeeds.",

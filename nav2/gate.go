@@ -38,10 +38,11 @@ func (t *throttle) Tick(c *bt.Context, child bt.Child) bt.Status {
 	return bt.Running
 }
 
-// throttleSpec describes a throttle by what its trigger means.
+// throttleSpec describes a throttle by what its trigger means. Gates take any port, since releases that are
+// no target have others; a target holds them to its own.
 func throttleSpec(trigger, waiting, restarting string) spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Flow: spec.Gate, Alone: spec.Runs, Withholds: spec.Phases{Between: true},
+		Origin: spec.Nav2, OtherPorts: true, Flow: spec.Gate, Alone: spec.Runs, Withholds: spec.Phases{Between: true},
 		Trigger: spec.Trigger{Means: trigger, Default: true},
 		Words:   spec.Words{Alone: waiting + "{after success}", Restarts: "started {child} because " + restarting},
 		Doc:     "It ticks its child on its first tick, while the child is RUNNING, and when " + trigger + ". Otherwise it is RUNNING.",

@@ -52,7 +52,7 @@ type goalUpdater struct {
 
 func (*goalUpdater) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Flow: spec.Wrap, Ports: portsSince(spec.Kilted, "input_goals", "output_goals"),
+		Origin: spec.Nav2, OtherPorts: true, Flow: spec.Wrap, Ports: portsSince(spec.Kilted, "input_goals", "output_goals"),
 		Doc: "It copies each input that is set to its output, and ticks its child.",
 	}
 }

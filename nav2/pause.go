@@ -29,7 +29,7 @@ type pauseResumeController struct {
 
 func (*pauseResumeController) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Targets: sinceLyrical, Flow: spec.Modes, Children: spec.Range{Least: 1, Most: 4},
+		Origin: spec.Nav2, OtherPorts: true, Targets: sinceLyrical, Flow: spec.Modes, Children: spec.Range{Least: 1, Most: 4},
 		Alone: spec.Runs, Withholds: spec.Anytime, Keeps: spec.Memory{Holds: spec.Position},
 		Trigger: spec.Trigger{Means: "a pause is asked for"},
 		Words: spec.Words{

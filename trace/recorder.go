@@ -14,7 +14,6 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/collect"
-	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
@@ -78,9 +77,7 @@ func start(in *bt.Instance, w io.Writer, closeWriter func() error) *Recorder {
 	r.observe(in)
 	go func() {
 		defer close(done)
-		header := record.NewHeader(inside.Outline(tree))
-		header.Enums = inside.Enums(tree)
-		(&writer{Recorder: r, w: w}).run(header)
+		(&writer{Recorder: r, w: w}).run(collect.Header(tree))
 	}()
 	return r
 }

@@ -46,7 +46,7 @@ The rules:
 				return usageError(cmd, errors.New("name a tree file or a folder"))
 			}
 			shown, counts := []lint.Finding{}, map[lint.Severity]int{}
-			for _, f := range lint.Check(paths, models) {
+			for _, f := range lint.Check(paths, models, targetOf(cmd)) {
 				if counts[f.Severity]++; all || f.Severity != lint.Note {
 					shown = append(shown, f)
 				}

@@ -45,7 +45,7 @@ wrong ports, scripts or child counts, or with unknown controls.
 
 // loadStructure describes the main tree without compiling it.
 func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.Header, error) {
-	p, err := loadProject(cmd, paths)
+	p, err := loadProject(cmd, paths, targetOf(cmd))
 	if err != nil {
 		return record.Header{}, err
 	}
@@ -59,7 +59,9 @@ func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.He
 	if o == nil {
 		return record.Header{}, err
 	}
-	return record.NewHeader(o), nil
+	h := record.NewHeader(o)
+	h.Target = targetOf(cmd).String()
+	return h, nil
 }
 
 func drawAs(format string, w io.Writer, h record.Header) error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The help on arguments that several commands take.
@@ -51,7 +52,7 @@ func treeFlag(cmd *cobra.Command, id *string) {
 	cmd.Flags().StringVar(id, "tree", "", "the `ID` of the main tree, if the files leave it open")
 	completeFlag(cmd, "tree", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
 		var ids []string
-		if p, err := stock.Load(paths); err == nil {
+		if p, err := stock.Load(paths, spec.NoTarget); err == nil {
 			for _, id := range p.Order {
 				ids = append(ids, term.Safe(id))
 			}

@@ -2,12 +2,14 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/outfile"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func fmtCommand() *cobra.Command {
@@ -31,7 +33,11 @@ with a notice on standard error.`,
 		},
 		ValidArgsFunction: completeTreeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			files, failures := project.Format(paths, project.Options{Catalog: stock.Catalog})
+			target := targetOf(cmd)
+			if target.In(spec.Version3) {
+				return fmt.Errorf("bt fmt writes version 4, which %v cannot load; leave these files as they are", target)
+			}
+			files, failures := project.Format(paths, project.Options{Catalog: stock.For(target)})
 			for _, file := range files {
 				printNotes(cmd, "notice", file.Notices)
 				if !write {

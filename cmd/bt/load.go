@@ -7,11 +7,12 @@ import (
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // loadProject loads files and folders, and prints their warnings.
-func loadProject(cmd *cobra.Command, paths []string) (*project.Project, error) {
-	p, err := stock.Load(paths)
+func loadProject(cmd *cobra.Command, paths []string, target spec.Target) (*project.Project, error) {
+	p, err := stock.Load(paths, target)
 	if err != nil {
 		return nil, err
 	}

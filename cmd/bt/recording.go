@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // openRecording streams a trace, a .btlog or a .db3; "-" is standard input. Calling done closes it and prints its notes.
@@ -33,11 +35,15 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	if term.IsTerminal(cmd.ErrOrStderr()) {
 		meter.out = cmd.ErrOrStderr()
 	}
-	reader, err := newSource(meter, name, path != "-")
+	reader, err := newSource(meter, name, path != "-", targetOf(cmd))
 	if err != nil {
 		meter.erase()
 		closeFile()
 		return nil, nil, err
+	}
+	_, isTrace := reader.(*record.Reader)
+	if asked, ran := targetOf(cmd), reader.Header().Target; isTrace && asked != spec.NoTarget && asked.String() != ran {
+		cmd.PrintErrln(term.Safe(fmt.Sprintf("%s: notice: it was recorded for %s, not for %v", name, cmp.Or(ran, "no target"), asked)))
 	}
 	return reader, func() {
 		meter.erase()
@@ -51,18 +57,18 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	}, nil
 }
 
-// newSource goes by how a recording begins, not by its name.
-func newSource(from io.Reader, name string, isFile bool) (record.Source, error) {
+// newSource goes by how a recording begins, not by its name. The target is for a log, since a trace says what ran.
+func newSource(from io.Reader, name string, isFile bool, target spec.Target) (record.Source, error) {
 	in := bufio.NewReader(from)
 	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
 	switch btlog.KindOf(head) {
 	case btlog.File:
-		return btlog.Read(in, name, stock.Catalog)
+		return btlog.Read(in, name, stock.For(target))
 	case btlog.Database:
 		if !isFile {
 			return nil, errors.New("a database cannot be read from standard input; give the name of its file")
 		}
-		return btlog.OpenDatabase(name, stock.Catalog)
+		return btlog.OpenDatabase(name, stock.For(target))
 	default:
 		return record.NewReader(in, name, stock.BeforeSpecs)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/run/replay"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func replayCommand() *cobra.Command {
@@ -57,7 +58,13 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 	if _, isLog := source.(*btlog.Log); isLog {
 		return replay.Outcome{}, fmt.Errorf("%s cannot be replayed: BehaviorTree.CPP's logs hold neither entries nor every call of a leaf", trace)
 	}
-	p, err := loadProject(cmd, trees)
+	target := targetOf(cmd)
+	if recorded := source.Header().Target; target == spec.NoTarget && recorded != "" {
+		if target, err = spec.ParseTarget(recorded); err != nil {
+			return replay.Outcome{}, fmt.Errorf("%s: %w; choose one with --target", trace, err)
+		}
+	}
+	p, err := loadProject(cmd, trees, target)
 	if err != nil {
 		return replay.Outcome{}, err
 	}

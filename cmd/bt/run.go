@@ -45,6 +45,7 @@ scenario says otherwise. A scenario is a YAML file:
 It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 on a fault.`,
 		Example: `  bt run patrol.xml
   bt run patrol.xml --scenario low-battery.yaml
+  bt run navigate.xml --target humble
   bt run --scenario low-battery.yaml
   bt run trees/ --tree Dock --ticks 50 --format json > dock.jsonl`,
 		ValidArgsFunction: completeTreeFiles,
@@ -83,6 +84,7 @@ func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*sce
 			return nil, nil, err
 		}
 	}
+	sc.Target = cmp.Or(targetOf(cmd), sc.Target)
 	if len(paths) == 0 {
 		if len(sc.Trees) == 0 {
 			return nil, nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
@@ -100,7 +102,7 @@ func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, opt
 	if err != nil {
 		return nil, err
 	}
-	p, err := loadProject(cmd, paths)
+	p, err := loadProject(cmd, paths, sc.Target)
 	if err != nil {
 		return nil, err
 	}

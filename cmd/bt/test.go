@@ -15,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/show/timeline"
 	"github.com/ticktree/ticktree/internal/text/outfile"
 	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func testCommand() *cobra.Command {
@@ -59,7 +60,7 @@ exits 4 if a proof ran out of budget.`,
 					return err
 				}
 			}
-			results, err := runScenarios(cmd.OutOrStdout(), files, cover)
+			results, err := runScenarios(cmd.OutOrStdout(), files, cover, targetOf(cmd))
 			if junitFile != "" {
 				err = errors.Join(err, writeJUnit(report, results))
 			}
@@ -76,9 +77,9 @@ exits 4 if a proof ran out of budget.`,
 }
 
 // runScenarios prints each result as it comes, and then the coverage and the totals.
-func runScenarios(w io.Writer, files []string, cover bool) (results []*suite.Result, err error) {
+func runScenarios(w io.Writer, files []string, cover bool, target spec.Target) (results []*suite.Result, err error) {
 	const indent = "    "
-	options := suite.Options{Trees: new(suite.Trees)}
+	options := suite.Options{Trees: new(suite.Trees), Target: target}
 	if cover {
 		options.Coverage = new(suite.Coverage)
 	}

@@ -116,7 +116,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	paths = slices.Concat(paths, f.models) // a replay needs the models too, for their defaults
-	p, err := loadProject(cmd, paths)
+	p, err := loadProject(cmd, paths, sc.Target)
 	if err != nil {
 		return err
 	}

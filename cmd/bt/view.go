@@ -178,7 +178,7 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 	report := func(text string) { cmd.PrintErrln(term.SafeLines(text)) }
 	if f.connect != "" {
 		return viewer.Connection(f.peer(), f.control, func(addr string, show func(live.Update)) *groot2.Client {
-			return groot2.Connect(addr, f.version, show)
+			return groot2.Connect(addr, f.version, targetOf(cmd), show)
 		}), nil
 	}
 	if slices.ContainsFunc(paths, namesRecording) {
@@ -199,7 +199,7 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	s := viewer.Simulation{Simulator: session.New(paths, f.scenario, f.tree), Files: files, Report: report}
+	s := viewer.Simulation{Simulator: session.New(paths, f.scenario, f.tree, targetOf(cmd)), Files: files, Report: report}
 	if publisher != nil {
 		s.Publish = publisher.Serve
 	}

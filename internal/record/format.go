@@ -16,7 +16,8 @@ type Header struct {
 	Tree    string `json:"tree,omitempty"` // the main tree's ID
 	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
 
-	Enums map[string]int64 `json:"enums,omitempty"` // those that the tree was compiled with
+	Target string           `json:"target,omitempty"` // the release that the tree was compiled for
+	Enums  map[string]int64 `json:"enums,omitempty"`  // those that the tree was compiled with
 
 	Specs []*spec.Spec `json:"specs,omitzero"` // of the types whose rules are known; nil in a trace from before there were any
 }

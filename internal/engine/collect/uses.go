@@ -51,10 +51,10 @@ func findUses(instance *bt.Instance) (all []*uses, passing map[int32]bool) {
 	bare := map[bool]*uses{false: {}, true: {custom: true}} // for the nodes that have no attributes
 	for i, n := range f.outline.Nodes {
 		t := n.Impl
-		if all[i] = bare[!t.IsBuiltin()]; len(n.Attrs) == 0 {
+		if all[i] = bare[t.Flow == spec.Unknown]; len(n.Attrs) == 0 {
 			continue
 		}
-		u := &uses{custom: !t.IsBuiltin()}
+		u := &uses{custom: t.Flow == spec.Unknown}
 		all[i] = u
 		for _, a := range n.Attrs {
 			if a.IsScript() {

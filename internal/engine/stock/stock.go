@@ -10,6 +10,8 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/nav2leaves"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 	"github.com/ticktree/ticktree/nav2"
 )
 
@@ -67,7 +69,12 @@ func ByID(types []bt.Node) (map[string]*def.Node, error) {
 	return byID, mistakes.Err()
 }
 
+// For returns the Catalog as a target has it, with Nav2's leaves.
+func For(target spec.Target) *catalog.Catalog {
+	return Catalog.WithTarget(target, nav2leaves.Models(target))
+}
+
 // Load is [project.Load] for a tool.
-func Load(paths []string) (*project.Project, error) {
-	return project.Load(paths, project.Options{Catalog: Catalog})
+func Load(paths []string, target spec.Target) (*project.Project, error) {
+	return project.Load(paths, project.Options{Catalog: For(target)})
 }

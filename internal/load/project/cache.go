@@ -9,7 +9,8 @@ import (
 )
 
 // A Cache lets the loads of one command share files, so that each is read once and its nodes are held once.
-// It does not notice when a file changes. The zero Cache is empty. It serves one file system, and one goroutine at a time.
+// It does not notice when a file changes. The zero Cache is empty. It serves one file system and
+// one target, and one goroutine at a time.
 type Cache struct {
 	files      map[string]*parsed // by name, which is part of every position in them
 	identities map[string]string
@@ -94,7 +95,7 @@ func (p *parsed) meaning(context upgrade.Context) *part {
 	}
 	if p.latest == nil || !p.latest.own.holdFor(context.Own) || !p.latest.isTree.holdFor(context.IsTree) {
 		own, isTree := answers{}, answers{}
-		p.latest = newPart(p.Root.Clone(), upgrade.Context{Own: own.noting(context.Own), IsTree: isTree.noting(context.IsTree)})
+		p.latest = newPart(p.Root.Clone(), upgrade.Context{Target: context.Target, Own: own.noting(context.Own), IsTree: isTree.noting(context.IsTree)})
 		p.latest.own, p.latest.isTree = own, isTree
 	}
 	return p.latest

@@ -26,6 +26,7 @@ type part struct {
 	enums      value.Enums
 	called     map[string]bool // the IDs that another tree calls
 	warnings   source.List
+	isVersion3 bool
 
 	hints       map[string]string // for each _attribute seen, the reserved name that it nearly is
 	own, isTree answers           // what it depends on, if it is cached
@@ -34,12 +35,17 @@ type part struct {
 // newPart upgrades a file's <root> in place.
 func newPart(root *xmldoc.Element, context upgrade.Context) *part {
 	p := &part{nodeModels: map[string]*def.Type{}, called: map[string]bool{}, hints: map[string]string{}}
+	p.isVersion3 = upgrade.IsOld(root)
+	refused := map[*xmldoc.Element]error{}
+	for tree := range root.Named(upgrade.TreeTag) {
+		refused[tree] = upgrade.Version4Names(tree, context)
+	}
 	upgrade.Rewrite(root, context, &p.warnings)
 	warnOfRootAttrs(root, &p.warnings)
 	for _, e := range root.Children {
 		switch {
 		case e.Name == upgrade.TreeTag:
-			p.addTree(e)
+			p.addTree(e, refused[e])
 		case !slices.Contains(rootTags, e.Name) && !p.warnings.Full():
 			p.warnings.Addf(e.Pos, "<%s> is ignored here%s", e.Name, source.Suggest(e.Name, slices.Values(rootTags)))
 		}
@@ -56,9 +62,10 @@ func newPart(root *xmldoc.Element, context upgrade.Context) *part {
 	return p
 }
 
-func (p *part) addTree(e *xmldoc.Element) {
+func (p *part) addTree(e *xmldoc.Element, refused error) {
 	tree := def.Tree{ID: e.Get(upgrade.IDAttr), Pos: e.Pos}
 	var defects source.List
+	defects.Add(refused)
 	p.warnOfText(e)
 	for i, child := range e.Children {
 		switch n := p.node(child, tree.ID, &defects); i {

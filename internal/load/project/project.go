@@ -25,14 +25,15 @@ type Options struct {
 
 // A Project is what a set of files defines. Its trees are not yet bound.
 type Project struct {
-	Trees    def.Trees // a tree without an ID is under ""; one with an Err may have no Root
-	Order    []string  // tree IDs as loaded
-	Models   map[string]*def.Type
-	Enums    value.Enums      // those that exact models list
-	Catalog  *catalog.Catalog // with the models
-	Warnings []*source.Error
-	Files    []string
-	Unread   map[string]error // the trees that seem to be in files that could not be read, with those files' mistakes
+	Trees      def.Trees // a tree without an ID is under ""; one with an Err may have no Root
+	Order      []string  // tree IDs as loaded
+	Models     map[string]*def.Type
+	Enums      value.Enums      // those that exact models list
+	Catalog    *catalog.Catalog // with the models
+	Warnings   []*source.Error
+	IsVersion3 bool // no file that holds a tree says that it is of version 4
+	Files      []string
+	Unread     map[string]error // the trees that seem to be in files that could not be read, with those files' mistakes
 
 	top    source.Pos      // the first file's <root>
 	topAsk *def.Attr       // the top file's main_tree_to_execute
@@ -82,5 +83,6 @@ func contextOf(files []*file, o Options) upgrade.Context {
 		}
 	}
 	delete(trees, "")
-	return upgrade.Context{Own: o.Catalog.IsOwn, IsTree: func(id string) bool { return trees[id] && !o.Catalog.IsBuiltin(id) }}
+	return upgrade.Context{Target: o.Catalog.Target(), Own: o.Catalog.IsOwn,
+		IsTree: func(id string) bool { return trees[id] && !o.Catalog.IsBuiltin(id) }}
 }

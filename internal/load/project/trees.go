@@ -58,6 +58,9 @@ func (b *builder) addFile(f *file, p *part) {
 		}
 	}
 	b.warnings.Add(p.warnings.Err())
+	if len(p.trees) > 0 {
+		b.IsVersion3 = p.isVersion3 && (b.IsVersion3 || len(b.Trees) == 0)
+	}
 	for _, tree := range p.trees {
 		b.addTree(tree)
 	}

@@ -9,17 +9,24 @@ import (
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+const (
+	sequenceStar    = "SequenceStar"
+	parallel        = "Parallel"
+	oldestThreshold = "threshold"
 )
 
 var (
 	renamedTypes = map[string]string{
-		"SequenceStar":        "SequenceWithMemory",
+		sequenceStar:          "SequenceWithMemory",
 		"FallbackStar":        "Fallback",
 		"RetryUntilSuccesful": "RetryUntilSuccessful",
 	}
 	renamedParallelPorts = [][2]string{
 		{"success_threshold", "success_count"},
-		{"threshold", "success_count"},
+		{oldestThreshold, "success_count"},
 		{"failure_threshold", "failure_count"},
 	}
 )
@@ -28,6 +35,7 @@ var (
 type Context struct {
 	Own    func(typeID string) bool // the program has this type, so its name and ports are its own affair
 	IsTree func(typeID string) bool // no type has this ID, and a tree has
+	Target spec.Target
 }
 
 // Rewrite turns the <root> of a file into version 4, in place.
@@ -53,7 +61,7 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 			modern = modernFeature(e)
 		}
 		if IsSubTree(e) {
-			if old && e.Name != subTreePlus && !isShared(e) {
+			if (old || c.Target.In(spec.Version3)) && e.Name != subTreePlus && !isShared(e) {
 				calls = append(calls, e)
 			}
 			renameCall(e)
@@ -61,7 +69,11 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 		dropDollars(e)
 	}
 	for _, call := range calls {
-		braceKeys(call, modern, warnings)
+		if c.Target.In(spec.Version3) {
+			remapAsVersion3(call, c.Target, warnings)
+		} else {
+			braceKeys(call, modern, warnings)
+		}
 	}
 }
 
@@ -97,7 +109,7 @@ func renameType(e *xmldoc.Element, id string) {
 		e.Attr(IDAttr).Value = current
 	case renamed:
 		e.Name = current
-	case id == "Parallel":
+	case id == parallel:
 		for _, names := range renamedParallelPorts {
 			renameAttr(e, names[0], names[1])
 		}

@@ -17,6 +17,7 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 	r.fields(n, "{leaves: {Move: RUNNING}}", fields{
 		"tree":       func(n *yaml.Node) { s.Trees = r.trees(n) },
 		"main":       func(n *yaml.Node) { s.Main = r.text(n, "the ID of a tree") },
+		"target":     func(n *yaml.Node) { s.Target = r.target(n) },
 		"period":     func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
 		"ticks":      func(n *yaml.Node) { s.Ticks = r.integer(n, 1, "a number of ticks, 1 or more") },
 		"blackboard": func(n *yaml.Node) { s.Blackboard = r.entries(n) },
@@ -40,6 +41,15 @@ func (r *reader) trees(n *yaml.Node) (trees []Text) {
 		trees = append(trees, r.text(item, wanted))
 	}
 	return trees
+}
+
+func (r *reader) target(n *yaml.Node) spec.Target {
+	name := r.text(n, "a release, such as humble")
+	target, err := spec.ParseTarget(name.Text)
+	if err != nil && name.Text != "" {
+		r.errorf(n, "%w", err)
+	}
+	return target
 }
 
 func (r *reader) entries(n *yaml.Node) (entries []Entry) {

@@ -15,9 +15,10 @@ import (
 // A Scenario scripts a run. The zero Scenario is one in which every mock succeeds.
 // Its lists are in the order in which they were written.
 type Scenario struct {
-	File       string        // where it was read from
-	Trees      []Text        // files and folders, as written; see Path
-	Main       Text          // the main tree's ID, if the files leave it open
+	File       string // where it was read from
+	Trees      []Text // files and folders, as written; see Path
+	Main       Text   // the main tree's ID, if the files leave it open
+	Target     spec.Target
 	Period     time.Duration // 0 for the default
 	Ticks      int           // 0 to run until the root finishes
 	Blackboard []Entry

@@ -23,6 +23,7 @@ func (s *Scenario) Write(w io.Writer) error {
 		root.add("tree", list(s.Trees, func(t Text) *yaml.Node { return text(t.Text) }))
 	}
 	root.add("main", optional(s.Main.Text != "", text(s.Main.Text)))
+	root.add("target", optional(s.Target != spec.NoTarget, text(s.Target.String())))
 	root.add("period", optional(s.Period > 0, text(s.Period.String())))
 	root.add("ticks", optional(s.Ticks > 0, scalar(s.Ticks)))
 	root.add("blackboard", entriesNode(s.Blackboard))

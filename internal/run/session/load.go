@@ -13,6 +13,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A loader loads a simulation's files, and knows when they have changed.
@@ -20,6 +21,7 @@ type loader struct {
 	trees    []string // none for those that the scenario names
 	scenario string   // a file, or ""
 	main     string
+	target   spec.Target // overrides the scenario's
 	stamps   map[string]stamp
 }
 
@@ -68,13 +70,14 @@ func (l *loader) load() (r *run, warnings []*source.Error, err error) {
 			return nil, nil, err
 		}
 	}
+	sc.Target = cmp.Or(l.target, sc.Target)
 	if len(trees) == 0 {
 		if trees, err = sc.TreePaths(); err != nil {
 			return nil, nil, err
 		}
 	}
 	l.watch(trees...)
-	p, err := stock.Load(trees)
+	p, err := stock.Load(trees, sc.Target)
 	if p != nil {
 		l.watch(p.Files...)
 	}

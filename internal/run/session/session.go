@@ -23,8 +23,8 @@ type Session struct {
 }
 
 // New returns a Session for tree files, a scenario file, or both. main may name the tree to run.
-func New(trees []string, scenarioFile, main string) *Session {
-	return &Session{loader: loader{trees: trees, scenario: scenarioFile, main: main}}
+func New(trees []string, scenarioFile, main string, target spec.Target) *Session {
+	return &Session{loader: loader{trees: trees, scenario: scenarioFile, main: main, target: target}}
 }
 
 // Load reads the files and starts over. It returns the tree, the UIDs of its mocks, and the time

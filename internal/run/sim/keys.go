@@ -40,6 +40,7 @@ func (s *Simulation) checkKey(key scenario.Text, mistakes *source.List) []match 
 func (s *Simulation) checkLeaves(leaves []scenario.Leaf, mistakes *source.List) {
 	for _, leaf := range leaves {
 		matches := s.checkKey(leaf.Key, mistakes)
+		s.checkResults(leaf, mistakes)
 		switch {
 		case slices.ContainsFunc(matches, func(m match) bool { return s.mocks[m.node] != nil }):
 			s.checkOutputs(leaf, matches)
@@ -58,7 +59,7 @@ func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
 	bound, told := map[string]bool{}, map[string]bool{}
 	for _, m := range matches {
 		for _, a := range s.outline.Nodes[m.node].Attrs {
-			if _, ok := a.Key(); ok && a.IsPort() && s.mocks[m.node] != nil {
+			if _, ok := s.outputKey(&a); ok && a.IsPort() && s.mocks[m.node] != nil {
 				bound[a.Name] = true
 			}
 		}

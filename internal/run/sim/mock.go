@@ -20,6 +20,7 @@ type Call struct {
 	UID      int
 	Starting bool
 
+	sim   *Simulation
 	state *mockState
 }
 
@@ -43,7 +44,7 @@ func (m *mock) OnHalted(*bt.Context) {}
 
 func (m *mock) call(c *bt.Context, starting bool) bt.Status {
 	i := inside.At(c)
-	return m.sim.behavior(Call{c, &m.Ports, int(i) + 1, starting, m.sim.mocks[i]})
+	return m.sim.behavior(Call{c, &m.Ports, int(i) + 1, starting, m.sim, m.sim.mocks[i]})
 }
 
 type mockState struct {
@@ -110,13 +111,24 @@ func (c Call) Scripted() bt.Status {
 	result := state.take()
 	if result.Status.IsFinished() {
 		for _, output := range result.Outputs {
-			c.Ports.Set(c.Context, output.Key.Text, output.Value)
+			c.write(output)
 		}
 		if result.Script.Text != "" {
 			inside.RunScript(c.Context, result.Script.Text)
 		}
 	}
 	return bt.Status(result.Status)
+}
+
+func (c Call) write(output scenario.Entry) {
+	if c.Ports.Set(c.Context, output.Key.Text, output.Value) {
+		return
+	}
+	if a := c.sim.outline.Nodes[c.UID-1].Attr(output.Key.Text); a != nil && a.IsPort() {
+		if key, ok := c.sim.outputKey(a); ok {
+			inside.Write(c.Context, key, output.Value)
+		}
+	}
 }
 
 // script gives each mock and each gate the key that matches it best, if any does, and starts its count again.

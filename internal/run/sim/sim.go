@@ -41,6 +41,7 @@ type Simulation struct {
 	instance *bt.Instance
 	outline  *outline.Outline
 	header   record.Header
+	target   spec.Target
 	behavior Behavior
 	mocks    []*mockState         // by node; nil for a node that is no mock
 	triggers map[int32]*mockState // by gate
@@ -61,7 +62,7 @@ type Simulation struct {
 	running []bool      // by node, after the last tick
 }
 
-// New prepares a run of a project's main tree. It changes neither the project nor the scenario, so
+// New prepares a run of a project's main tree, under the target that the project was loaded for. It changes neither the project nor the scenario, so
 // simulations may share them.
 func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, error) {
 	main, err := p.Main(cmp.Or(o.Main, sc.Main.Text))
@@ -71,7 +72,8 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if err != nil {
 		return nil, err
 	}
-	s := &Simulation{behavior: o.Behavior, period: cmp.Or(sc.Period, DefaultPeriod), ticks: cmp.Or(o.Ticks, sc.Ticks)}
+	target := p.Catalog.Target()
+	s := &Simulation{target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target)), ticks: cmp.Or(o.Ticks, sc.Ticks)}
 	if s.behavior == nil {
 		s.behavior = Call.Scripted
 	}
@@ -79,15 +81,15 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	var mistakes source.List
 	types := withStandIns(p.Catalog.WithProgram(o.Types), p, sc.StandIns, &mistakes)
 	trees := types.Bind(p.Trees)
-	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types).of, bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums))
+	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types).of,
+		bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums), bt.WithTarget(target.String()))
 	mistakes.Add(err)
 	if err != nil {
 		return nil, mistakes.Err()
 	}
 	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
-	s.header, s.mocks = record.NewHeader(s.outline), newMocks(s.outline)
+	s.header, s.mocks = collect.Header(tree), newMocks(s.outline)
 	s.triggers = newTriggers(s.outline)
-	s.header.Enums = inside.Enums(tree)
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(p, sc, &mistakes)
@@ -98,6 +100,10 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 		return nil, err
 	}
 
+	if target == spec.NoTarget {
+		s.noticeTarget(p.IsVersion3)
+	}
+	s.noticeEarlyReads(target)
 	s.plan(sc)
 	s.watchdog()
 	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An Outcome is how a check or a scenario ended. A worse one is greater.
@@ -55,7 +57,8 @@ type Options struct {
 	Types    []bt.Node // real node types, in place of mocks
 	Instance []bt.Option
 	Coverage *Coverage
-	Trees    *Trees // shared by the scenarios of one run; nil to read the files anew
+	Trees    *Trees      // shared by the scenarios of one run; nil to read the files anew
+	Target   spec.Target // overrides each scenario's
 
 	Begin func(*bt.Instance)         // is called before the first tick
 	Pause func(period time.Duration) // is called between two ticks
@@ -115,9 +118,10 @@ func (s *subject) load() (err error) {
 	if err != nil {
 		return err
 	}
+	s.scenario.Target = cmp.Or(s.options.Target, s.scenario.Target)
 	s.types, err = stock.ByID(s.options.Types)
 	s.Notices = append(s.Notices, source.Split(err)...)
-	if s.project, err = s.options.Trees.load(paths, s.types); err != nil {
+	if s.project, err = s.options.Trees.load(paths, s.types, s.scenario.Target); err != nil {
 		return err
 	}
 	s.Notices = append(s.Notices, s.project.Warnings...)

@@ -8,13 +8,14 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Trees lets scenarios share the tree files that they name, each read once. The zero Trees is empty.
 // It belongs to one goroutine at a time.
 type Trees struct {
-	files  project.Cache
-	recent []loaded // the latest is last
+	files  [spec.BTCPP4 + 1]project.Cache // by target
+	recent []loaded                       // the latest is last
 }
 
 type loaded struct {
@@ -27,17 +28,17 @@ type loaded struct {
 const mostRecent = 16
 
 // load goes by the IDs of the program's types, which are all that a load asks of them. t may be nil.
-func (t *Trees) load(paths []string, types map[string]*def.Node) (*project.Project, error) {
-	o := project.Options{Catalog: stock.Catalog.WithProgram(types)}
+func (t *Trees) load(paths []string, types map[string]*def.Node, target spec.Target) (*project.Project, error) {
+	o := project.Options{Catalog: stock.For(target).WithProgram(types)}
 	if t == nil {
 		return project.Load(paths, o)
 	}
-	l := loaded{key: fmt.Sprintf("%q %q", paths, slices.Sorted(maps.Keys(types)))}
+	l := loaded{key: fmt.Sprintf("%v %q %q", target, paths, slices.Sorted(maps.Keys(types)))}
 	if i := slices.IndexFunc(t.recent, func(other loaded) bool { return other.key == l.key }); i >= 0 {
 		l = t.recent[i]
 		t.recent = slices.Delete(t.recent, i, i+1)
 	} else {
-		o.Cache = &t.files
+		o.Cache = &t.files[target]
 		l.project, l.err = project.Load(paths, o)
 	}
 	t.recent = append(t.recent[max(len(t.recent)+1-mostRecent, 0):], l)

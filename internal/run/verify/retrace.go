@@ -55,7 +55,7 @@ func newRecorder(t *ticker) *recorder {
 	return &recorder{
 		ticker: t, results: make([][]scenario.Result, len(t.nodes)), told: slices.Repeat([]truth{isTrue}, len(t.facts)),
 		run: &Run{project: t.project, Scenario: &scenario.Scenario{
-			Main: given.Main, Period: given.Period, Blackboard: given.Blackboard, Enums: given.Enums, StandIns: given.StandIns,
+			Main: given.Main, Target: given.Target, Period: given.Period, Blackboard: given.Blackboard, Enums: given.Enums, StandIns: given.StandIns,
 			Leaves: slices.Clone(given.Leaves), Triggers: slices.Clone(given.Triggers),
 		}},
 	}

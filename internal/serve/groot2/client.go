@@ -11,6 +11,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/zmtp"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -41,18 +42,18 @@ type Client struct {
 
 // Connect starts watching. It calls f, on one goroutine, with the header of each run of the program
 // and with ticks, which are pieced together from status changes and numbered from 1.
-func Connect(addr string, v Version, f func(live.Update)) *Client {
+func Connect(addr string, v Version, target spec.Target, f func(live.Update)) *Client {
 	dialer := net.Dialer{Timeout: zmtp.Timeout}
-	return connect(addr, v, f, func(ctx context.Context, addr string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", addr) })
+	return connect(addr, &follower{version: v, target: target}, f, func(ctx context.Context, addr string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", addr) })
 }
 
-func connect(addr string, v Version, f func(live.Update), dial func(context.Context, string) (net.Conn, error)) *Client {
+func connect(addr string, follow *follower, f func(live.Update), dial func(context.Context, string) (net.Conn, error)) *Client {
 	ctx, cancel := context.WithCancel(context.Background())
 	c := &Client{dial: dial, report: f, cancel: cancel, wake: make(chan struct{}, 1)}
 	if a, err := parseAddress(addr); err != nil {
 		c.problem = err
 	} else {
-		go c.run(ctx, a, &follower{version: v})
+		go c.run(ctx, a, follow)
 	}
 	return c
 }

@@ -241,7 +241,7 @@ func TestClientOutlastsBadPublishers(t *testing.T) {
 				defer l.Close()
 				go func() { _, _ = io.Copy(io.Discard, get(l.Accept())) }()
 			}
-			c := connect("", Version{}, func(live.Update) { t.Error("an update") }, network.Dial)
+			c := connect("", &follower{}, func(live.Update) { t.Error("an update") }, network.Dial)
 			defer c.Close()
 			time.Sleep(zmtp.Timeout + time.Millisecond)
 			if ok, err := c.Connected(); ok || err == nil || !strings.Contains(err.Error(), want) {

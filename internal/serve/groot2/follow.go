@@ -23,6 +23,7 @@ import (
 // so whenever there are none the follower checks its picture against the statuses.
 // Where it is not safe to ask for transitions, it samples the statuses.
 type follower struct {
+	target   spec.Target // says which types its tree may have
 	version  Version
 	withheld live.Withheld
 
@@ -55,7 +56,7 @@ func (f *follower) begin(l *link) (updates []live.Update, err error) {
 	}
 	next := *f // f must not know a run of which nobody has been told
 	if l.uuid != f.uuid {
-		header, err := treexml.Parse(xml, "the program's tree", stock.Catalog)
+		header, err := treexml.Parse(xml, "the program's tree", stock.For(f.target))
 		if err != nil {
 			return nil, err
 		}

@@ -55,7 +55,7 @@ func TestLibzmqAsPublisher(t *testing.T) {
 	must(t, cmd.Start())
 	out.Scan()
 	updates := make(chan live.Update, 100)
-	c := Connect(out.Text(), Version{4, 10}, func(u live.Update) { updates <- u })
+	c := Connect(out.Text(), Version{4, 10}, spec.NoTarget, func(u live.Update) { updates <- u })
 	defer c.Close()
 	deadline := time.After(time.Minute)
 	next := func() (u live.Update) {

@@ -121,7 +121,7 @@ func (r *rig) watch() (*Client, *screen) { return r.watchAs(Version{}) }
 
 func (r *rig) watchAs(v Version) (*Client, *screen) {
 	s := new(screen)
-	c := connect("", v, s.show, r.network.Dial)
+	c := connect("", &follower{version: v}, s.show, r.network.Dial)
 	r.Cleanup(c.Close)
 	settle()
 	return c, s

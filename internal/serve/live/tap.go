@@ -67,8 +67,7 @@ func (t *Tap) follow(h *record.Header) {
 	if h != nil {
 		header = *h
 	} else {
-		header = record.NewHeader(outline)
-		header.Enums = inside.Enums(t.tree)
+		header = collect.Header(t.tree)
 	}
 	models := map[string]*def.Type{}
 	for _, n := range outline.Nodes {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/session"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A client calls a Viewer with no socket, as the page would over loopback.
@@ -108,7 +109,7 @@ func simulated(t *testing.T, dir, xml, yaml string) client {
 
 func simulationOf(t *testing.T, dir, xml, yaml string) Simulation {
 	files := []string{writeFile(t, dir, "tree.xml", xml), writeFile(t, dir, "s.yaml", yaml)}
-	return Simulation{Simulator: session.New(files[:1], files[1], ""), Files: files, Report: func(string) {}}
+	return Simulation{Simulator: session.New(files[:1], files[1], "", spec.NoTarget), Files: files, Report: func(string) {}}
 }
 
 const patrol = `<root BTCPP_format="4" main_tree_to_execute="Main">

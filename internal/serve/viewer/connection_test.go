@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/serve/groot2"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // until polls, as the page does, for a state that comes over a real socket.
@@ -23,7 +24,7 @@ func (c client) until(what string, holds func(state) bool) state {
 }
 
 func connect(addr string, f func(live.Update)) *groot2.Client {
-	return groot2.Connect(addr, groot2.Version{}, f)
+	return groot2.Connect(addr, groot2.Version{}, spec.NoTarget, f)
 }
 
 func TestAConnectionFollowsAProgramThroughARestart(t *testing.T) {

@@ -57,7 +57,7 @@ func TestASimulationShowsAClientsBreakpoint(t *testing.T) {
 		const tree = `<root><BehaviorTree ID="T"><Sequence><Move/></Sequence></BehaviorTree></root>`
 		taps := make(chan *live.Tap, 1)
 		c := newClient(t, Simulate(Simulation{
-			Simulator: session.New([]string{writeFile(t, t.TempDir(), "tree.xml", tree)}, "", ""),
+			Simulator: session.New([]string{writeFile(t, t.TempDir(), "tree.xml", tree)}, "", "", spec.NoTarget),
 			Report:    func(string) {}, Publish: func(tap *live.Tap) { taps <- tap },
 		}))
 		c.must((<-taps).SetHook(live.Hook{UID: 2, Break: true, Enabled: true, Remote: true}))
@@ -114,7 +114,7 @@ expect: {1: {status: FAILURE}}`,
 				c.must(err)
 				paths, err := sc.TreePaths()
 				c.must(err)
-				p, err := stock.Load(paths)
+				p, err := stock.Load(paths, spec.NoTarget)
 				c.must(err)
 				s, err := sim.New(p, sc, sim.Options{})
 				c.must(err)

@@ -26,7 +26,7 @@ func checkText(t *testing.T, text string) []Finding {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Check([]string{file}, nil)
+	return Check([]string{file}, nil, spec.NoTarget)
 }
 
 func TestExamples(t *testing.T) {
@@ -86,7 +86,7 @@ func TestWantComments(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range Check([]string{"testdata"}, nil) {
+	for _, f := range Check([]string{"testdata"}, nil, spec.NoTarget) {
 		if f.Severity != Note {
 			got = append(got, fmt.Sprintln(f.File, f.Line, f.Rule))
 		}

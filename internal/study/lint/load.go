@@ -39,14 +39,14 @@ type unit struct {
 }
 
 // Check checks every tree in files and folders. modelFiles describe all the program's node types.
-func Check(paths, modelFiles []string) []Finding {
+func Check(paths, modelFiles []string, target spec.Target) []Finding {
 	found := findings{}
 	files, err := project.List(paths)
 	found.addErrors(Error, source.Split(err))
 	c := &checker{places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{}}
-	known := stock.Catalog
+	known := stock.For(target)
 	if len(modelFiles) > 0 {
-		c.given, err = stock.Load(modelFiles)
+		c.given, err = stock.Load(modelFiles, target)
 		if known = c.given.Catalog; err == nil && len(c.given.Models) == 0 {
 			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var unknownPort = &rule{
@@ -12,7 +13,9 @@ var unknownPort = &rule{
 	bad:  `<Drive sped="2"/>`,
 	good: `<Drive speed="2"/>`,
 	check: func(p *pass, n *node) {
-		if n.isCompiled() || !n.Impl.IsDescribed() {
+		// With no target, the compiler lets Nav2's gates have the ports of any release.
+		isLenient := n.Impl.Origin == spec.Nav2 && n.Impl.OtherPorts && !p.Catalog.Target().In(spec.WithNav2)
+		if n.isCompiled() && !isLenient || !n.Impl.IsDescribed() {
 			return
 		}
 		unset := slices.DeleteFunc(slices.Collect(n.rules.PortNames()), n.has)
@@ -21,7 +24,8 @@ var unknownPort = &rule{
 				continue
 			}
 			severity := Note
-			if p.given != nil || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
+			isFromTarget := n.Impl.Origin == spec.Nav2 && !isLenient
+			if p.given != nil && !isLenient || isFromTarget || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
 				severity = Warning
 			}
 			p.add(n, severity, source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).

@@ -2,6 +2,7 @@ package why
 
 import (
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -63,9 +64,9 @@ func (s *scene) roll() string {
 		all = append(all, s.did(i))
 	}
 	if len(all) < len(s.children) {
-		return "in the end " + list(all)
+		return "in the end " + plural.List(all)
 	}
-	return list(all)
+	return plural.List(all)
 }
 
 var reactive = family{

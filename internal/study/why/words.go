@@ -187,10 +187,3 @@ func (t *teller) guard(i int) string {
 		return "its guard " + t.nodeAt(i).attr(name) + " was true" + t.values(i)
 	}
 }
-
-func list(items []string) string {
-	if last := len(items) - 1; last > 0 {
-		return strings.Join(items[:last], ", ") + " and " + items[last]
-	}
-	return strings.Join(items, "")
-}

@@ -7,9 +7,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/btxml"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
-	"github.com/ticktree/ticktree/nav2"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 func TestTreesLoadAndDoNotFaultUnlessAsked(t *testing.T) {
@@ -18,7 +21,7 @@ func TestTreesLoadAndDoNotFaultUnlessAsked(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		tree, err := btxml.Loader{FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}, Types: nav2.Types()}.Load("t.xml")
+		tree, err := btxml.Loader{FS: fstest.MapFS{"t.xml": {Data: []byte(text)}}, Types: nav2Types}.Load("t.xml")
 		if err != nil {
 			t.Fatal(err, text)
 		}
@@ -34,3 +37,12 @@ func TestTreesLoadAndDoNotFaultUnlessAsked(t *testing.T) {
 		}
 	})
 }
+
+var nav2Types = func() (types []bt.Node) {
+	for _, t := range stock.Types {
+		if !t.IsBuiltin() {
+			types = append(types, inside.Node(&def.Node{Type: t.ID, Impl: t}))
+		}
+	}
+	return types
+}()

@@ -198,10 +198,10 @@ func describes(model, stock *def.Type) bool {
 		!slices.ContainsFunc(model.Ports, func(port spec.Port) bool { return stock.Port(port.Name) == nil })
 }
 
-// isUsedAs is false for a node that has nothing but its name in common with one of Ticktree's own types.
-// BehaviorTree.CPP lacks those, so its users are free to take their names.
+// isUsedAs is false for a node that has nothing but its name in common with one of Ticktree's own types,
+// or with one of Nav2's gates. BehaviorTree.CPP lacks those, so its users are free to take their names.
 func isUsedAs(stock *def.Type, ports iter.Seq[string], children int) bool {
-	if stock.Origin != spec.Ticktree || stock.Children.Has(children) {
+	if isFree := stock.Origin == spec.Ticktree || stock.Origin == spec.Nav2 && stock.OtherPorts; !isFree || stock.Children.Has(children) {
 		return true
 	}
 	for name := range ports {

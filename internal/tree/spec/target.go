@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/plural"
 )
 
 // A Target is the pair of BehaviorTree.CPP and Nav2 releases that a robot runs.
@@ -75,10 +77,4 @@ func (s Targets) Names() (names []string) {
 }
 
 // String lists them for a message.
-func (s Targets) String() string {
-	names := s.Names()
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
-}
+func (s Targets) String() string { return plural.List(s.Names()) }
