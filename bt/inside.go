@@ -57,7 +57,9 @@ func placeholder(model *def.Type) *def.Type {
 	if model.Exact {
 		s = model.Spec
 	}
-	return &newType(s, reflect.ValueOf(&struct{}{}), shape{}).Type
+	t := newType(spec.Spec{}, reflect.ValueOf(&struct{}{}), shape{})
+	t.Spec = s
+	return &t.Type
 }
 
 func (internals) Entries(instance any) ([]*value.Slot, []value.Entry) {

@@ -50,12 +50,16 @@ func (p In[T]) Get(c *Context) T {
 // Lookup is [In.Get] for an input that may be unset.
 func (p In[T]) Lookup(c *Context) (v T, ok bool) {
 	held := p.b.read(c)
+	return loadAs[T](c, p.b, held, p.b.typ)
+}
+
+func loadAs[T any](c *Context, b *binding, held value.Value, typ *value.Type) (v T, ok bool) {
 	if held.Kind() == value.Unset {
 		return v, false
 	}
-	v, err := value.Load[T](held, p.b.typ, c.program.enums)
+	v, err := value.Load[T](held, typ, c.program.enums)
 	if err != nil {
-		c.raise(fmt.Errorf("%s: %w", p.b, err))
+		c.raise(fmt.Errorf("%s: %w", b, err))
 	}
 	return v, true
 }
@@ -109,7 +113,7 @@ func (p Ports) Names() []string {
 // Lookup returns a port's literal, or what its entry holds, in the types of [Instance.Get].
 func (p Ports) Lookup(c *Context, name string) (any, bool) {
 	if b := p.find(name); b != nil {
-		return In[any]{b}.Lookup(c)
+		return loadAs[any](c, b, b.read(c), value.AnyType) // a gate's own ports have other types
 	}
 	return nil, false
 }
@@ -119,6 +123,10 @@ func (p Ports) Set(c *Context, name string, v any) bool {
 	b := p.find(name)
 	if b == nil || b.slot == nil {
 		return false
+	}
+	if b.typ != value.AnyType {
+		untyped := *b
+		untyped.typ, b = value.AnyType, &untyped
 	}
 	Out[any]{b}.Set(c, v)
 	return true
