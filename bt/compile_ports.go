@@ -37,7 +37,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 		case t.OtherPorts && (t.Origin != spec.Nav2 || !c.target.In(spec.WithNav2)):
 			b.bindValue(b.newBinding(a.Name, value.AnyType), a, spec.Input)
 		default:
-			b.fail(unknownPort(a, d.Node, t))
+			b.fail(unknownPort(a, d.Node, t, c.target))
 		}
 	}
 	for _, offset := range t.catchAll {
@@ -47,8 +47,9 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 }
 
 // unknownPort does not suggest the ports that d sets, since it cannot have meant one twice.
-func unknownPort(a *def.Attr, d *def.Node, t *nodeType) error {
+func unknownPort(a *def.Attr, d *def.Node, t *nodeType, target spec.Target) error {
 	names, otherwise := slices.Collect(t.PortNames()), ""
+	names = slices.DeleteFunc(names, func(name string) bool { return t.Port(name).IsLackedBy(target) })
 	if len(names) > 0 {
 		otherwise = "; it has " + strings.Join(names, ", ")
 	}

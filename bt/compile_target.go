@@ -48,7 +48,7 @@ func (c *compiler) holdToTarget(d *def.Node) {
 	}
 	for i := range d.Attrs {
 		a := &d.Attrs[i]
-		if port := d.Impl.Port(a.Name); port != nil && c.target.In(spec.WithNav2) && !c.target.Has(port.Targets) && !d.StandIn {
+		if port := d.Impl.Port(a.Name); port != nil && port.IsLackedBy(c.target) && !d.StandIn {
 			c.errors.Addf(a.Pos, "in %v, %s has no port %q, which is in %v; remove it", c.target, d.Type, a.Name, port.Targets)
 		}
 		if c.target.In(spec.Version3) {

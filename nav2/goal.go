@@ -18,7 +18,7 @@ type goalUpdatedController struct {
 
 func (*goalUpdatedController) Spec() spec.Spec {
 	s := throttleSpec("the goal has changed", "was waiting for a new goal", "the goal had changed")
-	s.Ports = goalPortsSinceJazzy
+	s.Ports = goalPortsSinceJazzy()
 	return s
 }
 
@@ -28,7 +28,7 @@ type goalPorts struct {
 	Goals bt.In[any] `port:"goals" doc:"the poses to pass through"`
 }
 
-var goalPortsSinceJazzy = portsSince(spec.Jazzy, "goal", "goals")
+func goalPortsSinceJazzy() []spec.Port { return portsSince(spec.Jazzy, "goal", "goals") }
 
 func portsSince(first spec.Target, names ...string) (ports []spec.Port) {
 	for _, name := range names {

@@ -22,8 +22,8 @@ var (
 	singleTriggerType       = bt.Decorator("SingleTrigger", singleTrigger{})
 )
 
-// sinceLyrical is where the newest types and ports exist.
-var sinceLyrical = spec.Untargeted | spec.Since(spec.Lyrical)
+// sinceLyrical is where the newest types and ports exist. A Spec method must use no variable of this package, which may not be set yet.
+const sinceLyrical = spec.Untargeted | 1<<spec.Lyrical | 1<<spec.Rolling
 
 // family returns a type, with the variants among which [bt.WithTarget] chooses.
 func family(newest bt.Node, variants ...bt.Node) bt.Node {

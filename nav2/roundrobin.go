@@ -60,7 +60,7 @@ type wrappingRoundRobin struct{ roundRobin }
 
 func (r *wrappingRoundRobin) Spec() spec.Spec {
 	s := r.roundRobin.Spec()
-	s.Targets, s.Differs = spec.Before(spec.Lyrical), "It always goes on from its last child to its first, and has no `wrap_around`."
+	s.Targets, s.Differs = spec.Before(spec.Lyrical), "It always goes on from its last child to its first."
 	return s
 }
 

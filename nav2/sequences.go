@@ -7,8 +7,6 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-var neverSkipped = map[spec.Status]spec.Set{spec.Skipped: spec.Succeeds}
-
 type pipelineSequence struct {
 	furthest int64 // the last child that has returned RUNNING
 }
@@ -48,7 +46,7 @@ type nonblockingSequence struct{}
 
 func (nonblockingSequence) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Targets: sinceLyrical, Flow: spec.Overlap, GoOn: spec.Succeeds | spec.Runs, Results: neverSkipped,
+		Origin: spec.Nav2, Targets: sinceLyrical, Flow: spec.Overlap, GoOn: spec.Succeeds | spec.Runs,
 		Doc: "It ticks every child on every tick. It fails with the first that fails, and succeeds when none is RUNNING.",
 	}
 }
@@ -74,7 +72,7 @@ type persistentSequence struct {
 
 func (*persistentSequence) Spec() spec.Spec {
 	return spec.Spec{
-		Origin: spec.Nav2, Targets: spec.Untargeted, Flow: spec.InOrder, GoOn: spec.Succeeds, Results: neverSkipped,
+		Origin: spec.Nav2, Targets: spec.Untargeted, Flow: spec.InOrder, GoOn: spec.Succeeds,
 		Alone: spec.Succeeds, Withholds: spec.Anytime, Words: spec.Words{Alone: "found {attr current_child_idx} past its last child"},
 		Doc: "It is a Sequence whose position is in that port, which goes back to 0 when it ends. It is never SKIPPED.",
 	}

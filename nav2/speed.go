@@ -22,6 +22,6 @@ type speedController struct {
 
 func (*speedController) Spec() spec.Spec {
 	s := throttleSpec("the period for the robot's speed has passed", "was waiting for the period of the robot's speed", "the period of the robot's speed had passed")
-	s.Ports = goalPortsSinceJazzy
+	s.Ports = goalPortsSinceJazzy()
 	return s
 }

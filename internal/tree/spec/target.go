@@ -78,3 +78,6 @@ func (s Targets) Names() (names []string) {
 
 // String lists them for a message.
 func (s Targets) String() string { return plural.List(s.Names()) }
+
+// IsLackedBy reports whether a ROS distribution has the port's type without the port.
+func (p *Port) IsLackedBy(t Target) bool { return t.In(WithNav2) && !t.Has(p.Targets) }
