@@ -36,11 +36,11 @@ func load(xml, yaml string) (*sim.Simulation, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	sc, err := scenario.Parse("scenario.yaml", []byte(yaml))
 	if err != nil {
 		return nil, err
 	}
-	sc, err := scenario.Parse("scenario.yaml", []byte(yaml))
+	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.For(sc.Target), FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 	if err != nil {
 		return nil, err
 	}
@@ -141,26 +141,47 @@ func TestCommandsPrintWhatIsShown(t *testing.T) {
 	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", bt, root+"/cmd/bt").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	eachBlock(t, "console", func(t *testing.T, b block) {
-		for _, step := range prompt.Split(b.text, -1) {
-			line, want, _ := strings.Cut(step, "\n")
-			match := btCommand.FindStringSubmatch(line)
-			if match == nil {
-				continue
-			}
-			cmd := exec.CommandContext(t.Context(), bt)
-			for _, word := range argument.FindAllStringSubmatch(match[1], -1) {
-				cmd.Args = append(cmd.Args, strings.Join(word[1:], ""))
-			}
-			cmd.Dir, cmd.Env = root, append(os.Environ(), "COLUMNS=100")
-			out, err := cmd.CombinedOutput()
-			if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
-				t.Fatal(err)
-			}
-			shown := regexp.MustCompile(`^` + pattern(strings.TrimRight(want, "\n")+"\n", "…") + `\n*$`)
-			if !shown.MatchString(string(out) + "\n") {
-				t.Errorf("$ %s\nprints\n%s\nbut the page shows\n%s", line, out, want)
-			}
+	eachBlock(t, "console", func(t *testing.T, b block) { holdToConsole(t, bt, root, b) })
+	eachBlock(t, "console humble", func(t *testing.T, b block) { holdToConsole(t, bt, humbleFolder(t), b) })
+}
+
+// humbleFolder holds what the reader of humble.md has: Nav2's tree, which is not ours to ship, and the page's scenario.
+func humbleFolder(t *testing.T) string {
+	t.Helper()
+	tree := os.Getenv("TICKTREE_HUMBLE_TREE")
+	if tree == "" {
+		t.Skip("set TICKTREE_HUMBLE_TREE to Humble's navigate_to_pose_w_replanning_and_recovery.xml")
+	}
+	blocks, folder := readPage(t, "learn/humble.md").blocks, t.TempDir()
+	stuck := blocks[slices.IndexFunc(blocks, func(b block) bool { return b.language == "yaml" })]
+	for name, text := range map[string]string{"navigate.xml": readText(t, tree), "stuck.yaml": stuck.text} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
 		}
-	})
+	}
+	return folder
+}
+
+func holdToConsole(t *testing.T, bt, folder string, b block) {
+	t.Helper()
+	for _, step := range prompt.Split(b.text, -1) {
+		line, want, _ := strings.Cut(step, "\n")
+		match := btCommand.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		cmd := exec.CommandContext(t.Context(), bt)
+		for _, word := range argument.FindAllStringSubmatch(match[1], -1) {
+			cmd.Args = append(cmd.Args, strings.Join(word[1:], ""))
+		}
+		cmd.Dir, cmd.Env = folder, append(os.Environ(), "COLUMNS=100", "ROS_DISTRO=")
+		out, err := cmd.CombinedOutput()
+		if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+			t.Fatal(err)
+		}
+		shown := regexp.MustCompile(`^` + pattern(strings.TrimRight(want, "\n")+"\n", "…") + `\n*$`)
+		if !shown.MatchString(string(out) + "\n") {
+			t.Errorf("$ %s\nprints\n%s\nbut the page shows\n%s", line, out, want)
+		}
+	}
 }

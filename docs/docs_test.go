@@ -5,6 +5,7 @@
 //   - A go block is an excerpt of a Go file in the repository, apart from indentation and blank lines. "// …" skips lines.
 //   - In a console block, each "$ bt" or "$ go run ./cmd/bt" command runs in the repository's root and must print what
 //     follows it, standard error included. "…" alone on a line skips lines. Arguments may be quoted; there is no shell.
+//   - A "console humble" block runs in a folder with Humble's default tree, if TICKTREE_HUMBLE_TREE names that file.
 //   - Each line of a script block is "code → result": the last statement's value, "fault", or "error" if it does not load.
 //   - A block with "untested" after its language, as in "console untested" for a server, is left alone.
 //   - Relative links must lead to a file, and to a heading if they name one.
