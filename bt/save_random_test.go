@@ -72,6 +72,7 @@ func TestSavingAtAnyTickLeavesTheRunUnchanged(t *testing.T) {
 		Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true,
 	}
 	treegen.Check(t, 1000, func(t *rapid.T) {
+		options.Target = treegen.Target(t)
 		tree, err := treegen.Draw(t, options).Compile()
 		if err != nil {
 			t.Fatal(err)

@@ -19,6 +19,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func must(t *testing.T, err error) {
@@ -28,12 +29,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func load(t *testing.T, xml string) *project.Project {
+func load(t *testing.T, xml string, target spec.Target) *project.Project {
 	t.Helper()
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	p, err := project.Load([]string{"t.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
+	p, err := project.Load([]string{"t.xml"}, project.Options{Catalog: stock.For(target), FS: fstest.MapFS{"t.xml": {Data: []byte(xml)}}})
 	must(t, err)
 	return p
 }
@@ -57,7 +58,7 @@ func replayed(t *testing.T, xml, yaml, edited string) replay.Outcome {
 	t.Helper()
 	sc, err := scenario.Parse("s.yaml", []byte(yaml))
 	must(t, err)
-	s, err := sim.New(load(t, xml), sc, sim.Options{Types: map[string]*def.Node{"LastFirst": inside.Def(bt.Control("LastFirst", lastFirst{}))}})
+	s, err := sim.New(load(t, xml, sc.Target), sc, sim.Options{Types: map[string]*def.Node{"LastFirst": inside.Def(bt.Control("LastFirst", lastFirst{}))}})
 	must(t, err)
 	var file bytes.Buffer
 	must(t, s.Header().Write(&file))
@@ -67,7 +68,7 @@ func replayed(t *testing.T, xml, yaml, edited string) replay.Outcome {
 	}
 	trace, err := record.NewReader(&file, "run.jsonl", stock.BeforeSpecs)
 	must(t, err)
-	outcome, err := replay.Run(trace, load(t, edited), "")
+	outcome, err := replay.Run(trace, load(t, edited, sc.Target), "")
 	must(t, err)
 	return outcome
 }

@@ -73,6 +73,9 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 		return nil, err
 	}
 	target := p.Catalog.Target()
+	if sc.Target != spec.NoTarget && sc.Target != target {
+		return nil, fmt.Errorf("the scenario is for %v, but the trees were not loaded for it", sc.Target)
+	}
 	s := &Simulation{target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target)), ticks: cmp.Or(o.Ticks, sc.Ticks)}
 	if s.behavior == nil {
 		s.behavior = Call.Scripted

@@ -28,19 +28,19 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func loadProject(xml string) (*project.Project, error) {
+func loadProject(xml string, target spec.Target) (*project.Project, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.For(target), FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 }
 
 func load(xml, yaml string, o sim.Options) (*sim.Simulation, error) {
-	p, err := loadProject(xml)
+	sc, err := scenario.Parse("s.yaml", []byte(yaml))
 	if err != nil {
 		return nil, err
 	}
-	sc, err := scenario.Parse("s.yaml", []byte(yaml))
+	p, err := loadProject(xml, sc.Target)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func TestChangesBetweenSteps(t *testing.T) {
 }
 
 func TestRealTypesAndBehaviorsShareAProject(t *testing.T) {
-	p, err := loadProject(`<Fallback><A name="a"/><B name="b"/></Fallback>`)
+	p, err := loadProject(`<Fallback><A name="a"/><B name="b"/></Fallback>`, spec.NoTarget)
 	must(t, err)
 	for want, o := range map[string]sim.Options{
 		"start a SUCCESS": {},

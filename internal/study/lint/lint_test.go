@@ -99,7 +99,7 @@ func TestWantComments(t *testing.T) {
 func TestAnalysisAgreesWithTheEngine(t *testing.T) {
 	blocked := 0
 	treegen.Check(t, 3000, func(t *rapid.T) {
-		tree, err := treegen.Draw(t, treegen.Options{Guards: true, Subtrees: true, Nav2: true}).Compile()
+		tree, err := treegen.Draw(t, treegen.Options{Guards: true, Subtrees: true, Nav2: true, Target: treegen.Target(t)}).Compile()
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -24,6 +24,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 type fataler interface {
@@ -40,11 +41,11 @@ func must(t fataler, err error) {
 
 // simulate runs a tree until its scenario ends or it faults.
 func simulate(xml, yaml string, count int) (h record.Header, ticks []record.Tick, err error) {
-	p, err := loadProject(xml)
+	sc, err := scenario.Parse("s.yaml", []byte(yaml))
 	if err != nil {
 		return h, nil, err
 	}
-	sc, err := scenario.Parse("s.yaml", []byte(yaml))
+	p, err := loadProject(xml, sc.Target)
 	if err != nil {
 		return h, nil, err
 	}
@@ -118,6 +119,7 @@ func marksWhatItNames(x *Explainer, a Answer) bool {
 func TestRandomRuns(t *testing.T) {
 	options := treegen.Options{Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true}
 	treegen.Check(t, 500, func(t *rapid.T) {
+		options.Target = treegen.Target(t)
 		drawn := treegen.Draw(t, options)
 		tree, err := drawn.Compile()
 		must(t, err)
@@ -169,9 +171,9 @@ func TestConformanceRuns(t *testing.T) {
 	}
 }
 
-func loadProject(xml string) (*project.Project, error) {
+func loadProject(xml string, target spec.Target) (*project.Project, error) {
 	if !strings.Contains(xml, "<root") {
 		xml = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + xml + `</BehaviorTree></root>`
 	}
-	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	return project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.For(target), FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 }

@@ -174,3 +174,9 @@ func Node(t *rapid.T, typ *def.Type, target spec.Target, child func(position int
 	}
 	return g.withPorts(inside.Node(&def.Node{Type: typ.ID, Impl: typ}).Children(children...), len(children))
 }
+
+// Target draws a target. Half the time it is none.
+func Target(t *rapid.T) spec.Target {
+	g := generator{t: t}
+	return spec.Target(max(g.below(2*int(spec.BTCPP4))+1-int(spec.BTCPP4), 0))
+}
