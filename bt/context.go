@@ -47,6 +47,8 @@ type services struct {
 	async     *asyncRuns
 	values    context.Context       // Run's, without its cancellation
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
+
+	missedAgent bool // a node asked for the agent and there is none, which a search must know
 }
 
 func (c *Context) needExtra() *extra {
@@ -72,7 +74,12 @@ func (c *Context) asyncRun() *asyncRun {
 }
 
 // Agent returns what [WithAgent] gave the instance.
-func (c *Context) Agent() any { return c.agent }
+func (c *Context) Agent() any {
+	if c.agent == nil && c.hasServices {
+		c.extra.services.missedAgent = true
+	}
+	return c.agent
+}
 
 // Status returns the node's own status before this tick: [Idle], [Running], or the result that it keeps
 // because its parent has not reset it.

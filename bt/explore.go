@@ -1,11 +1,9 @@
 package bt
 
 import (
-	"encoding/binary"
-	"fmt"
-	"math"
-	"math/bits"
+	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -13,51 +11,188 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// An explorer lets the model checker take an instance's state apart; see [hook.Explorer].
+// An explorer drives an instance for the model checker; see [hook.Explorer]. It has a program of its own,
+// in which every node goes through tickNode.
 type explorer struct {
-	e        *engine
-	stateful []*node // with a struct of their own
-	timed    []*node // whose memory begins with a deadline
-	watchers []*node // whose memory is a write count
-	watched  map[int32]bool
+	e       *engine
+	program *program
+	watcher hook.Watcher
 
-	boxes   []value.Value // Go values, which a state refers to by number
-	boxedAs map[string]int
+	parts    []part  // by node
+	touched  []int32 // every node that is not as it began is among these or the open ones
+	open     []int32 // the nodes whose ticks are under way
+	watchers []*node // whose memory is a write count
+
+	details []hook.Detail // by entry
+	watched []bool
+	kept    []int32
+	boxes   *sync.Map // boxName → value.Value
 	scratch []byte
+
+	hasProgram bool  // some node is a program's own
+	running    int32 // the node whose code is running, if hasProgram
+	outsider   int32
+	outside    string
 }
+
+// A part is what one node adds to a state.
+type part struct {
+	own       any    // its struct, if that has state
+	fresh     string // the struct as it began
+	plain     bool   // reflection captures the struct
+	isProgram bool
+	hasMemory bool
+	hidden    bool
+	touched   bool
+}
+
+const noNode = -1
 
 // A rewinder is a struct of this module's that holds instants; see [hook.Pause].
 type rewinder interface{ Rewind(hook.Pause) }
 
-func (internals) Explore(instance any) hook.Explorer {
-	x := &explorer{e: &instance.(*Instance).engine, watched: map[int32]bool{}, boxedAs: map[string]int{}}
-	for i := range x.e.program.nodes {
-		n := &x.e.program.nodes[i]
-		switch n.typ.memory.Holds {
-		case spec.Deadline, spec.TimedResult:
-			x.timed = append(x.timed, n)
-		case spec.WriteCount:
-			x.watchers, x.watched[watchedSlot(n).Index] = append(x.watchers, n), true
-		}
-		if _, hasState := n.bound.(marshalable); hasState && n.ownAt >= 0 {
-			x.stateful = append(x.stateful, n)
-		}
+func (internals) Explore(instance any, w hook.Watcher) hook.Explorer {
+	e := &instance.(*Instance).engine
+	t, entries := e.program.Tree, len(e.board.Entries)
+	x := &explorer{
+		e: e, watcher: w, program: t.newProgram(slices.Clone(t.plain.nodes), true), parts: make([]part, len(t.plain.nodes)),
+		details: make([]hook.Detail, entries), watched: make([]bool, entries), boxes: new(sync.Map), running: noNode,
+	}
+	x.program.isObserved = false // it has no fast paths, but no observers either
+	e.program = x.program
+	e.needServices()
+	for i := range x.program.nodes {
+		x.adopt(&x.program.nodes[i])
 	}
 	return x
+}
+
+func (x *explorer) adopt(n *node) {
+	p, written := &x.parts[n.id], x.program.outline.Nodes[n.id].Impl
+	p.isProgram, p.hasMemory = written.HasCode() && written.Origin == spec.Program, n.memBytes > 0
+	x.hasProgram = x.hasProgram || p.isProgram
+	switch n.typ.memory.Holds {
+	case spec.WriteCount:
+		x.watchers, x.watched[watchedSlot(n).Index] = append(x.watchers, n), true
+	case tickedRange: // it only saves time, and would tell equal states apart
+		x.e.state.noteTicked(n, 0)
+		x.e.state.noteTicked(n, uint32(max(len(n.kids), 1)-1))
+		n.forgets, p.hasMemory = false, false
+	}
+	if _, marshals := n.bound.(marshalable); n.ownAt >= 0 && written.HasCode() && (marshals || p.isProgram) {
+		p.own, p.plain = x.e.ownCopy(n), p.isProgram && n.typ.isPlain()
+		p.fresh = string(x.capture(n, p))
+	}
+	halt := n.halt
+	n.tick, n.halt = x.tickNode, func(e *engine, n *node) {
+		if halt != nil {
+			caller := x.run(n.id)
+			halt(e, n)
+			x.run(caller)
+		}
+		x.watcher.Halted(n.id)
+	}
 }
 
 func watchedSlot(n *node) *value.Slot {
 	return n.ports[slices.IndexFunc(n.typ.Ports, func(p spec.Port) bool { return p.Role == spec.Watches })].slot
 }
 
+func (x *explorer) Tick() (spec.Status, error) {
+	e := x.e
+	e.clock.set(0)
+	e.phase = busy
+	s, err := e.pass()
+	e.leave()
+	x.run(noNode)
+	x.touchOpen()
+	x.open = x.open[:0]
+	return spec.Status(s), err
+}
+
+// tickNode is tickGuarded with a watcher.
+func (x *explorer) tickNode(e *engine, n *node) Status {
+	if !x.watcher.Enter(n.id) {
+		return Running
+	}
+	depth, caller := len(x.open), x.run(noNode)
+	x.open = append(x.open, n.id)
+	s, _ := n.scripts.askGuards(e, n)
+	if s == Idle {
+		x.watcher.Begin(n.id)
+		if n.preemptsFirst && !e.state.isRunning(n) {
+			haltLaterBranches(e, n)
+		}
+		x.run(n.id)
+		s = n.own(e, n)
+	}
+	x.run(caller)
+	x.watcher.Result(n.id, spec.Status(s))
+	n.scripts.afterResult(e, n, s)
+	x.watcher.Leave(n.id, spec.Status(s))
+	x.touch(n.id)
+	x.open = x.open[:depth]
+	return s
+}
+
+// run notes whose code runs from now on, and returns whose did.
+func (x *explorer) run(id int32) (before int32) {
+	if !x.hasProgram {
+		return noNode
+	}
+	return x.watchProgram(id)
+}
+
+// watchProgram lets a program's node find the clock unread, so that a reading shows.
+func (x *explorer) watchProgram(id int32) (before int32) {
+	e, before := x.e, x.running
+	switch {
+	case before == noNode || !x.parts[before].isProgram:
+	case e.extra.services.missedAgent:
+		x.noteOutsider(before, "it reads the agent")
+	case e.clock.source != wallUnread:
+		x.noteOutsider(before, "it reads the clock")
+	}
+	e.clock.set(0)
+	if x.running, e.extra.services.missedAgent = id, false; id != noNode && x.parts[id].isProgram {
+		e.clock.source = wallUnread
+	}
+	return before
+}
+
+func (x *explorer) noteOutsider(id int32, why string) {
+	if x.outside == "" {
+		x.outsider, x.outside = id, why
+	}
+}
+
+func (x *explorer) Outsider() (node int32, why string) {
+	why, x.outside = x.outside, ""
+	return x.outsider, why
+}
+
+func (x *explorer) Share(with hook.Explorer) { x.boxes = with.(*explorer).boxes }
+
+func (x *explorer) Ports(id int32) iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for _, port := range x.program.nodes[id].ports {
+			if port.index >= 0 && !yield(port.name, int(port.index)) {
+				return
+			}
+		}
+	}
+}
+
+func (x *explorer) HideStatus(id int32) { x.parts[id].hidden = true }
+
 func (x *explorer) Status(id int32) spec.Status {
-	return spec.Status(x.e.state.status(&x.e.program.nodes[id]))
+	return spec.Status(x.e.state.status(&x.program.nodes[id]))
 }
 
 func (x *explorer) HasFaulted() bool { return x.e.phase == haltingAfterFault }
 
 func (x *explorer) pause(n *node, by time.Duration) hook.Pause {
-	parent := x.e.program.parent(n)
+	parent := x.program.parent(n)
 	return hook.Pause{
 		By: by, Own: spec.Status(x.e.state.status(n)), Child: spec.Status(x.e.state.status(n.first)),
 		KeepsFailure: parent != nil && parent.typ.LeavesFinished().Has(spec.Fails),
@@ -67,148 +202,24 @@ func (x *explorer) pause(n *node, by time.Duration) hook.Pause {
 
 func (x *explorer) Rewind(by time.Duration) {
 	e := x.e
-	for _, n := range x.timed {
-		if at := e.state.deadline(n); at != never {
-			e.state.setDeadline(n, max(at-by, 0))
+	for _, id := range x.touched {
+		n := &x.program.nodes[id]
+		if holds := n.typ.memory.Holds; (holds == spec.Deadline || holds == spec.TimedResult) && e.state.deadline(n) != never {
+			e.state.setDeadline(n, max(e.state.deadline(n)-by, 0))
 		}
-	}
-	for _, n := range x.stateful {
-		if r, ok := e.ownCopy(n).(rewinder); ok {
+		if r, ok := x.parts[id].own.(rewinder); ok {
 			r.Rewind(x.pause(n, by))
 		}
 	}
 	// All that matters of a write count is whether a node has seen it.
 	for _, n := range x.watchers {
-		if e.state.word(n) == e.board.entry(watchedSlot(n)).Writes {
+		if x.touch(n.id); e.state.word(n) == e.board.entry(watchedSlot(n)).Writes {
 			e.state.setWord(n, 1)
 		} else {
 			e.state.setWord(n, 0)
 		}
 	}
-	for index := range x.watched {
-		e.board.Entries[index].Writes = 1
-	}
-}
-
-func (x *explorer) AppendState(to []byte) []byte {
-	e := x.e
-	to = appendSparse(to, e.state.bytes(e.program.Tree))
-	for _, n := range x.stateful {
-		data, err := e.ownCopy(n).(marshalable).MarshalBinary()
-		if err != nil {
-			panic(err)
-		}
-		to = appendSparse(binary.AppendUvarint(to, uint64(len(data))), data)
-	}
-	for i := range e.board.Entries {
-		entry := &e.board.Entries[i]
-		if watched := len(x.watched) > 0 && x.watched[int32(i)]; watched {
-			to = binary.AppendUvarint(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), entry.Value()), uint64(entry.Writes))
-		} else if entry.Kind() != value.Unset {
-			to = append(x.appendValue(binary.AppendUvarint(to, uint64(i)+1), entry.Value()), 0)
-		}
-	}
-	return append(to, 0)
-}
-
-func (x *explorer) SetState(from []byte) (rest []byte) {
-	e, r := x.e, varints(from)
-	r.sparse(e.state.bytes(e.program.Tree))
-	for _, n := range x.stateful {
-		x.scratch = append(x.scratch[:0], make([]byte, r.next())...)
-		r.sparse(x.scratch)
-		if err := e.ownCopy(n).(marshalable).UnmarshalBinary(x.scratch); err != nil {
-			panic(err)
-		}
-	}
-	clear(e.board.Entries)
-	for i := r.next(); i != 0; i = r.next() {
-		entry := &e.board.Entries[i-1]
-		entry.Set(x.readValue(&r))
-		entry.Writes = uint32(r.next())
-	}
-	e.dropReasons()
-	return r
-}
-
-func (x *explorer) AppendInputs(to []byte, id int32) []byte {
-	for _, port := range x.e.program.nodes[id].ports {
-		if port.index >= 0 {
-			to = x.appendValue(to, x.e.board.Entries[port.index].Value())
-		}
-	}
-	return to
-}
-
-func (x *explorer) appendValue(to []byte, v value.Value) []byte {
-	to = append(to, byte(v.Kind()))
-	switch v.Kind() {
-	case value.Int, value.Bool:
-		return binary.AppendUvarint(to, uint64(v.Int()))
-	case value.Real:
-		return binary.AppendUvarint(to, math.Float64bits(v.Real()))
-	case value.Text:
-		return append(binary.AppendUvarint(to, uint64(len(v.Text()))), v.Text()...)
-	case value.Boxed:
-		spelled := fmt.Sprintf("%T %#[1]v", v.Any())
-		number, known := x.boxedAs[spelled]
-		if !known {
-			number, x.boxes = len(x.boxes), append(x.boxes, v.Clone())
-			x.boxedAs[spelled] = number
-		}
-		return binary.AppendUvarint(to, uint64(number))
-	}
-	return to
-}
-
-func (x *explorer) readValue(r *varints) value.Value {
-	switch value.Kind(r.next()) {
-	case value.Int:
-		return value.OfInt(int64(r.next()))
-	case value.Bool:
-		return value.OfBool(r.next() != 0)
-	case value.Real:
-		return value.OfReal(math.Float64frombits(r.next()))
-	case value.Text:
-		return value.OfText(string(r.take(int(r.next()))))
-	case value.Boxed:
-		return x.boxes[r.next()].Clone()
-	}
-	return value.Value{}
-}
-
-// appendSparse writes each byte that is not zero behind its distance from the last, since most nodes are IDLE.
-func appendSparse(to, data []byte) []byte {
-	last := -1
-	for i := 0; i < len(data); i++ {
-		if i+8 <= len(data) {
-			i += min(bits.TrailingZeros64(binary.LittleEndian.Uint64(data[i:]))/8, 7)
-		}
-		if data[i] != 0 {
-			to, last = append(binary.AppendUvarint(to, uint64(i-last)), data[i]), i
-		}
-	}
-	return append(to, 0)
-}
-
-type varints []byte
-
-func (r *varints) next() uint64 {
-	n, width := binary.Uvarint(*r)
-	r.take(width)
-	return n
-}
-
-func (r *varints) take(n int) []byte {
-	taken := (*r)[:n]
-	*r = (*r)[n:]
-	return taken
-}
-
-func (r *varints) sparse(into []byte) {
-	clear(into)
-	for at, step := -1, r.next(); step != 0; step = r.next() {
-		at += int(step)
-		into[at] = r.take(1)[0]
+	for _, n := range x.watchers {
+		e.board.entry(watchedSlot(n)).Writes = 1
 	}
 }

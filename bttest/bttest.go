@@ -5,6 +5,12 @@
 // node that sleeps for a minute ends at the same tick on every run, and the test does not wait.
 // The bubble's rules apply: a node that stays blocked on a socket, or on a channel made outside the
 // bubble, stops the clock. Give it a fake, made in the function that [RunWith] calls.
+//
+// A scenario's properties are proved for all that the real nodes could do. Leaves stand for the world, so their
+// code is not run: each may return what its kind allows, and write its output ports. A decorator or a control
+// is run for real if its fields are numbers and texts, or it has MarshalBinary and UnmarshalBinary, and if it
+// has no dependency and reads neither the agent nor the clock. Otherwise it may tick and halt its children as
+// it likes. Each answer is logged with what it assumes, which "go test -v" shows.
 package bttest
 
 import (
@@ -72,6 +78,9 @@ func runScenario(t *testing.T, file string, trees *suite.Trees, setup Setup) {
 	})
 	if len(result.Notices) > 0 {
 		t.Log(strings.TrimSpace(result.NoticeText()))
+	}
+	if len(result.Proofs) > 0 {
+		t.Log("\n" + result.ProofText(timeline.Options{}))
 	}
 	if result.Outcome() != suite.Passed {
 		t.Error("\n" + result.FailureText(timeline.Options{}))

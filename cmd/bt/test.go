@@ -35,7 +35,7 @@ as expected against actual, with the reason and the ticks around it.
 
 It exits 1 if an expectation or a property does not hold, 2 if a scenario cannot be
 loaded or none is found, and 3 on a fault; of these the highest wins. Otherwise it
-exits 4 if a proof ran out of budget.`,
+exits 4 if a proof came to no answer.`,
 		Example: `  bt test low-battery.yaml
   bt test tests/ --cover
   bt test tests/ --junit report.xml`,
@@ -88,7 +88,7 @@ func runScenarios(w io.Writer, files []string, cover bool, target spec.Target) (
 	painter := term.Painter(look.Color)
 	for _, file := range files {
 		result := suite.Run(file, options)
-		verdict, details := painter.Paint(term.Green, "ok  "), result.NoticeText()
+		verdict, details := painter.Paint(term.Green, "ok  "), result.NoticeText()+result.ProofText(look)
 		if result.Outcome() != suite.Passed {
 			verdict, details = painter.Paint(term.Red, "FAIL"), details+result.FailureText(look)+"\n"
 			failed++

@@ -1,31 +1,24 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/verify"
-	"github.com/ticktree/ticktree/internal/show/timeline"
 	"github.com/ticktree/ticktree/internal/text/source"
-	"github.com/ticktree/ticktree/internal/text/term"
 )
 
 type verifyFlags struct {
 	never, always, reachable, when, then []string
 	within                               []int
-	scenario, counterexample             string
+	scenario, counterexample, format     string
 	models                               []string
 	mebibytes                            int
 	options                              verify.Options
@@ -44,7 +37,7 @@ property, it looks for nodes that can never be ticked, faults that can be reache
 and states from which the root can never finish. Properties may be repeated.
 
 A scenario pins mocks, and may list properties and the values of entries. A model says
-which mocks are conditions, and so are never RUNNING.
+which mocks are conditions, and so are never RUNNING, and which ports they write.
 
 ` + treesHelp + `
 If there is none, the scenario names the tree.
@@ -53,7 +46,8 @@ A counterexample replaces an earlier one unless that has been edited, and never 
 a recording or another scenario.
 
 It exits 0 if all holds, 1 if a property is violated or something is found, 3 if a
-fault stands in the way of a proof, and 4 if the budget ran out or Ctrl-C came first.`,
+fault stands in the way of a proof, and 4 if there is no answer, as when the budget
+ran out or Ctrl-C came first.`,
 		Example: `  bt verify guard.xml --never 'running(Move) && !holds(IsSafe)' --counterexample bad.yaml
   bt verify guard.xml --when '!holds(IsSafe)' --then '!running(Move)' --within 2
   bt verify navigate.xml --model nav2_tree_nodes.xml
@@ -74,6 +68,7 @@ fault stands in the way of a proof, and 4 if the budget ran out or Ctrl-C came f
 	numberFlag(cmd, &f.options.MaxStates, "max-states", verify.DefaultStates, "give up after `N` states")
 	numberFlag(cmd, &f.mebibytes, "max-memory", verify.DefaultMemory>>20, "give up when the search's tables pass `N` MiB")
 	treeFlag(cmd, &f.options.Main)
+	formatFlag(cmd, &f.format, "text", "json")
 	completeFlag(cmd, "counterexample", completeScenarioFiles)
 	completeNothing(cmd, "never", "always", "reachable", "when", "then", "within", "max-states", "max-memory")
 	return cmd
@@ -150,10 +145,12 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 		results = append(results, result)
 	}
 	unwritten := f.writeCounterexample(cmd, results, paths) // first, since a reader such as head may end the program
-	for i, result := range results {
-		if err := printResult(cmd.OutOrStdout(), result, i == 0); err != nil {
-			return err
-		}
+	show := printResults
+	if f.format == "json" {
+		show = printResultsJSON
+	}
+	if err := show(cmd.OutOrStdout(), results); err != nil {
+		return err
 	}
 	if unwritten != nil {
 		return unwritten
@@ -161,101 +158,12 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	return verifyVerdict(results)
 }
 
-// searchProgress rewrites one line on a terminal, and elsewhere adds a line now and then.
-func searchProgress(w io.Writer) (show func(verify.Stats), erase func()) {
-	every, begin, end := 10*time.Second, "", "\n"
-	if term.IsTerminal(w) {
-		every, begin, end = 250*time.Millisecond, "\r\x1b[K", ""
-	}
-	last, shown := time.Now(), false
-	return func(s verify.Stats) {
-			if time.Since(last) >= every {
-				_, _ = fmt.Fprintf(w, "%ssearching: %d states, depth %d, %d MiB%s", begin, s.States, s.Depth, s.Memory>>20, end)
-				last, shown = time.Now(), true
-			}
-		}, func() {
-			if shown {
-				_, _ = io.WriteString(w, begin)
-			}
-		}
-}
-
-func printResult(w io.Writer, result *verify.Result, first bool) error {
-	out := bufio.NewWriter(w) // it keeps an error for Flush
-	line := func(indent, text string) { _, _ = fmt.Fprintln(out, indent+term.Safe(text)) }
-	if !first {
-		line("", "")
-	}
-	line("", result.Headline())
-	for _, finding := range result.Findings() {
-		if finding.Text != "" {
-			line("\n", finding.Text)
-		}
-		if finding.Run == nil {
-			continue
-		}
-		header, ticks, err := finding.Run.Replay()
-		if err != nil {
-			return err
-		}
-		line("", "")
-		printer := timeline.New(out, header, timeline.OptionsFor(w))
-		for _, tick := range ticks {
-			_ = printer.Add(tick)
-		}
-		_ = printer.Close()
-		for _, fact := range finding.Run.FactLines() {
-			line("", fact)
-		}
-	}
-	line("\n", "Assumed:")
-	for _, assumption := range result.Assumptions {
-		line("- ", assumption+".")
-	}
-	return out.Flush()
-}
-
-func (f *verifyFlags) writeCounterexample(cmd *cobra.Command, results []*verify.Result, trees []string) error {
-	if f.counterexample == "" {
-		return nil
-	}
-	// A run that breaks a property comes before one that only shows something reachable.
-	results = slices.Clone(results)
-	slices.SortStableFunc(results, func(a, b *verify.Result) int { return min(int(b.Verdict), 1) - min(int(a.Verdict), 1) })
-	for _, result := range results {
-		for _, finding := range result.Findings() {
-			if finding.Run != nil {
-				return writeRun(f.counterexample, result.Headline(), *finding.Run.Scenario, trees)
-			}
-		}
-	}
-	printNotes(cmd, "notice", []*source.Error{source.Errorf(source.Pos{}, "there is no run to show, so %s was not written", f.counterexample)})
-	return nil
-}
-
-func writeRun(path, title string, sc scenario.Scenario, trees []string) error {
-	folder, err := filepath.Abs(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	for _, tree := range trees {
-		if tree, err = filepath.Abs(tree); err != nil {
-			return err
-		}
-		if relative, err := filepath.Rel(folder, tree); err == nil { // there is none to another Windows drive
-			tree = relative
-		}
-		sc.Trees = append(sc.Trees, scenario.Text{Text: filepath.ToSlash(tree)})
-	}
-	file := bytes.NewBufferString("# " + term.Safe(title) + "\n")
-	if err := sc.Write(file); err != nil {
-		return err
-	}
-	return writeCounterexampleFile(path, file.Bytes())
-}
-
 // verifyVerdict exits by the most definite bad news.
 func verifyVerdict(results []*verify.Result) error {
+	cure := "a scenario can list the values of entries, or pin the leaves that write them"
+	if slices.ContainsFunc(results, func(r *verify.Result) bool { return r.Stopped != "" }) {
+		cure = "pin more leaves, or raise --max-states or --max-memory"
+	}
 	for _, bad := range []struct {
 		verdict verify.Verdict
 		code    int
@@ -263,7 +171,7 @@ func verifyVerdict(results []*verify.Result) error {
 	}{
 		{verify.Violated, exitNotHeld, "the tree did not pass"},
 		{verify.Faults, exitFault, "a fault can be reached; a scenario can give entries their values"},
-		{verify.Unknown, exitUnknown, "no answer; pin more leaves, or raise --max-states or --max-memory"},
+		{verify.Unknown, exitUnknown, "no answer; " + cure},
 	} {
 		if slices.ContainsFunc(results, func(r *verify.Result) bool { return r.Verdict == bad.verdict }) {
 			return exitWith(bad.code, errors.New(bad.message))

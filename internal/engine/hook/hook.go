@@ -31,7 +31,8 @@ var Engine interface {
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	Ports(context any) (ports any)
-	Explore(instance any) Explorer
+	Explore(instance any, w Watcher) Explorer
+	Traits(t *def.Type) Traits
 }
 
 // A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.

@@ -104,4 +104,7 @@ func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
 func Trigger(c *bt.Context) bool { return hook.Engine.Trigger(c) }
 
 // Explore opens an instance to a search.
-func Explore(in *bt.Instance) hook.Explorer { return hook.Engine.Explore(in) }
+func Explore(in *bt.Instance, w hook.Watcher) hook.Explorer { return hook.Engine.Explore(in, w) }
+
+// Traits says what reflection shows of a type that has code.
+func Traits(t *def.Type) hook.Traits { return hook.Engine.Traits(t) }

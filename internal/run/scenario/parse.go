@@ -25,6 +25,7 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
 		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
 		"triggers":   func(n *yaml.Node) { s.Triggers = r.triggers(n) },
+		"decisions":  func(n *yaml.Node) { s.Decisions = r.decisions(n) },
 		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
 		"values":     func(n *yaml.Node) { s.Values = r.choices(n) },
 		"properties": func(n *yaml.Node) { s.Properties = r.properties(n) },
@@ -121,9 +122,11 @@ func (r *reader) results(n *yaml.Node) []Result {
 				statuses = append(statuses, r.status(item))
 			}
 		},
-		"after":   func(n *yaml.Node) { common.After = r.duration(n, 0, "a time with its unit, such as 2s") },
-		"outputs": func(n *yaml.Node) { common.Outputs = r.entries(n) },
-		"script":  func(n *yaml.Node) { common.Script = r.script(n) },
+		"after":     func(n *yaml.Node) { common.After = r.duration(n, 0, "a time with its unit, such as 2s") },
+		"outputs":   func(n *yaml.Node) { common.Outputs = r.entries(n) },
+		"feedback":  func(n *yaml.Node) { common.Feedback = r.entries(n) },
+		"if_halted": func(n *yaml.Node) { common.IfHalted = r.entries(n) },
+		"script":    func(n *yaml.Node) { common.Script = r.script(n) },
 	})
 	results := make([]Result, len(statuses))
 	for i, status := range statuses {

@@ -26,6 +26,7 @@ type Scenario struct {
 	StandIns   []StandIn
 	Leaves     []Leaf
 	Triggers   []Leaf // of gates, with SUCCESS for true and FAILURE for false
+	Decisions  []Leaf // of unknown decorators, with Steps; the Status is Idle to pass the child's on
 	At         []Change
 	Expect     []Expectation
 	Values     []Choice // for proofs, as are Properties; a single run has no use for them
@@ -60,6 +61,10 @@ type Result struct {
 	After   time.Duration // until this long after its start the mock is RUNNING, and the Result waits
 	Outputs []Entry       // written, by port, if Status is SUCCESS or FAILURE
 	Script  Text          // run after that
+
+	Feedback []Entry // written, by port, if Status is neither
+	IfHalted []Entry // written, by port, if a halt comes before the next call
+	Steps    []Step  // what an unknown decorator does first
 }
 
 // Truth returns the Result that stands for a condition's or a trigger's value.

@@ -41,6 +41,7 @@ func (s *Scenario) Write(w io.Writer) error {
 	root.add("stand_in", standIns.unlessEmpty())
 	root.add("leaves", leavesNode(block(), s.Leaves, resultNode))
 	root.add("triggers", leavesNode(block(), s.Triggers, truthNode))
+	root.add("decisions", leavesNode(block(), s.Decisions, decisionNode))
 	root.add("at", changesNode(s.At))
 	root.add("expect", expectationsNode(s.Expect))
 	root.add("values", choicesNode(s.Values))
@@ -68,13 +69,15 @@ func truthNode(r Result) *yaml.Node { return scalar(r.Status == spec.Success) }
 
 func resultNode(r Result) *yaml.Node {
 	status := text(r.Status.String())
-	if r.After == 0 && len(r.Outputs) == 0 && r.Script.Text == "" {
+	if r.After == 0 && len(r.Outputs)+len(r.Feedback)+len(r.IfHalted) == 0 && r.Script.Text == "" {
 		return status
 	}
 	m := flow()
 	m.add("status", status)
 	m.add("after", optional(r.After > 0, text(r.After.String())))
 	m.add("outputs", entriesNode(r.Outputs))
+	m.add("feedback", entriesNode(r.Feedback))
+	m.add("if_halted", entriesNode(r.IfHalted))
 	m.add("script", optional(r.Script.Text != "", text(r.Script.Text)))
 	return m.Node
 }

@@ -53,7 +53,7 @@ func (s *Simulation) checkLeaves(leaves []scenario.Leaf, mistakes *source.List) 
 
 // checkOutputs only gives notices, since a tree is free to leave an output unconnected.
 func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
-	if !slices.ContainsFunc(leaf.Results, func(r scenario.Result) bool { return len(r.Outputs) > 0 }) {
+	if !slices.ContainsFunc(leaf.Results, func(r scenario.Result) bool { return len(r.Outputs)+len(r.Feedback)+len(r.IfHalted) > 0 }) {
 		return
 	}
 	bound, told := map[string]bool{}, map[string]bool{}
@@ -65,7 +65,7 @@ func (s *Simulation) checkOutputs(leaf scenario.Leaf, matches []match) {
 		}
 	}
 	for _, result := range leaf.Results {
-		for _, output := range result.Outputs {
+		for _, output := range slices.Concat(result.Outputs, result.Feedback, result.IfHalted) {
 			if port := output.Key.Text; !bound[port] && !told[port] {
 				told[port] = true
 				s.noticef(output.Key.Pos, "%q has no port %q that is bound to an {entry}, so this output goes nowhere%s",

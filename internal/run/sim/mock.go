@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Behavior gives a mock's result for one call. [Call.Scripted] is the usual one.
@@ -31,6 +32,9 @@ type mock struct {
 }
 
 func (m *mock) OnStart(c *bt.Context) bt.Status {
+	if m.sim.outline.Nodes[inside.At(c)].Impl.Alone.Has(spec.Runs) { // it is known to be an action
+		inside.WillRun(c)
+	}
 	status := m.call(c, true)
 	if status == bt.Running {
 		inside.WillRun(c)
@@ -40,16 +44,28 @@ func (m *mock) OnStart(c *bt.Context) bt.Status {
 
 func (m *mock) OnRunning(c *bt.Context) bt.Status { return m.call(c, false) }
 
-func (m *mock) OnHalted(*bt.Context) {}
+func (m *mock) OnHalted(c *bt.Context) { m.sim.halted(m.sim.callOf(c, &m.Ports)) }
 
 func (m *mock) call(c *bt.Context, starting bool) bt.Status {
-	i := inside.At(c)
-	return m.sim.behavior(Call{c, &m.Ports, int(i) + 1, starting, m.sim, m.sim.mocks[i]})
+	call := m.sim.callOf(c, &m.Ports)
+	call.Starting = starting
+	return m.sim.behavior(call)
+}
+
+// callOf describes the call of the mock or unknown decorator that is running.
+func (s *Simulation) callOf(c *bt.Context, ports *bt.Ports) Call {
+	node := inside.At(c)
+	state := s.mocks[node]
+	if state == nil {
+		state = s.unknown.scripts[node]
+	}
+	return Call{Context: c, Ports: ports, UID: int(node) + 1, sim: s, state: state}
 }
 
 type mockState struct {
 	results []scenario.Result // those to come; the last one stays
 	started time.Duration
+	last    *scenario.Result // the one that it gave last, if that has IfHalted
 }
 
 // IsMock reports whether the node with this UID is a mock.
@@ -57,13 +73,14 @@ func (s *Simulation) IsMock(uid int) bool { return s.mocks[uid-1] != nil }
 
 // A Cue is how far a mock is in the results that a scenario gives it.
 type Cue struct {
-	Left    int           // results, counting the last, which stays
-	Started time.Duration // when the mock last started
+	Left    int              // results, counting the last, which stays
+	Started time.Duration    // when the mock last started
+	Last    *scenario.Result // that it gave, if a halt would now write something
 }
 
-// scriptOf returns the state of a mock or of a gate's trigger, or nil.
+// scriptOf returns the state of a mock, a gate's trigger or an unknown decorator, or nil.
 func (s *Simulation) scriptOf(uid int) *mockState {
-	return cmp.Or(s.mocks[uid-1], s.triggers[int32(uid-1)])
+	return cmp.Or(s.mocks[uid-1], s.triggers[int32(uid-1)], s.unknown.scripts[int32(uid-1)])
 }
 
 // Results returns those that a mock or a trigger has yet to give. One that no key matches has none, like any other node.
@@ -77,16 +94,19 @@ func (s *Simulation) Results(uid int) []scenario.Result {
 // Cue returns how far a mock or a trigger is.
 func (s *Simulation) Cue(uid int) Cue {
 	state := s.scriptOf(uid)
-	return Cue{len(state.results), state.started}
+	return Cue{len(state.results), state.started, state.last}
 }
 
 // SetCue puts it back at a place in results, which is what Results returned before.
 func (s *Simulation) SetCue(uid int, results []scenario.Result, cue Cue) {
-	*s.scriptOf(uid) = mockState{results[len(results)-cue.Left:], cue.Started}
+	*s.scriptOf(uid) = mockState{results[len(results)-cue.Left:], cue.Started, cue.Last}
 }
 
 func (state *mockState) take() *scenario.Result {
 	result := &state.results[0]
+	if state.last = nil; len(result.IfHalted) > 0 {
+		state.last = result
+	}
 	if len(state.results) > 1 {
 		state.results = state.results[1:]
 	}
@@ -100,7 +120,7 @@ func (c Call) IsScripted() bool { return len(c.state.results) > 0 }
 func (c Call) Scripted() bt.Status {
 	state, now := c.state, c.Context.Now()
 	if c.Starting {
-		state.started = now
+		state.started, state.last = now, nil
 	}
 	if !c.IsScripted() {
 		return bt.Success
@@ -109,15 +129,28 @@ func (c Call) Scripted() bt.Status {
 		return bt.Running
 	}
 	result := state.take()
-	if result.Status.IsFinished() {
-		for _, output := range result.Outputs {
-			c.write(output)
-		}
-		if result.Script.Text != "" {
-			inside.RunScript(c.Context, result.Script.Text)
-		}
+	if !result.Status.IsFinished() {
+		c.writeAll(result.Feedback)
+		return bt.Status(result.Status)
+	}
+	if c.writeAll(result.Outputs); result.Script.Text != "" {
+		inside.RunScript(c.Context, result.Script.Text)
 	}
 	return bt.Status(result.Status)
+}
+
+// ScriptedHalt does what the scenario says for a halt.
+func (c Call) ScriptedHalt() {
+	if last := c.state.last; last != nil {
+		c.state.last = nil
+		c.writeAll(last.IfHalted)
+	}
+}
+
+func (c Call) writeAll(outputs []scenario.Entry) {
+	for _, output := range outputs {
+		c.write(output)
+	}
 }
 
 func (c Call) write(output scenario.Entry) {

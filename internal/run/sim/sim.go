@@ -33,6 +33,8 @@ type Options struct {
 	Ticks    int                  // overrides the scenario's
 	Types    map[string]*def.Node // a program's, by ID; one without code is only known not to be a built-in or Nav2's
 	Behavior Behavior             // replaces the scenario's leaves
+	Decide   func(Turn) bt.Status // replaces the scenario's decisions
+	Halted   func(Call)           // replaces if_halted in both
 	Instance []bt.Option
 }
 
@@ -43,8 +45,10 @@ type Simulation struct {
 	header   record.Header
 	target   spec.Target
 	behavior Behavior
+	halted   func(Call)
 	mocks    []*mockState         // by node; nil for a node that is no mock
 	triggers map[int32]*mockState // by gate
+	unknown  unknownParents
 	names    *names
 	notices  []*source.Error
 
@@ -81,6 +85,11 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 		s.behavior = Call.Scripted
 	}
 
+	if s.halted = o.Halted; s.halted == nil {
+		s.halted = Call.ScriptedHalt
+	}
+	s.unknown = unknownParents{decide: o.Decide, program: o.Types}
+
 	var mistakes source.List
 	types := withStandIns(p.Catalog.WithProgram(o.Types), p, sc.StandIns, &mistakes)
 	trees := types.Bind(p.Trees)
@@ -96,6 +105,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(p, sc, &mistakes)
+	s.scriptDecisions(sc.Decisions, &mistakes)
 	if int64(cmp.Or(s.ticks, DefaultLimit)-1) > math.MaxInt64/int64(s.period) {
 		mistakes.Addf(source.Place(sc.File, 0, 0), "the run would last more than the clock's 292 years; give fewer ticks or a shorter period")
 	}

@@ -62,8 +62,12 @@ func (x *substitutes) of(n *def.Node, mistakes *source.List) *def.Type {
 	case 1:
 		if isNew {
 			x.sim.noticef(n.Pos, "unknown node type %q passes its child's status through%s", n.Type, x.hint(n))
+			x.sim.unknown.notices = append(x.sim.unknown.notices, typeNotice{n.Type, x.sim.notices[len(x.sim.notices)-1]})
 		}
-		return passingDecorator
+		return x.sim.unknownParent(n)
+	}
+	if x.sim.unknown.program[n.Type] != nil { // a proof has set its code aside
+		return x.sim.unknownParent(n)
 	}
 	if !mistakes.Full() {
 		mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  To run it as a known type, add a line like this to the scenario:\n  stand_in: {%s: %s}",
@@ -94,15 +98,7 @@ func (x *substitutes) likelyControl(n *def.Node) string {
 	return "Sequence"
 }
 
-var (
-	passingDecorator = inside.Def(bt.Decorator("unknown decorator", passThrough{})).Impl
-	anyControl       = inside.Def(bt.Control("unknown control", neverRun{})).Impl
-)
-
-type passThrough struct{ Ports bt.Ports }
-
-func (*passThrough) Tick(_ *bt.Context, child bt.Child) bt.Status { return child.Tick() }
-func (*passThrough) OnHalted(*bt.Context)                         {}
+var anyControl = inside.Def(bt.Control("unknown control", neverRun{})).Impl
 
 // neverRun is only compiled.
 type neverRun struct{ Ports bt.Ports }

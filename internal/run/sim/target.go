@@ -82,6 +82,11 @@ func (s *Simulation) noticeEarlyReads(target spec.Target) {
 
 // checkResults refuses a mock's result that the target does not have.
 func (s *Simulation) checkResults(leaf scenario.Leaf, mistakes *source.List) {
+	// A program's own node can return it all the same, and a proof's counterexample may say that it did.
+	isMocked := func(m match) bool { return s.unknown.program[s.outline.Nodes[m.node].Type] == nil }
+	if matches := s.names.find(leaf.Key.Text); len(matches) > 0 && !slices.ContainsFunc(matches, isMocked) {
+		return
+	}
 	if s.target.In(spec.Version3) && slices.ContainsFunc(leaf.Results, func(r scenario.Result) bool { return r.Status == spec.Skipped }) {
 		mistakes.Addf(leaf.Key.Pos, "%v has BehaviorTree.CPP 3, in which no node returns SKIPPED; use SUCCESS, FAILURE or RUNNING", s.target)
 	}

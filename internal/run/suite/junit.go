@@ -44,7 +44,7 @@ func JUnit(results []*Result) ([]byte, error) {
 	for _, r := range results {
 		c := junitCase{
 			Name: term.Safe(filepath.ToSlash(r.File)), Class: term.Safe(filepath.ToSlash(filepath.Dir(r.File))),
-			Time: fmt.Sprintf("%.3f", r.Took.Seconds()), Output: r.NoticeText(),
+			Time: fmt.Sprintf("%.3f", r.Took.Seconds()), Output: r.NoticeText() + r.ProofText(timeline.Options{}),
 		}
 		switch r.Outcome() {
 		case Passed:

@@ -11,29 +11,42 @@ import (
 
 func hasProperties(sc *scenario.Scenario) bool { return len(sc.Properties) > 0 }
 
-// prove checks the scenario's properties. A proof covers all that leaves may do, so it uses mocks even for real types.
+// A Proof is a property that holds, and what that rests on.
+type Proof struct {
+	Message string // with its file and line
+	Assumed []string
+}
+
+// prove checks the scenario's properties.
 func (s *subject) prove() error {
 	for _, property := range s.scenario.Properties {
-		result, err := verify.Check(context.Background(), s.project, s.scenario, &property, verify.Options{})
+		result, err := verify.Check(context.Background(), s.project, s.scenario, &property, verify.Options{Types: s.types})
 		if err != nil {
 			return err
 		}
+		message := source.Errorf(property.Test.Pos, "%s", result.Headline()).Error()
 		if result.Verdict == verify.Holds {
+			s.Proofs = append(s.Proofs, Proof{message, result.Assumptions})
 			continue
 		}
 		f := Failure{
 			Outcome: [...]Outcome{verify.Violated: NotHeld, verify.Faults: Faulted, verify.Unknown: Undecided}[result.Verdict],
-			Message: source.Errorf(property.Test.Pos, "%s", result.Headline()).Error(),
+			Message: message, Assumed: result.Assumptions,
 		}
 		var lines []string
-		if findings := result.Findings(); len(findings) > 0 {
-			header, ticks, err := findings[0].Run.Replay()
-			if err != nil {
-				return err
+		for _, finding := range result.Findings() {
+			switch {
+			case finding.Run == nil:
+				lines = append(lines, finding.Text)
+			case f.Excerpt == nil:
+				header, ticks, err := finding.Run.Replay()
+				if err != nil {
+					return err
+				}
+				f.Excerpt, lines = &Excerpt{header, ticks}, append(finding.Run.FactLines(), finding.Text)
 			}
-			f.Excerpt, lines = &Excerpt{header, ticks}, append(findings[0].Run.FactLines(), findings[0].Text)
 		}
-		f.Why = strings.TrimSpace(strings.Join(lines, "\n") + "\nAssumed: " + strings.Join(result.Assumptions, ". ") + ".")
+		f.Why = strings.TrimSpace(strings.Join(lines, "\n"))
 		s.Failures = append(s.Failures, f)
 	}
 	return nil

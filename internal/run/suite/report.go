@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/record"
@@ -23,6 +24,7 @@ func (r *Result) FailureText(o timeline.Options) string {
 		text.WriteString(labelled("expected:", f.Expected, o.Width))
 		text.WriteString(labelled("actual:", f.Actual, o.Width))
 		text.WriteString(labelled("why:", f.Why, o.Width))
+		text.WriteString(assumed(f.Assumed, o.Width))
 		if f.Excerpt != nil {
 			text.WriteString("\n" + f.Excerpt.text(o))
 			if i < len(r.Failures)-1 {
@@ -31,6 +33,25 @@ func (r *Result) FailureText(o timeline.Options) string {
 		}
 	}
 	return text.String()
+}
+
+// ProofText is FailureText for the properties that hold. Those in a row that rest on the same assumptions share a list.
+func (r *Result) ProofText(o timeline.Options) string {
+	var text strings.Builder
+	for i, p := range r.Proofs {
+		text.WriteString(term.SafeLines(p.Message) + "\n")
+		if i == len(r.Proofs)-1 || !slices.Equal(p.Assumed, r.Proofs[i+1].Assumed) {
+			text.WriteString(assumed(p.Assumed, o.Width))
+		}
+	}
+	return text.String()
+}
+
+func assumed(assumptions []string, width int) string {
+	if len(assumptions) == 0 {
+		return ""
+	}
+	return labelled("Assumed:", strings.Join(assumptions, ".\n")+".", width)
 }
 
 // NoticeText is FailureText for the notices.

@@ -21,7 +21,7 @@ type Outcome int
 // The outcomes.
 const (
 	Passed    Outcome = iota
-	Undecided         // a proof ran out of budget
+	Undecided         // a proof came to no answer
 	NotHeld
 	NotLoaded
 	Faulted
@@ -32,6 +32,7 @@ type Result struct {
 	File     string
 	Failures []Failure
 	Notices  []*source.Error
+	Proofs   []Proof // of the properties that hold
 	Took     time.Duration
 }
 
@@ -41,6 +42,7 @@ type Failure struct {
 	Message          string // with its file and line
 	Expected, Actual string
 	Why              string
+	Assumed          []string // by a proof
 	Excerpt          *Excerpt // the ticks to show after it, if any
 }
 

@@ -4,49 +4,116 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
+
+// An assumption is a sentence about some names. Without any, it is left out.
+type assumption struct {
+	text  string
+	names []string
+}
+
+func (a *assumption) add(name string) { a.names = append(a.names, name) }
 
 // assumptions says what an answer rests on.
 func (w *world) assumptions() []string {
-	var conditions, free, pinned, gates, passing, standIns, varying []string
+	var all []*assumption
+	about := func(text string) *assumption {
+		all = append(all, &assumption{text: text})
+		return all[len(all)-1]
+	}
+	var (
+		facts    = about("Conditions are true or false for a whole tick, the same wherever type, name and ports are")
+		declared = about("The property says holds of these types, so all nodes of each are one fact, whatever their names and ports")
+		changing = about("Conditions that have state, or a port on an entry that the tree writes, may be true or false on any call")
+		free     = about("Other mocks may return SUCCESS, FAILURE or RUNNING on any call")
+		goLeaves = about("The program's leaves stand for the world, so their code is not run; they do not panic, and its actions may return all that their kind can")
+		writers  = about("These may write their declared outputs on any call or halt, with any value of the type that the model or else the tree expects, and have set them when they succeed")
+		guessed  = about("No model says which of their ports are outputs, so these only read entries that the tree depends on")
+		waiting  = about("_haltFirst halts a branch for these mocks only when they return RUNNING")
+		pinned   = about("Pinned nodes do what the scenario says")
+		gates    = about("The triggers of these gates may be true or false in any tick")
+		unknown  = about("Unknown decorators and controls may tick and halt their children as they like, and return any status")
+		forReal  = about("The program's decorators and controls are run for real, and depend on no package variable, file or wall clock")
+		standIns = about("Stand-ins run in place of unknown types")
+		varying  = about("These entries take any of their listed values before each tick")
+	)
+	declared.names = w.declared
+	haltsFirst := w.underHaltFirst()
 	for i, n := range w.nodes {
-		if n.Rules().HasTrigger() && !w.isPinned(int32(i)) {
-			gates = append(gates, n.Type)
-		}
-		switch node := int32(i); {
+		node, typ := int32(i), w.outline.Nodes[i].Impl
+		switch {
 		case n.StandIn != "":
-			standIns = append(standIns, n.Type+" as "+n.StandIn)
+			standIns.add(n.Type + " as " + n.StandIn)
+		case typ.HasCode() && typ.Origin == spec.Program:
+			forReal.add(n.Type)
+		case !w.isFree(node):
+		case !w.isMock(node):
+			unknown.add(n.Type)
 		case w.factOf[i] != none:
-			conditions = append(conditions, n.Type)
+			facts.add(n.Type)
+		case w.results[i] == spec.Finishes:
+			changing.add(n.Type)
+		case w.program.types[n.Type] == nil:
+			free.add(n.Type)
+		}
+		switch {
 		case w.isPinned(node):
-			pinned = append(pinned, n.Name)
-		case w.isMock(node):
-			free = append(free, n.Type)
-		case !w.outline.Nodes[i].Impl.HasCode():
-			passing = append(passing, n.Type)
+			pinned.add(n.Name)
+		case w.rules[i].HasTrigger():
+			gates.add(n.Type)
+		case len(w.outputs[i]) > 0:
+			writers.add(n.Type)
+		}
+		if w.isFree(node) && w.isMock(node) && w.program.types[n.Type] != nil {
+			goLeaves.add(n.Type)
+		}
+		if w.isMock(node) && haltsFirst[i] && w.results[i].Has(spec.Runs) && w.program.types[n.Type] == nil {
+			waiting.add(n.Type)
+		}
+		if w.isFree(node) && w.mayHideOutputs(node) {
+			guessed.add(n.Type)
 		}
 	}
 	for _, choice := range w.scenario.Values {
-		varying = append(varying, choice.Key.Text)
+		varying.add(choice.Key.Text)
 	}
-	var all []string
-	add := func(names []string, assumption string) {
-		if len(names) > 0 {
-			all = append(all, assumption+": "+listed(names))
+	var lines []string
+	for _, a := range all {
+		if len(a.names) > 0 {
+			lines = append(lines, a.text+": "+listed(a.names))
+		}
+		if a == unknown && len(a.names) > 0 {
+			lines = append(lines, w.narrowing(a.names)...)
 		}
 	}
-	add(conditions, "Conditions are true or false for a whole tick, the same wherever type and ports are")
-	add(free, "Other mocks may return SUCCESS, FAILURE or RUNNING on any call, and write nothing")
-	add(pinned, "Pinned mocks do what the scenario says")
-	add(gates, "The triggers of these gates may be true or false in any tick")
-	add(passing, "Unknown decorators pass their child's status through")
-	add(standIns, "Stand-ins run in place of unknown types")
-	add(varying, "These entries take any of their listed values before each tick")
-	all = append(all, fmt.Sprintf("A tick comes every %v, a finished root starts again, and nothing else halts the tree or writes entries", w.sim.Period()))
+	lines = append(lines, fmt.Sprintf("A tick comes every %v, a finished root starts again, and nothing else halts the tree or writes entries", w.sim.Period()))
 	if len(w.scenario.At) > 0 {
-		all = append(all, "The scenario's at belongs to a single run, and is left out")
+		lines = append(lines, "The scenario's at belongs to a single run, and is left out")
 	}
-	return all
+	return lines
+}
+
+// mayHideOutputs reports whether a port that no model describes is on an entry that matters.
+func (w *world) mayHideOutputs(node int32) bool {
+	for name, i := range w.engine.Ports(node) {
+		if e := &w.entries[i]; w.outline.Nodes[node].Impl.Port(name) == nil && !w.outline.Nodes[node].Impl.OtherPorts && (len(e.reads) > 0 || e.watched) {
+			return true
+		}
+	}
+	return false
+}
+
+// narrowing says why some types are unknown, and what to do about it.
+func (w *world) narrowing(unknown []string) (lines []string) {
+	unknown = slices.Compact(slices.Sorted(slices.Values(unknown)))
+	for _, id := range unknown {
+		if why := w.program.notRun[id]; why != "" {
+			lines = append(lines, fmt.Sprintf("The code of %s is not run, since %s", id, why))
+		}
+	}
+	return append(lines, fmt.Sprintf("To narrow that, name a known type that does the same in a scenario, as in stand_in: {%s: Sequence}", unknown[0]))
 }
 
 func listed(names []string) string {

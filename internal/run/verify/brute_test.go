@@ -19,6 +19,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/verify"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // The brute force shares nothing with the search but the engine's exported API. It decides every fact before
@@ -208,7 +209,11 @@ func restored(t *rapid.T, tree *bt.Tree, w *bruteWorld, saved []byte, current *v
 }
 
 func loadXML(t interface{ Fatal(...any) }, xml string) *project.Project {
-	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
+	return loadFor(t, xml, spec.NoTarget)
+}
+
+func loadFor(t interface{ Fatal(...any) }, xml string, target spec.Target) *project.Project {
+	p, err := project.Load([]string{"tree.xml"}, project.Options{Catalog: stock.For(target), FS: fstest.MapFS{"tree.xml": {Data: []byte(xml)}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -237,7 +242,7 @@ func TestAnswersEqualBruteForce(t *testing.T) {
 			Values:     []scenario.Choice{{Key: key("a"), Values: []any{0, 1}}},
 		}
 		c := drawClaim(t, p, sc)
-		result, err := verify.Check(context.Background(), p, sc, c.property(), verify.Options{MaxStates: 2000})
+		result, err := verify.Check(context.Background(), p, sc, c.property(), drawOptions(t, verify.Options{MaxStates: 2000}))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -262,6 +267,13 @@ func TestAnswersEqualBruteForce(t *testing.T) {
 	if t.Logf("%d complete searches, %d runs of several ticks", held, long); !testing.Short() && (held < 40 || long < 40) {
 		t.Error("the random cases are too one-sided to show much")
 	}
+}
+
+func drawOptions(t *rapid.T, o verify.Options) verify.Options {
+	if rapid.Bool().Draw(t, "large") {
+		return verify.AsIfLarge(o)
+	}
+	return o
 }
 
 func key(text string) scenario.Text { return scenario.Text{Text: text} }
@@ -299,7 +311,9 @@ func checkReplay(t *rapid.T, run *verify.Run, c claim) {
 	for i, tick := range ticks {
 		current = current.next()
 		for _, e := range tick.Events {
-			current.see(header.Nodes[e.UID-1].Path.String(), e.Kind, bt.Status(e.Status))
+			path := header.Nodes[e.UID-1].Path.String()
+			current.see(path, e.Kind, bt.Status(e.Status))
+			current.see(fmt.Sprint(path, "::", e.UID), e.Kind, bt.Status(e.Status))
 		}
 		if v, written := tick.Set["a"]; written {
 			a = fmt.Sprint(v)

@@ -108,6 +108,8 @@ func (m *monitor) compile(text scenario.Text, mistakes *source.List) *expression
 	if !sound {
 		return nil
 	}
+	reads, _ := parsed.Flow(true, enums)
+	m.reads = append(m.reads, slices.DeleteFunc(reads, func(r script.Read) bool { return m.sources[slots[r.Name].Index] == none })...)
 	e.program, err = parsed.CompileTest(script.Names{Enums: enums, Slot: func(key string) *value.Slot { return slots[key] }})
 	mistakes.Add(e.explain(err))
 	return e

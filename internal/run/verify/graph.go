@@ -32,7 +32,15 @@ func (g *graph) bytes() int64 {
 	if g == nil {
 		return 0
 	}
-	return 12*int64(cap(g.edges)) + 4*int64(cap(g.finishers))
+	return 12*int64(len(g.edges)) + 4*int64(len(g.finishers))
+}
+
+// take moves another graph's ways into g.
+func (g *graph) take(other *graph) {
+	if g != nil {
+		g.edges, g.finishers = append(g.edges, other.edges...), append(g.finishers, other.finishers...)
+		other.edges, other.finishers = other.edges[:0], other.finishers[:0]
+	}
 }
 
 // canFinish marks the vertices, of so many, from which some way leads to a finisher.

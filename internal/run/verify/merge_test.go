@@ -36,16 +36,16 @@ type enumerated struct {
 
 // everyRun runs a tick once for each sequence of choices, and reports whether visit let it finish.
 func everyRun(t *ticker, state string, visit func(outcome) bool) bool {
-	var path []choice
+	var path []branch
 	for more := true; more; {
 		taken := 0
-		t.choose = func(options int, _ int32) int {
+		t.choose = func(c choice) int {
 			if taken++; taken > len(path) {
-				path = append(path, choice{options: options})
+				path = append(path, branch{options: int32(c.options)})
 			}
-			return path[taken-1].option
+			return int(path[taken-1].option)
 		}
-		if out, _ := t.run([]byte(state)); !visit(out) {
+		if out, _ := t.run(0, []byte(state)); !visit(out) {
 			return false
 		}
 		for len(path) > 0 && path[len(path)-1].option+1 == path[len(path)-1].options {
@@ -59,9 +59,8 @@ func everyRun(t *ticker, state string, visit func(outcome) bool) bool {
 }
 
 // enumerate gives up after so many runs.
-func enumerate(w *world, runs int) (f findings, complete bool) {
-	w.findFacts(nil)
-	t := newTicker(w, newMonitor(w, nil, nil))
+func enumerate(t *ticker, runs int) (f findings, complete bool) {
+	w := t.world
 	all := []*enumerated{{state: string(t.nextState(nil, 0))}}
 	known := map[string]*enumerated{all[0].state: all[0]}
 	f.TicksToFault = map[int]int{}
@@ -158,7 +157,7 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 		if err != nil || scenarioErr != nil {
 			t.Fatal(err, scenarioErr)
 		}
-		w, err := newWorld(p, sc, "")
+		w, err := (&task{project: p, scenario: sc, program: newProgram(nil)}).newTicker()
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -166,12 +165,19 @@ func TestFindingsEqualEnumeration(t *testing.T) {
 		if !complete {
 			return
 		}
-		result, err := Check(t.Context(), p, sc, nil, Options{})
-		if err != nil {
-			t.Fatal(err)
+		var reports []string
+		for _, o := range []Options{{}, AsIfLarge(Options{Workers: 1}), AsIfLarge(Options{Workers: 3})} {
+			result, err := Check(t.Context(), p, sc, nil, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(want, findingsOf(t, result)); diff != "" {
+				t.Fatalf("with %+v (-enumerated +searched)\n%s", o, diff)
+			}
+			reports = append(reports, Report(result))
 		}
-		if diff := cmp.Diff(want, findingsOf(t, result)); diff != "" {
-			t.Fatalf("(-enumerated +searched)\n%s", diff)
+		if reports[1] != reports[2] {
+			t.Fatalf("one worker says\n%s\nand three say\n%s", reports[1], reports[2])
 		}
 		seen["dead nodes"] += min(len(want.Dead), 1)
 		seen["faults"] += min(len(want.TicksToFault), 1)

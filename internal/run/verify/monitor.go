@@ -2,8 +2,9 @@ package verify
 
 import (
 	"encoding/binary"
+	"slices"
 
-	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -19,6 +20,7 @@ type monitor struct {
 	atoms      []*atom
 	byNode     [][]int // the atoms that ask what a node did
 
+	reads   []script.Read // of root entries
 	board   value.Board
 	sources []int // for each of the board's entries, the instance's that it copies, or none
 
@@ -36,19 +38,10 @@ func newMonitor(w *world, p *scenario.Property, mistakes *source.List) *monitor 
 		m.then = m.compile(p.Then, mistakes)
 	}
 	m.did = make([]byte, len(m.atoms))
-	hearsHalts := false
 	for i, a := range m.atoms {
 		for _, node := range a.nodes {
 			m.byNode[node] = append(m.byNode[node], i)
 		}
-		hearsHalts = hearsHalts || a.question == halted
-	}
-	if hearsHalts {
-		w.instance.Observe(func(e bt.Event) {
-			if e.Kind == bt.EventHalt {
-				m.note(int32(e.Node.UID()-1), halted)
-			}
-		})
 	}
 	return m
 }
@@ -58,14 +51,17 @@ func (m *monitor) addSlot(source int) int {
 	return len(m.sources) - 1
 }
 
-// factLeaves returns the nodes that holds names.
-func (m *monitor) factLeaves() (leaves []int32) {
-	for _, a := range m.atoms {
-		if a.question == holds {
-			leaves = append(leaves, a.nodes...)
-		}
-	}
-	return leaves
+// factAtoms returns the atoms that ask holds.
+func (m *monitor) factAtoms() []*atom {
+	return slices.DeleteFunc(slices.Clone(m.atoms), func(a *atom) bool { return a.question != holds })
+}
+
+// asksStatus reports whether an answer depends on whether a node is, or was, RUNNING.
+func (m *monitor) asksStatus(node int32) bool {
+	return slices.ContainsFunc(m.byNode[node], func(i int) bool {
+		q := m.atoms[i].question
+		return q == running || q == started || q == halted
+	})
 }
 
 // bindFacts gives each holds its one fact, which must then last to the end of a tick.

@@ -1,85 +1,130 @@
 package verify
 
+import "slices"
+
 // A walker enumerates the ways through one tick, depth first, and drops those that reach a known point.
+// A costly option is put off, so that the simplest runs come first and no endless series hides the others.
 type walker struct {
 	*ticker
 	points *table
 	graph  *graph // nil if the search has no use for edges
-	tired  func() bool
+	tired  func(*walker) bool
 
-	path    []choice
-	taken   int    // of the path's choices, in this run
-	at      vertex // the last state or point that this run passed
-	dropped bool
-	loose   int64 // choices made at no point, which no table counts
-	key     []byte
+	path     []branch
+	putOff   []detour
+	detours  int   // costly options on the path
+	held     int64 // branches that putOff holds
+	overran  bool  // some run had too many costly options, and was left out
+	unsteady bool  // a run met another choice than the run before it did
+	checks   int   // of whether it is tired
+	key      []byte
 }
 
-type choice struct {
-	option, options int
-	at              vertex
+// A branch is a choice on the path, with the options from option up to end still to be tried.
+type branch struct {
+	option, end, options int32
+	node                 int32
+	at                   vertex
 }
+
+// A detour is a path whose last branch is at its costly options.
+type detour struct {
+	path    []branch
+	detours int
+}
+
+// maxDetours bounds how often unknown nodes tick a further child in one tick, while each time brings something new.
+const maxDetours = 1000
 
 // walk calls visit after each run of a tick that was not dropped, until it returns false.
 // The walker's path then holds that run's choices.
 func (w *walker) walk(from vertex, state []byte, visit func(outcome) bool) error {
-	w.choose, w.path = w.pick, w.path[:0]
+	w.choose, w.marks.enabled = w.pick, true
+	w.path, w.putOff, w.detours, w.held = w.path[:0], nil, 0, 0
+	defer w.marks.keepUpTo(none)
 	for {
-		w.taken, w.at, w.dropped = 0, from, false
-		out, err := w.run(state)
-		if !w.dropped && (err != nil || !visit(out)) {
+		out, err := w.run(from, state)
+		switch {
+		case err != nil:
 			return err
-		}
-		if w.tired() || !w.backtrack() {
+		case w.unsteady || w.taken < len(w.path):
+			return errUnsteady
+		case !w.dropped && !visit(out), w.tired(w), !w.backtrack() && !w.takeDetour():
 			return nil
 		}
 	}
 }
 
-func (w *walker) pick(options int, point int32) int {
-	if w.taken == len(w.path) && !w.dropped {
-		w.extend(options, point)
+func (w *walker) pick(c choice) int {
+	if w.taken == len(w.path) {
+		w.extend(c)
 	}
 	if w.dropped {
 		return 0
 	}
-	c := w.path[w.taken]
-	w.taken, w.at = w.taken+1, c.at
-	return c.option
+	b := w.path[w.taken]
+	if b.node != c.node || int(b.options) != c.options {
+		w.unsteady, w.dropped = true, true
+		return 0
+	}
+	w.at = b.at
+	return int(b.option)
 }
 
 // extend meets a choice that no earlier run with the same choices did.
-func (w *walker) extend(options int, point int32) {
+func (w *walker) extend(c choice) {
 	at := w.at
-	if point == noPoint {
-		w.loose++
-	} else {
-		w.key = w.appendPoint(w.key[:0], point)
+	if c.node != noPoint {
+		w.key = w.appendPoint(w.key[:0], c)
 		number, isNew := w.points.add(w.key)
 		at, w.dropped = pointVertex(number), !isNew
 		w.graph.link(w.at, at)
 	}
-	if w.dropped = w.dropped || w.tired(); !w.dropped {
-		w.path = append(w.path, choice{0, options, at})
+	if w.dropped = w.dropped || w.tired(w); w.dropped {
+		return
 	}
+	cheap := int32(c.options - c.costly)
+	w.path = append(w.path, branch{0, cheap, int32(c.options), c.node, at})
+	if c.costly == 0 {
+		return
+	}
+	if w.detours == maxDetours {
+		w.overran = true
+		return
+	}
+	path := slices.Clone(w.path)
+	for i := range path {
+		path[i].end = path[i].option + 1
+	}
+	path[len(path)-1].option, path[len(path)-1].end = cheap, int32(c.options)
+	w.putOff, w.held = append(w.putOff, detour{path, w.detours + 1}), w.held+int64(len(path))
 }
 
 func (w *walker) backtrack() bool {
 	for last := len(w.path) - 1; last >= 0; last-- {
-		if c := &w.path[last]; c.option+1 < c.options {
-			c.option++
+		if b := &w.path[last]; b.option+1 < b.end {
+			b.option++
 			w.path = w.path[:last+1]
+			w.marks.keepUpTo(last)
 			return true
 		}
 	}
 	return false
 }
 
-// options returns the choices of the run that just ended.
-func (w *walker) options() []int {
-	options := make([]int, len(w.path))
-	for i, c := range w.path {
-		options[i] = c.option
+func (w *walker) takeDetour() bool {
+	if len(w.putOff) == 0 {
+		return false
 	}
-	return options
+	next := w.putOff[0]
+	w.putOff[0], w.putOff = detour{}, w.putOff[1:]
+	w.path, w.detours, w.held = next.path, next.detours, w.held-int64(len(next.path))
+	w.marks.keepUpTo(none)
+	return true
+}
+
+// bytes counts what the walker holds for one tick.
+func (w *walker) bytes() int64 {
+	const branchBytes, markBytes = 20, 72
+	return branchBytes*(w.held+int64(len(w.path))) + markBytes*int64(len(w.marks.all)) + int64(len(w.marks.moments))
 }

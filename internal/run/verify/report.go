@@ -18,15 +18,22 @@ func (r *Result) Headline() string {
 	if r.States == 1 {
 		covered = "the only state"
 	}
-	if r.Verdict == Unknown || r.Stopped != "" {
+	if r.Stopped == "" && r.Verdict == Unknown {
+		covered = "the search could not try all that may be written"
+	} else if r.Stopped != "" {
 		covered = fmt.Sprintf("%s, after %s and all runs of %s", r.Stopped, plural.Count(r.States, "state"), plural.Count(r.Depth, "tick"))
 	}
-	p := r.Property
+	p, least, shortest := r.Property, " at the least", " and none shorter"
+	if len(r.Gaps) > 0 {
+		least, shortest = "", ""
+	}
 	switch {
 	case r.Verdict == Unknown && p == nil:
 		return fmt.Sprintf("Unknown: %s.", covered)
 	case r.Verdict == Unknown:
 		return fmt.Sprintf("Unknown: %v. No answer yet; %s.", p, covered)
+	case p == nil && r.Verdict == Holds && r.Loops:
+		return fmt.Sprintf("Holds: every node can be ticked, no run faults, and the root can always finish or come to its endless loop (%s).", covered)
 	case p == nil && r.Verdict == Holds:
 		return fmt.Sprintf("Holds: every node can be ticked, no run faults, and the root can always finish (%s).", covered)
 	case p == nil:
@@ -34,17 +41,19 @@ func (r *Result) Headline() string {
 	case r.Verdict == Faults:
 		return fmt.Sprintf("Not proved: %v. Some runs end in a fault, and no other decides it (%s).", p, covered)
 	case r.Verdict == Holds && r.Run != nil:
-		return fmt.Sprintf("Holds: %v, in %s at the least.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
+		return fmt.Sprintf("Holds: %v, in %s%s.", p, plural.Count(r.Run.Scenario.Ticks, "tick"), least)
 	case r.Verdict == Holds:
 		return fmt.Sprintf("Holds: %v (%s).", p, covered)
 	case p.Kind == scenario.Reachable:
 		return fmt.Sprintf("Violated: %v. No run reaches it (%s).", p, covered)
 	}
-	return fmt.Sprintf("Violated: %v, by a run of %s and none shorter.", p, plural.Count(r.Run.Scenario.Ticks, "tick"))
+	return fmt.Sprintf("Violated: %v, by a run of %s%s.", p, plural.Count(r.Run.Scenario.Ticks, "tick"), shortest)
 }
 
 // A Finding is something to tell the user, with the run that shows it, if one does.
 type Finding struct {
+	Kind string // run, fault, stuck, dead or gap
+	UID  int    // of the node that it is about, or 0
 	Text string
 	Run  *Run
 }
@@ -52,17 +61,17 @@ type Finding struct {
 // Findings lists what the search found, the most telling first. The first may have no text but the headline.
 func (r *Result) Findings() (all []Finding) {
 	if r.Run != nil {
-		all = append(all, Finding{"", r.Run})
+		all = append(all, Finding{Kind: "run", Run: r.Run})
 	}
 	for _, f := range r.Faults {
-		all = append(all, Finding{fmt.Sprintf("%v (a fault, reached in %s)", f.Err, plural.Count(f.Run.Scenario.Ticks, "tick")), f.Run})
+		all = append(all, Finding{"fault", f.UID, fmt.Sprintf("%v (a fault, reached in %s)", f.Err, plural.Count(f.Run.Scenario.Ticks, "tick")), f.Run})
 	}
 	switch {
 	case r.Stuck == nil:
 	case r.Stuck.Scenario.Ticks == 0:
-		all = append(all, Finding{Text: r.place(1) + " can never finish"})
+		all = append(all, Finding{Kind: "stuck", UID: 1, Text: r.place(1) + " can never finish"})
 	default:
-		all = append(all, Finding{fmt.Sprintf("%s can never finish from %s; the nearest is %s away",
+		all = append(all, Finding{"stuck", 1, fmt.Sprintf("%s can never finish from %s; the nearest is %s away",
 			r.place(1), plural.Count(r.StuckCount, "state"), plural.Count(r.Stuck.Scenario.Ticks, "tick")), r.Stuck})
 	}
 	dead := " can never be ticked"
@@ -70,7 +79,12 @@ func (r *Result) Findings() (all []Finding) {
 		dead += ", perhaps because a fault comes first; a scenario's blackboard and values can set entries"
 	}
 	for _, uid := range r.Dead {
-		all = append(all, Finding{Text: r.place(uid) + dead})
+		all = append(all, Finding{Kind: "dead", UID: uid, Text: r.place(uid) + dead})
+	}
+	if r.Verdict == Unknown || r.Verdict == Faults {
+		for _, gap := range r.Gaps {
+			all = append(all, Finding{Kind: "gap", Text: gap})
+		}
 	}
 	return all
 }
@@ -82,7 +96,7 @@ func (r *Result) place(uid int) string {
 
 // Replay runs the scenario as bt run would. A fault ends it, and is in the last tick.
 func (run *Run) Replay() (record.Header, []record.Tick, error) {
-	s, err := sim.New(run.project, run.Scenario, sim.Options{})
+	s, err := sim.New(run.project, run.Scenario, sim.Options{Types: run.types})
 	if err != nil {
 		return record.Header{}, nil, err
 	}

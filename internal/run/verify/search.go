@@ -1,21 +1,28 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 )
 
-// A search goes through the states in the order in which it meets them.
+// A search goes through the states by their distance from the first, a batch at a time.
 type search struct {
-	walker
 	ctx     context.Context
 	budget  Options
+	main    *walker
+	helpers []*walker // made for the first large batch
+
 	states  *table
-	parents []int32 // by state
+	points  *table
+	graph   *graph  // nil if there is a property
+	order   []int32 // the states' numbers; a state's place here is the same in every run
+	batches []batch
 	polls   int
 
 	result  *Result
@@ -24,113 +31,175 @@ type search struct {
 	faulted map[int]bool // by UID
 }
 
+// A batch is the states at some places in the order, which are all equally far from the first.
+type batch struct {
+	from, to int32
+	end      int32 // the length of the order once they had been tried
+}
+
 // An ending is a run's last tick.
 type ending struct {
-	from    int32 // state
-	options []int
+	from int32 // the state's place
+	path []branch
 }
 
 type faultAt struct {
 	ending
-	err error
+	fault *bt.Fault
 }
 
-func newSearch(ctx context.Context, w *world, m *monitor, o Options) *search {
-	s := &search{ctx: ctx, budget: o, states: newTable(), faulted: map[int]bool{}}
-	s.result = &Result{Property: m.property, Assumptions: w.assumptions(), Nodes: w.nodes}
-	s.walker = walker{ticker: newTicker(w, m), points: newTable(), tired: s.outOfBudget}
-	if m.property == nil {
+func newSearch(ctx context.Context, t *ticker, o Options) *search {
+	s := &search{ctx: ctx, budget: o, states: newTable(), points: newTable(), faulted: map[int]bool{}}
+	s.result = &Result{Property: t.property, Assumptions: t.assumptions(), Gaps: t.gaps, Loops: len(t.loops) > 0, Nodes: t.nodes}
+	s.main = &walker{ticker: t}
+	if t.property == nil {
 		s.graph = &graph{}
 	}
 	return s
 }
 
 func (s *search) run() (*Result, error) {
-	s.states.add(s.nextState(nil, 0))
-	s.parents = []int32{none}
-	var state, next []byte
-	for from, levelEnd := int32(0), 1; int(from) < s.states.len() && s.found == nil; from++ {
-		if int(from) == levelEnd {
-			s.result.Depth, levelEnd = s.result.Depth+1, s.states.len()
+	r := s.result
+	first, _ := s.states.add(s.main.nextState(nil, 0))
+	s.order = []int32{first}
+	for from, levelEnd := int32(0), int32(1); int(from) < len(s.order) && s.found == nil && r.Stopped == ""; {
+		if from == levelEnd {
+			r.Depth, levelEnd = r.Depth+1, int32(len(s.order))
 		}
-		state = append(state[:0], s.states.key(from)...)
-		err := s.walk(stateVertex(from), state, func(out outcome) bool {
-			switch {
-			case out.found:
-				s.found = &ending{from, s.options()}
-				return false
-			case out.fault != nil:
-				s.noteFault(from, out.fault)
-			default:
-				next = s.nextState(next[:0], s.sim.Period())
-				to, isNew := s.states.add(next)
-				if isNew {
-					s.parents = append(s.parents, from)
-				}
-				s.graph.link(s.at, stateVertex(to))
-			}
-			if out.finished {
-				s.graph.finish(s.at)
-			}
-			return true
+		b, try := batch{from: from, to: min(levelEnd, from+largestBatch)}, s.tryInOrder
+		if b.to-b.from >= s.budget.sharedBatch {
+			try = s.tryOnAllCores
+		}
+		if err := try(b); errors.As(err, new(*outsider)) {
+			return nil, err
+		} else if err != nil {
+			return nil, fmt.Errorf("%w (after tick %d of some run; a scenario's blackboard can give entries a first value)", err, r.Depth+1)
+		}
+		if s.main.overran {
+			s.stop(fmt.Sprintf("an unknown node ticked its children %d times in one tick, and each time something new came of it", maxDetours))
+		}
+		b.end, from = int32(len(s.order)), b.to
+		s.batches = append(s.batches, b)
+	}
+	return r, s.conclude()
+}
+
+// each tries one tick from each state of a batch in turn, until visit returns false or the walker is tired.
+func (s *search) each(w *walker, from, to int32, visit func(place int32, out outcome) bool) error {
+	for place, goOn := from, true; place < to && goOn && !w.tired(w); place++ {
+		number := s.order[place]
+		err := w.walk(stateVertex(number), s.states.key(number), func(out outcome) bool {
+			goOn = visit(place, out)
+			return goOn
 		})
 		if err != nil {
-			return nil, fmt.Errorf("%w (after tick %d of some run; a scenario's blackboard can give entries a first value)", err, s.result.Depth+1)
-		}
-		if s.result.Stopped != "" {
-			break
+			return err
 		}
 	}
-	s.conclude()
-	return s.result, nil
+	return nil
 }
 
-func (s *search) noteFault(from int32, err error) {
-	if fault, _ := errors.AsType[*bt.Fault](err); !s.faulted[fault.Node.UID()] {
-		s.faulted[fault.Node.UID()] = true
-		s.faults = append(s.faults, faultAt{ending{from, s.options()}, fault})
+func (s *search) tryInOrder(b batch) error {
+	w := s.main
+	w.points, w.graph, w.tired = s.points, s.graph, s.outOfBudget
+	return s.each(w, b.from, b.to, func(place int32, out outcome) bool {
+		s.order = s.follow(w, out, s.order)
+		return s.note(w, place, out)
+	})
+}
+
+// follow adds the state in which a run ended, and appends it to fresh if it is new.
+func (s *search) follow(w *walker, out outcome, fresh []int32) []int32 {
+	if out.finished {
+		w.graph.finish(w.at)
+	}
+	if out.found || out.fault != nil {
+		return fresh
+	}
+	w.key = w.nextState(w.key[:0], w.sim.Period())
+	to, isNew := s.states.add(w.key)
+	if w.graph.link(w.at, stateVertex(to)); isNew {
+		return append(fresh, to)
+	}
+	return fresh
+}
+
+// note keeps a run that is the first to something, and reports whether the search goes on.
+func (s *search) note(w *walker, place int32, out outcome) bool {
+	if out.found {
+		s.found = &ending{place, slices.Clone(w.path)}
+	} else if fault := s.newFault(out); fault != nil {
+		s.addFault(faultAt{ending{place, slices.Clone(w.path)}, fault})
+	}
+	return !out.found
+}
+
+func (s *search) newFault(out outcome) *bt.Fault {
+	if fault, ok := errors.AsType[*bt.Fault](out.fault); ok && !s.faulted[fault.Node.UID()] {
+		return fault
+	}
+	return nil
+}
+
+func (s *search) addFault(f faultAt) {
+	if uid := f.fault.Node.UID(); !s.faulted[uid] {
+		s.faulted[uid], s.faults = true, append(s.faults, f)
 	}
 }
 
-func (s *search) measure() {
-	const mapEntry, looseChoice, pathChoice = 40, 16, 24
-	s.result.States = s.states.len()
-	s.result.Memory = s.states.bytes() + s.points.bytes() + s.graph.bytes() + 4*int64(cap(s.parents)) +
-		mapEntry*int64(len(s.histories)+len(s.inputs)) + looseChoice*s.loose + pathChoice*int64(cap(s.path))
+func (s *search) bytes() int64 {
+	const batchBytes = 12
+	return s.states.bytes() + s.points.bytes() + s.main.histories.bytes() + s.graph.bytes() + 4*int64(len(s.order)) + batchBytes*int64(len(s.batches))
 }
 
-func (s *search) outOfBudget() bool {
-	const pollEvery = 256
+func (s *search) stop(why string) { s.result.Stopped = cmp.Or(s.result.Stopped, why) }
+
+func (s *search) stopForMemory() {
+	s.stop(fmt.Sprintf("the budget of %d MiB of memory ran out", s.budget.MaxMemory>>20))
+}
+
+func (s *search) outOfBudget(w *walker) bool {
 	r := s.result
-	switch s.measure(); {
+	switch r.States, r.Memory = len(s.order), s.bytes()+w.bytes(); {
 	case r.Stopped != "":
 	case r.States > s.budget.MaxStates:
-		r.Stopped = fmt.Sprintf("the budget of %d states ran out", s.budget.MaxStates)
+		s.stop(fmt.Sprintf("the budget of %d states ran out", s.budget.MaxStates))
 	case r.Memory > s.budget.MaxMemory:
-		r.Stopped = fmt.Sprintf("the budget of %d MiB of memory ran out", s.budget.MaxMemory>>20)
-	case s.polls%pollEvery != 0:
-	case s.ctx.Err() != nil:
-		r.Stopped = "the search was interrupted"
-	case s.budget.Progress != nil:
-		s.budget.Progress(r.Stats)
+		s.stopForMemory()
+	default:
+		s.poll()
 	}
-	s.polls++
 	return r.Stopped != ""
 }
 
-func (s *search) conclude() {
-	r := s.result
-	s.measure()
-	complete := r.Stopped == ""
+// poll is called only on the goroutine of the main walker.
+func (s *search) poll() {
+	const pollEvery = 256
+	switch s.polls++; {
+	case s.polls%pollEvery != 1:
+	case s.ctx.Err() != nil:
+		s.stop("the search was interrupted")
+	case s.budget.Progress != nil:
+		s.budget.Progress(s.result.Stats)
+	}
+}
+
+func (s *search) conclude() error {
+	r, w := s.result, s.main.world
+	r.States = len(s.order)
+	if w.guesses { // a value of the wrong type may be all that these come from
+		s.faults = nil
+	}
+	complete, stuck := r.Stopped == "" && len(w.gaps) == 0, int32(none)
 	if complete && r.Property == nil {
 		s.findDead()
-		s.findStuck()
+		stuck = s.findStuck()
+	}
+	if err := s.retraceAll(stuck); err != nil {
+		return err
 	}
 	if s.found != nil {
-		r.Run, r.Stopped = s.retrace(s.found.from, s.found), ""
-	}
-	for _, f := range s.faults {
-		r.Faults = append(r.Faults, Fault{f.err, s.retrace(f.from, &f.ending)})
+		r.Stopped = ""
 	}
 	wanted := r.Property != nil && r.Property.Kind == scenario.Reachable
 	switch {
@@ -145,23 +214,30 @@ func (s *search) conclude() {
 	case wanted:
 		r.Verdict = Violated
 	}
+	return nil
 }
 
 func (s *search) findDead() {
-	for i, n := range s.outline.Nodes {
-		if !s.reached[i] && (n.Parent == none || s.reached[n.Parent]) && !s.faulted[i+1] {
+	reached := s.main.reached
+	for _, helper := range s.helpers {
+		for i, is := range helper.reached {
+			reached[i] = reached[i] || is
+		}
+	}
+	for i, n := range s.main.outline.Nodes {
+		if !reached[i] && (n.Parent == none || reached[n.Parent]) && !s.faulted[i+1] {
 			s.result.Dead = append(s.result.Dead, i+1)
 		}
 	}
 }
 
-func (s *search) findStuck() {
-	canFinish := s.graph.canFinish(2 * max(s.states.len(), s.points.len()))
-	for state := range int32(s.states.len()) {
-		if !canFinish[stateVertex(state)] {
-			if s.result.StuckCount++; s.result.Stuck == nil {
-				s.result.Stuck = s.retrace(state, nil)
-			}
+// findStuck returns the place of the first state from which the root can never finish, or none.
+func (s *search) findStuck() int32 {
+	canFinish, first := s.graph.canFinish(2*max(s.states.limit(), s.points.limit())), int32(none)
+	for place, number := range slices.Backward(s.order) {
+		if !canFinish[stateVertex(number)] {
+			s.result.StuckCount, first = s.result.StuckCount+1, int32(place)
 		}
 	}
+	return first
 }

@@ -3,65 +3,104 @@ package verify
 import (
 	"bytes"
 	"hash/maphash"
+	"sync"
+	"sync/atomic"
 )
 
-// A table numbers byte strings. It holds millions without a pointer among them, so it costs the garbage
-// collector nothing, and it knows its size.
+// A table numbers byte strings, and goroutines may share it. It holds millions without a pointer among them,
+// so it costs the garbage collector nothing. The numbers differ from run to run, so no result may depend on them.
 type table struct {
-	seed  maphash.Seed
+	seed   maphash.Seed
+	shards [shards]shard
+	size   atomic.Int64
+}
+
+const shards = 64
+
+// A shard has the keys whose hashes end alike. Its keys' numbers end so too.
+type shard struct {
+	sync.Mutex
 	data  []byte
-	ends  []int64
+	ends  []int
 	slots []slot // open addressing; a power of two
 }
 
 type slot struct {
-	hash   uint32
-	number int32 // + 1; 0 is free
+	hash  uint32
+	index int32 // + 1; 0 is free
 }
 
-func newTable() *table { return &table{seed: maphash.MakeSeed(), slots: make([]slot, 64)} }
+func newTable() *table { return &table{seed: maphash.MakeSeed()} }
 
-func (t *table) len() int { return len(t.ends) }
+// bytes depends only on the keys, so that a budget runs out at the same place in every run.
+func (t *table) bytes() int64 { return t.size.Load() }
 
-func (t *table) bytes() int64 { return int64(cap(t.data)) + 8*int64(cap(t.ends)+len(t.slots)) }
-
-func (t *table) key(number int32) []byte {
-	start := int64(0)
-	if number > 0 {
-		start = t.ends[number-1]
+// limit returns a number that is greater than any key's.
+func (t *table) limit() (limit int) {
+	for i := range t.shards {
+		limit = max(limit, len(t.shards[i].ends)*shards)
 	}
-	return t.data[start:t.ends[number]]
+	return limit
+}
+
+// key returns bytes that never change.
+func (t *table) key(number int32) []byte {
+	s := &t.shards[number%shards]
+	s.Lock()
+	defer s.Unlock()
+	return s.key(number / shards)
+}
+
+func (s *shard) key(index int32) []byte {
+	start := 0
+	if index > 0 {
+		start = s.ends[index-1]
+	}
+	return s.data[start:s.ends[index]]
 }
 
 // add returns a key's number, and whether it is new.
 func (t *table) add(key []byte) (number int32, isNew bool) {
-	hash, mask := uint32(maphash.Bytes(t.seed, key)), uint32(len(t.slots)-1)
-	i := hash & mask
-	for ; t.slots[i].number != 0; i = (i + 1) & mask {
-		if s := t.slots[i]; s.hash == hash && bytes.Equal(t.key(s.number-1), key) {
-			return s.number - 1, false
-		}
+	const overhead = 32 // its end, and three slots on average
+	hash := maphash.Bytes(t.seed, key)
+	s := &t.shards[hash%shards]
+	s.Lock()
+	index, isNew := s.add(key, uint32(hash>>32))
+	s.Unlock()
+	if isNew {
+		t.size.Add(int64(len(key)) + overhead)
 	}
-	t.data = append(t.data, key...)
-	t.ends = append(t.ends, int64(len(t.data)))
-	t.slots[i] = slot{hash, int32(t.len())}
-	if 2*t.len() > len(t.slots) {
-		t.grow()
-	}
-	return int32(t.len() - 1), true
+	return index*shards + int32(hash%shards), isNew
 }
 
-func (t *table) grow() {
-	old := t.slots
-	t.slots = make([]slot, 2*len(old))
-	mask := uint32(len(t.slots) - 1)
-	for _, s := range old {
-		if s.number != 0 {
-			i := s.hash & mask
-			for t.slots[i].number != 0 {
+func (s *shard) add(key []byte, hash uint32) (index int32, isNew bool) {
+	if 2*len(s.ends) >= len(s.slots) {
+		s.grow()
+	}
+	mask := uint32(len(s.slots) - 1)
+	i := hash & mask
+	for ; s.slots[i].index != 0; i = (i + 1) & mask {
+		if found := s.slots[i]; found.hash == hash && bytes.Equal(s.key(found.index-1), key) {
+			return found.index - 1, false
+		}
+	}
+	s.data = append(s.data, key...)
+	s.ends = append(s.ends, len(s.data))
+	s.slots[i] = slot{hash, int32(len(s.ends))}
+	return int32(len(s.ends) - 1), true
+}
+
+func (s *shard) grow() {
+	old := s.slots
+	s.slots = make([]slot, max(2*len(old), 4))
+	mask := uint32(len(s.slots) - 1)
+	for _, moved := range old {
+		if moved.index != 0 {
+			i := moved.hash & mask
+			for s.slots[i].index != 0 {
 				i = (i + 1) & mask
 			}
-			t.slots[i] = s
+			s.slots[i] = moved
 		}
 	}
 }

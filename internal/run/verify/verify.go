@@ -1,24 +1,27 @@
 // Package verify tries every run of a tree on the real engine.
 //
-// A state is all that lasts from one tick to the next. The search is breadth first over states, so the first
-// run that it finds to anything is a shortest one.
+// A state is all that lasts from one tick to the next and that something depends on (entries.go). The search
+// is breadth first over states, so the first run that it finds to anything is a shortest one (search.go).
 //
-// Within a tick the world makes choices: what an entry holds, whether a fact is true, what a mock returns.
-// The engine cannot be paused at one, so the tick is run again from its state for each sequence of choices,
-// depth first. Two things keep that from being exponential. A fact is decided only when it is read, and is
-// forgotten once nothing can read it again. And each choice is a point, known by the engine's state and what
-// the nodes around it have seen so far; a run that reaches a known point is dropped, as all that can follow
-// is explored from there. Points are shared between states.
+// Within a tick the world makes choices: what an entry holds, whether a fact is true, what a mock returns and
+// writes, what an unknown decorator does (choices.go). The ways through a tick are tried depth first (paths.go).
+// Three things keep that cheap. A fact is decided only when it is read, and is forgotten once nothing can read
+// it again. Each choice is a point, known by the engine's state and what the nodes around it have seen so far;
+// a run that reaches a known point is dropped, as all that can follow is explored from there (points.go).
+// And though the engine's stack cannot be copied, a run enters only the nodes above its last choice, and then
+// takes up from a mark that an earlier run left (marks.go).
 package verify
 
 import (
 	"cmp"
 	"context"
+	"errors"
+	"runtime"
 
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
-	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
 // The budget of a search that is given none.
@@ -30,9 +33,15 @@ const (
 // Options are what a caller may choose beside the scenario.
 type Options struct {
 	Main      string
+	Types     map[string]*def.Node // a program's, by ID
+	Workers   int                  // 0 for one on each core; no result depends on it
 	MaxStates int
 	MaxMemory int64       // in bytes, of the search's own tables
 	Progress  func(Stats) // called now and then
+
+	// Tests lower these, so that small trees take the ways of large ones.
+	sharedBatch int32
+	markEvery   int
 }
 
 // Stats say how far a search has come.
@@ -58,7 +67,9 @@ type Result struct {
 	Property *scenario.Property // nil if none was given
 	Verdict  Verdict
 	Stats
-	Stopped     string // why the search is incomplete
+	Stopped     string   // why the search is incomplete
+	Gaps        []string // what it could not cover, however long it went on
+	Loops       bool     // the root is written to loop for ever
 	Assumptions []string
 	Nodes       []record.Node
 
@@ -75,10 +86,12 @@ type Run struct {
 	Facts    []map[string]bool  // for each tick, those that the property names
 
 	project *project.Project
+	types   map[string]*def.Node
 }
 
 // A Fault is one that some run reaches.
 type Fault struct {
+	UID int
 	Err error
 	Run *Run
 }
@@ -87,17 +100,28 @@ type Fault struct {
 // which the root can never finish. If ctx ends first, the result has what is known.
 func Check(ctx context.Context, p *project.Project, sc *scenario.Scenario, property *scenario.Property, o Options) (*Result, error) {
 	o.MaxStates, o.MaxMemory = cmp.Or(o.MaxStates, DefaultStates), cmp.Or(o.MaxMemory, DefaultMemory)
-	w, err := newWorld(p, sc, o.Main)
-	if err != nil {
-		return nil, err
+	o.Workers, o.sharedBatch = cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), cmp.Or(o.sharedBatch, sharedBatch)
+	task := &task{project: p, scenario: new(*sc), property: property, program: newProgram(o.Types), markEvery: cmp.Or(o.markEvery, markEvery)}
+	if o.Main != "" {
+		task.scenario.Main = scenario.Text{Text: o.Main}
 	}
-	var mistakes source.List
-	monitor := newMonitor(w, property, &mistakes)
-	w.findFacts(monitor.factLeaves())
-	w.checkValues(&mistakes)
-	monitor.bindFacts(&mistakes)
-	if err := mistakes.Err(); err != nil {
-		return nil, err
+	for {
+		t, err := task.newTicker()
+		if err != nil {
+			return nil, err
+		}
+		result, err := newSearch(ctx, t, o).run()
+		if outside, ok := errors.AsType[*outsider](err); !ok || !task.program.setAside(outside) {
+			return result, err
+		}
 	}
-	return newSearch(ctx, w, monitor, o).run()
+}
+
+// A task is what is to be proved. Each worker of a search makes its own ticker from it.
+type task struct {
+	project   *project.Project
+	scenario  *scenario.Scenario
+	property  *scenario.Property
+	program   *program
+	markEvery int
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/verify"
 )
@@ -104,7 +106,10 @@ func TestAnswers(t *testing.T) {
 			`<TryCatch catch_on_halt="true"><ForceFailure _onFailure="x := (y ? 0 : unset); y := 0"><Sleep msec="100"/></ForceFailure><Stop/></TryCatch>`,
 			"blackboard: {x: 0}\nvalues: {y: [1, 0]}\nproperties: [{never: x == 1}]", "Not proved",
 		},
-		{"an endless root", `<Repeat num_cycles="-1"><ForceSuccess><Move/></ForceSuccess></Repeat>`, "", "tree.xml:1: Repeat::1 can never finish"},
+		{"an endless root", `<Repeat num_cycles="-1"><ForceSuccess><Move/></ForceSuccess></Repeat>`, "", "Holds: every node can be ticked, no run faults, and the root can always finish or come to its endless loop"},
+		{"one that first gets ready", `<Sequence><Dock/><KeepRunningUntilFailure><ForceSuccess><Move/></ForceSuccess></KeepRunningUntilFailure></Sequence>`, "", "Holds"},
+		{"what follows an endless loop", `<Sequence><Repeat num_cycles="-1"><AlwaysSuccess/></Repeat><Move/></Sequence>`, "", "Move::4 can never be ticked"},
+		{"a root that waits for ever by mistake", `<WaitValueUpdate entry="goal"><Move/></WaitValueUpdate>`, "", "WaitValueUpdate::1 can never finish"},
 		{
 			"a trap", `<Fallback><Move/><KeepRunningUntilFailure><AlwaysSuccess/></KeepRunningUntilFailure></Fallback>`,
 			"", "can never finish from 1 state; the nearest is 1 tick away",
@@ -119,12 +124,99 @@ func TestAnswers(t *testing.T) {
 		{"an unset entry", `<Move to="{goal}"/>`, "properties: [{never: ticked(Move) && goal}]", `entry "goal" is not set, at » in "ticked(Move) && »goal"`},
 		{"an assignment", `<Move to="{goal}"/>`, "properties: [{never: goal = 1}]", "compare with =="},
 		{"a bare node", `<Move/>`, "properties: [{never: Move}]", "Move is a node"},
-		{"two facts", `<Sequence><At x="1"/><At x="2"/></Sequence>`, "properties: [{always: holds(At)}]", "is ambiguous"},
+		{"two facts", `<Sequence><At x="1"/><At x="2"/></Sequence>`, "properties: [{always: 'holds(\"A*\")'}]", "is ambiguous"},
 		{"a built-in is no fact", `<AlwaysSuccess/>`, "properties: [{always: holds(AlwaysSuccess)}]", "is no mock"},
 		{"a list is no fact", `<Ok/>`, "leaves: {Ok: [SUCCESS, FAILURE]}\nproperties: [{always: holds(Ok)}]", "a result per call"},
 	} {
 		if got := answer(t.Context(), t, c.node, c.yaml, verify.Options{MaxStates: 500}); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got\n%s\nwant it to hold %q", c.name, got, c.want)
+		}
+	}
+}
+
+// Each answer depends on what nobody told the prover. A counterexample must also replay to what it claims.
+func TestWhatNobodyToldUs(t *testing.T) {
+	const (
+		launch  = "properties: [{never: ticked(Launch)}]"
+		doors   = `<Sequence><Condition ID="Shut" name="front"/><Fallback><Condition ID="Shut" name="rear"/><Launch/></Fallback></Sequence>`
+		count   = `<Count int="{n}"/>`
+		outputs = `</BehaviorTree><TreeNodesModel><Action ID="Count"><output_port name="int" type="int"/><output_port name="byte" type="uint8_t"/>
+			<output_port name="real" type="double"/><output_port name="text" type="std::string"/><output_port name="flag" type="bool"/>
+			<output_port name="any"/></Action><Action ID="Hidden"><output_port name="out" default="{n}"/></Action>
+			<Decorator ID="Giver"><output_port name="out" type="int"/></Decorator></TreeNodesModel><BehaviorTree ID="Other"><AlwaysSuccess/>`
+	)
+	launchIf := func(port, test string) string {
+		return `<Sequence><Count ` + port + `="{n}"/><ScriptCondition code="` + test + `"/><Launch/></Sequence>`
+	}
+	for _, c := range []struct{ name, node, yaml, want string }{
+		{"a decorator may change the status", `<Sequence><My><AlwaysFailure/></My><Launch/></Sequence>`, launch, "My::2: {do: tick, status: SUCCESS}"},
+		{"the report says how to narrow that", `<My><Launch/></My>`, launch, "stand_in: {My: Sequence}"},
+		{"a stand-in does", `<Sequence><My><AlwaysFailure/></My><Launch/></Sequence>`, "stand_in: {My: Sequence}\n" + launch, "Holds"},
+		{"and so does a pin", `<Sequence><My><AlwaysFailure/></My><Launch/></Sequence>`, "decisions: {My: {do: tick}}\n" + launch, "Holds"},
+		{
+			"it may tick its child again", `<Sequence><Script code="n := 0"/><My><Script code="n += n &lt; 3"/></My><ScriptCondition code="n == 3"/><Launch/></Sequence>`,
+			launch, "{do: [tick, tick, tick]}",
+		},
+		{"it may halt it and go on", `<My><Move/></My>`, "properties: [{never: halted(Move) && running(My) && !running(Move)}]", "{do: [tick, halt]}"},
+		{"it leaves no orphan", `<My><Move/></My>`, "properties: [{never: running(Move) && !running(My)}]", "Holds"},
+		{"it may never stop counting", `<My><Script code="n += 1"/></My>`, "blackboard: {n: 0}\nproperties: [{never: n < 0}]", "an unknown node ticked its children 1000 times"},
+		{"it may write its outputs", `<Giver out="{n}"><Launch _skipIf="n != 5"/></Giver>`, "blackboard: {n: 0}\n" + launch, "{outputs: {out: 5}}, tick"},
+
+		{"names tell conditions apart", doors, launch, "Violated"},
+		{"holds of a type makes them one", doors, "properties: [{never: ticked(Launch) && holds(Shut)}]", "all nodes of each are one fact, whatever their names and ports: Shut"},
+		{"holds of a name does not", doors, "properties: [{never: ticked(Launch) && holds(front)}]", "Violated"},
+		{
+			"a write changes the question",
+			`<Sequence><Script code="goal := 1"/><Condition ID="At" x="{goal}"/><Script code="goal := 2"/><Fallback><Condition ID="At" x="{goal}"/><Launch/></Fallback></Sequence>`,
+			launch, "Violated",
+		},
+
+		{"any whole number", launchIf("int", "n > 41 &amp;&amp; n &lt; 43"), launch, "outputs: {int: 42}"},
+		{"but no other", launchIf("int", "n > 41 &amp;&amp; n &lt; 42"), launch, "Holds"},
+		{"within its type", launchIf("byte", "n &lt; 0 || n > 255"), launch, "Holds"},
+		{"any real", launchIf("real", "n > 41 &amp;&amp; n &lt; 42"), launch, "outputs: {real: 41.5}"},
+		{"also one that is nearly equal", launchIf("real", "n == 1 &amp;&amp; n > 1"), launch, "outputs: {real: 1.0000"},
+		{"and NaN", launchIf("real", "n &lt; 1 &amp;&amp; n > 2"), launch, "outputs: {real: .nan}"},
+		{"any text", launchIf("text", "n > 'a' &amp;&amp; n &lt; 'b'"), launch, "outputs: {text: a_}"},
+		{"either truth", launchIf("flag", "n + n == 2"), launch, "outputs: {flag: true}"},
+		{"no type", launchIf("any", "n == 'go'"), launch, "outputs: {any: go}"},
+		{"through a copy", `<Sequence>` + count + `<SetBlackboard output_key="m" value="{n}"/><Launch _skipIf="m != -9"/></Sequence>`, launch, "outputs: {int: -9}"},
+		{"to a Switch", `<Sequence>` + count + `<Switch2 variable="{n}" case_1="3" case_2="8"><A/><Launch/><B/></Switch2></Sequence>`, launch, "outputs: {int: 8}"},
+		{"to the property", count, "blackboard: {n: 0}\nproperties: [{never: n == 77}]", "feedback: {int: 77}"},
+		{
+			"in a halt", `<Sequence><Parallel success_count="1">` + count + `<Script code="n := 0"/></Parallel><Launch _skipIf="n == 0"/></Sequence>`,
+			launch, "if_halted: {int: 1}",
+		},
+		{"a write is seen", `<Sequence>` + count + `<WasEntryUpdated entry="n"/><Launch/></Sequence>`, launch, "Violated"},
+		{"a failure need not write", `<Fallback>` + count + `<Launch _skipIf="n == 0"/></Fallback>`, "", `entry "n" is not set`},
+		{"arithmetic is a gap", launchIf("int", "n * 3 == 51"), launch, `may write any value to "n", and ScriptCondition (tree.xml:1) does more with it`},
+		{"a gap is no proof that nothing is reachable", launchIf("int", "n * 3 == 51"), "properties: [{reachable: ticked(Launch)}]", "Unknown"},
+		{"nor that a node is dead", launchIf("int", "n * 3 == 51"), "", "Unknown"},
+		{"values close it", launchIf("int", "n * 3 == 51"), "values: {n: [1, 16]}\n" + launch, "Holds"},
+		{"a sum that nothing reads is none", `<Count int="{n}" _onSuccess="total += n"/>`, "blackboard: {total: 0}", "Holds"},
+		{"an output by default is one", `<Sequence><Hidden/><Launch _skipIf="n == 0"/></Sequence>`, "blackboard: {n: 0}\n" + launch, "Unknown"},
+		{"a port without a model is named", `<Sequence><Get x="{n}"/><Launch _skipIf="n == 0"/></Sequence>`, "blackboard: {n: 0}\n" + launch, "only read entries that the tree depends on: Get"},
+	} {
+		sc := parseYAML(t, "main: Main\n"+c.yaml)
+		var property *scenario.Property
+		if len(sc.Properties) > 0 {
+			property = &sc.Properties[0]
+		}
+		result, err := verify.Check(t.Context(), loadXML(t, `<root BTCPP_format="4"><BehaviorTree ID="Main">`+c.node+outputs+`</BehaviorTree></root>`), sc, property, verify.Options{})
+		if err != nil {
+			t.Fatalf("%s: %v", c.name, err)
+		}
+		if got := verify.Report(result); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got\n%s\nwant it to hold %q", c.name, got, c.want)
+		}
+		if result.Run != nil && strings.HasSuffix(c.yaml, launch) {
+			result.Run.Scenario = throughYAML(t, result.Run.Scenario)
+			header, ticks, err := result.Run.Replay()
+			if err != nil || !slices.ContainsFunc(ticks[len(ticks)-1].Events, func(e record.Event) bool {
+				return header.Nodes[e.UID-1].Type == "Launch" && e.Kind == record.Start
+			}) {
+				t.Errorf("%s: the replay does not launch: %v", c.name, err)
+			}
 		}
 	}
 }
@@ -173,7 +265,7 @@ func TestRunsThatOnlyLookAlikeAreNotMerged(t *testing.T) {
 }
 
 func TestAnIncompleteSearchNeverHolds(t *testing.T) {
-	const counter, yaml = `<Script code="n += 1"/>`, "blackboard: {n: 0}"
+	const counter, yaml = `<Script code="n += 1" _skipIf="n == -1"/>`, "blackboard: {n: 0}"
 	ctx, cancel := context.WithCancel(t.Context())
 	interrupt := verify.Options{Progress: func(s verify.Stats) {
 		if s.States > 1000 {

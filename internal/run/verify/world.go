@@ -1,8 +1,6 @@
 package verify
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -12,65 +10,70 @@ import (
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A world is a tree, and what may happen around it. Nodes go by their index in the outline.
 type world struct {
-	project  *project.Project
-	scenario *scenario.Scenario
+	*task
 	sim      *sim.Simulation
 	nodes    []record.Node
 	outline  *outline.Outline
 	instance *bt.Instance
 	engine   hook.Explorer
 	rules    []*spec.Spec // by node
-	answer   sim.Behavior // what the mocks do; the search sets it
 
-	pinned []pinned
-	facts  []fact
-	factOf []int32 // by node; none if it is not a condition
+	pinned  []pinned
+	facts   []fact
+	factOf  []int32    // by node; none if it reads no fact
+	results []spec.Set // by node: what it may return if it is free
+	outputs [][]output // by node: what it may write that matters
+	async   []int32    // the nodes that may write between ticks
+	loops   []int32    // in which the root is meant to stay
+	entries []entry
+
+	declared []string // the types that a property makes one fact
+	gaps     []string // why the outputs do not cover every value
+	guesses  bool     // some are not even known to be of the right type
 }
 
 const none = -1
 
-// A pinned mock or trigger does what the scenario says.
+// A pinned mock, trigger or unknown decorator does what the scenario says.
 type pinned struct {
 	uid     int
 	results []scenario.Result
 	longest time.Duration // wait among them
 }
 
-// A fact is what the conditions of one type and ports all read.
-type fact struct {
-	leaves  []int32
-	horizon int32 // once a tick is at this node, it cannot read the fact again
+// numberOf returns 0 for no result, and otherwise its place from 1.
+func (p *pinned) numberOf(r *scenario.Result) int {
+	for i := 0; r != nil; i++ {
+		if &p.results[i] == r {
+			return i + 1
+		}
+	}
+	return 0
 }
 
-const wholeTick = math.MaxInt32
-
-func newWorld(p *project.Project, sc *scenario.Scenario, main string) (*world, error) {
-	w := &world{project: p, scenario: new(*sc)}
-	if main != "" {
-		w.scenario.Main = scenario.Text{Text: main}
-	}
+func newWorld(task *task, t *ticker) (*world, error) {
+	w := &world{task: task}
 	start := *w.scenario
 	start.At, start.Expect = nil, nil
 	var err error
-	w.sim, err = sim.New(p, &start, sim.Options{Behavior: func(call sim.Call) bt.Status { return w.answer(call) }})
+	w.sim, err = sim.New(w.project, &start, sim.Options{Types: w.program.types, Behavior: t.call, Decide: t.decide, Halted: t.halted})
 	if err != nil {
 		return nil, err
 	}
 	tree := w.sim.Instance().Tree()
 	w.nodes, w.outline, w.instance = w.sim.Header().Nodes, inside.Outline(tree), tree.New()
 	w.copyEntries(w.sim.Instance())
-	w.engine = inside.Explore(w.instance)
 	w.rules = make([]*spec.Spec, len(w.nodes))
 	for i, n := range w.nodes {
 		w.rules[i] = n.Rules()
@@ -83,7 +86,37 @@ func newWorld(p *project.Project, sc *scenario.Scenario, main string) (*world, e
 			w.pinned = append(w.pinned, pin)
 		}
 	}
+	w.engine = inside.Explore(w.instance, t)
+	inside.SetTriggers(w.instance, t.trigger)
 	return w, nil
+}
+
+// isFree reports whether the search chooses what a node does: it has no code, and the scenario does not pin it.
+func (w *world) isFree(node int32) bool {
+	return !w.outline.Nodes[node].Impl.HasCode() && !w.isPinned(node)
+}
+
+// underHaltFirst marks the nodes to which _haltFirst may apply.
+func (w *world) underHaltFirst() []bool {
+	under := make([]bool, len(w.nodes))
+	for i, n := range w.outline.Nodes {
+		on, _ := n.Flag(def.HaltFirst) // a wrong one would not have compiled
+		under[i] = on || n.Parent != none && under[n.Parent]
+	}
+	return under
+}
+
+// hideStatuses leaves out of the state whether a mock is RUNNING, where nothing can tell. A free mock does the
+// same whether it starts or goes on, and an overlapping control ticks its children whatever their statuses are.
+func (w *world) hideStatuses(m *monitor) {
+	haltsFirst := w.underHaltFirst()
+	for i, n := range w.outline.Nodes {
+		node := int32(i)
+		if n.Parent != none && w.rules[n.Parent].Flow == spec.Overlap && w.isMock(node) && w.isFree(node) && !haltsFirst[i] && len(w.outputs[i]) == 0 &&
+			!m.asksStatus(node) && !slices.ContainsFunc(n.Attrs, func(a def.Attr) bool { return a.IsScript() && !a.IsBlank() }) {
+			w.engine.HideStatus(node)
+		}
+	}
 }
 
 // copyEntries takes the scenario's blackboard. The simulation's own instance has observers, which are slow.
@@ -117,67 +150,6 @@ func (w *world) isMock(node int32) bool { return w.sim.IsMock(int(node) + 1) }
 
 func (w *world) isPinned(node int32) bool {
 	return len(w.sim.Results(int(node)+1)) > 0
-}
-
-// findFacts sorts the free mocks into facts and others. Those that a property names are conditions too.
-func (w *world) findFacts(named []int32) {
-	identities := make([]string, len(w.nodes))
-	byIdentity := map[string]int32{}
-	for i, n := range w.nodes {
-		if node := int32(i); w.isMock(node) && !w.isPinned(node) {
-			identities[i] = w.identity(node)
-			_, known := byIdentity[identities[i]]
-			if !known && (n.Category == string(spec.Condition) || slices.Contains(named, node)) {
-				byIdentity[identities[i]], w.facts = int32(len(w.facts)), append(w.facts, fact{})
-			}
-		}
-	}
-	horizons := w.horizons()
-	w.factOf = make([]int32, len(w.nodes))
-	for i, identity := range identities {
-		number, isFact := byIdentity[identity]
-		if w.factOf[i] = none; isFact {
-			f := &w.facts[number]
-			w.factOf[i], f.leaves, f.horizon = number, append(f.leaves, int32(i)), max(f.horizon, horizons[i])
-		}
-	}
-}
-
-// identity is equal for leaves of one type whose ports have the same literals and entries.
-func (w *world) identity(node int32) string {
-	n := w.outline.Nodes[node]
-	var ports []string
-	for i := range n.Attrs {
-		a := &n.Attrs[i]
-		if key, isKey := a.Key(); a.IsPort() && isKey {
-			entry := w.outline.Resolve(n.Scope, key)
-			ports = append(ports, fmt.Sprintf("%q@%d%q", a.Name, entry.Scope, entry.Key))
-		} else if a.IsPort() {
-			ports = append(ports, fmt.Sprintf("%q=%q", a.Name, a.Spelled()))
-		}
-	}
-	slices.Sort(ports)
-	return fmt.Sprintf("%q %s", n.Type, strings.Join(ports, " "))
-}
-
-// horizons gives, for each node, the first node at which a tick is past ticking it.
-func (w *world) horizons() []int32 {
-	horizons := make([]int32, len(w.nodes))
-	inherited := make([]int32, len(w.nodes))
-	for i, n := range w.outline.Nodes {
-		if n.Parent != none {
-			parent := w.outline.Nodes[n.Parent]
-			switch rules := w.rules[n.Parent]; {
-			case rules.TicksInHalt() && n.End == parent.End:
-				inherited[i] = wholeTick
-			case rules.GoesBack():
-				inherited[i] = parent.End
-			}
-			inherited[i] = max(inherited[i], inherited[n.Parent])
-		}
-		horizons[i] = max(inherited[i], n.End)
-	}
-	return horizons
 }
 
 // rootEntry returns the index of a root entry that the tree or the scenario mentions.
