@@ -123,7 +123,7 @@ func (d *wildDecorator) Tick(c *bt.Context, child bt.Child) bt.Status {
 
 // A machine is a decorator that a random table drives. It keeps what it read in a local variable while its child runs.
 type machine struct {
-	Input   bt.In[any] `port:"input" default:"{@a}"`
+	Input   bt.In[any] `port:"input" default:"{a}"`
 	table   [16]uint8  `bt:"shared"`
 	results int        `bt:"shared"` // how many of allResults it has
 	state   uint8
@@ -165,6 +165,8 @@ const (
 	realModels = `<TreeNodesModel><Condition ID="Door"><input_port name="side"/></Condition><Action ID="Measure">
 		<output_port name="level" type="int"/><output_port name="ratio" type="double"/><output_port name="mode"/></Action></TreeNodesModel></root>`
 )
+
+var asVersion3 = strings.NewReplacer(` BTCPP_format="4"`, "", "_count=", "_threshold=", "SequenceWithMemory", "SequenceStar", "<SubTree ", "<SubTreePlus ", "_autoremap", "__autoremap")
 
 var realEntries = map[string]any{"a": 0, "b": 1, "c": 0, treegen.Counter: 0, "laps": 0, "level": 0, "ratio": 0.0, "mode": "idle"}
 
@@ -227,9 +229,9 @@ func TestNoRealRunBreaksAProof(t *testing.T) {
 			results++
 		}
 		types, nodes := drawRealTypes(t, hasTypes, results)
-		if target.In(spec.Version3) { // it has no scripts
+		if target.In(spec.Version3) { // it has no scripts, and no @
 			nodes = slices.DeleteFunc(nodes, func(n bt.Node) bool {
-				return slices.ContainsFunc(inside.Def(n).Attrs, func(a def.Attr) bool { return a.IsScript() })
+				return slices.ContainsFunc(inside.Def(n).Attrs, func(a def.Attr) bool { return a.IsScript() || strings.Contains(a.Text, "@") })
 			})
 		}
 		drawn := treegen.Draw(t, treegen.Options{Target: target, MaxNodes: 8, Types: nodes, Guards: true, Subtrees: true, Nav2: true, HaltFirst: hasTypes})
@@ -239,6 +241,9 @@ func TestNoRealRunBreaksAProof(t *testing.T) {
 			t.Fatal(err, xmlErr)
 		}
 		xml = strings.Replace(regexp.MustCompile(`(?s)<TreeNodesModel.*</TreeNodesModel>`).ReplaceAllString(xml, ""), "</root>", realModels, 1)
+		if target.In(spec.Version3) {
+			xml = asVersion3.Replace(xml)
+		}
 		t.Log(xml)
 		p, options := loadFor(t, xml, target), drawOptions(t, verify.Options{MaxStates: 1500, MaxMemory: 2 << 20})
 		if hasTypes {
