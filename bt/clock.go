@@ -38,8 +38,12 @@ type instant struct {
 func (k *clock) beginTick(at instant) {
 	if at.isGiven {
 		k.set(at.time)
-		return
+	} else {
+		k.followWall()
 	}
+}
+
+func (k *clock) followWall() {
 	if k.source == given {
 		k.wallTime() // the wall clock goes on from here, whether or not a node reads it
 	}

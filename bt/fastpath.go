@@ -39,20 +39,19 @@ func (e *engine) resumeAt(n *node) (*node, place) {
 // runChildren is a tick of n from a child on. It is one function because each call that is taken out of it
 // is measurable.
 func (e *engine) runChildren(n, child *node, went place) (s Status) {
-	c := &e.Context
 children:
 	for {
 		switch {
 		case child.check != nil:
 			// A condition. Those in a row get a loop of their own.
 			e.node = child.id
-			ok := child.check(c)
+			ok := child.check(&e.Context)
 			for ok == child.passes && child.next != nil && !e.hasError {
 				if child, went = child.next, wentOn; child.check == nil {
 					continue children
 				}
 				e.node = child.id
-				ok = child.check(c)
+				ok = child.check(&e.Context)
 			}
 			if s = statusOf(ok); e.hasError {
 				e.reviewErrors(child, s)
@@ -62,7 +61,7 @@ children:
 			// A child that continues. If it stays RUNNING, n's place and status are right already.
 			if child.action != nil {
 				e.node = child.id
-				if s = child.action.OnRunning(c); s != Running || e.hasError {
+				if s = child.action.OnRunning(&e.Context); s != Running || e.hasError {
 					endAction(e, child, s)
 				}
 			} else if child.direct {
@@ -82,7 +81,7 @@ children:
 			}
 			if child.action != nil {
 				e.node = child.id
-				if s = child.action.OnStart(c); s == Running && !e.hasError {
+				if s = child.action.OnStart(&e.Context); s == Running && !e.hasError {
 					e.state.setStatus(child, Running)
 				} else {
 					endAction(e, child, s)
@@ -94,7 +93,7 @@ children:
 			} else {
 				// A branch that its first condition turns down leaves no trace, so it need not be entered.
 				e.node = first.id
-				if s = statusOf(first.check(c)); e.hasError {
+				if s = statusOf(first.check(&e.Context)); e.hasError {
 					e.reviewFirstCondition(child, s)
 				}
 				if s == child.goOn && child.first.next != nil {

@@ -13,13 +13,17 @@ func (in *Instance) Tick() (Status, error) { return in.tick(instant{}) }
 func (in *Instance) TickAt(now time.Duration) (Status, error) { return in.tick(instant{true, now}) }
 
 // tick is a fast path: what fullTick comes to when there is nothing to do but the pass.
-// It spells pass out, since for a small tree each call counts.
+// It spells beginTick and pass out, since for a small tree each call counts.
 func (in *Instance) tick(at instant) (s Status, err error) {
 	e := &in.engine
 	if e.phase != betweenTicks || e.hasServices || e.hasError || in.inbox.Load() != nil {
 		return in.fullTick(at)
 	}
-	e.clock.beginTick(at)
+	if at.isGiven {
+		e.clock.set(at.time)
+	} else {
+		e.clock.followWall()
+	}
 	e.phase = busy
 	defer func() {
 		if s == Idle {
