@@ -62,7 +62,7 @@ func sequence(id, children string) string {
 type tool func(b *testing.B, dir string) int
 
 func countFindings(_ *testing.B, dir string) int {
-	return len(lint.Check([]string{dir}, nil, spec.NoTarget))
+	return len(lint.Check([]string{dir}, lint.Options{}))
 }
 
 // testAll runs the scenarios of a folder.

@@ -20,7 +20,6 @@ import (
 	"github.com/ticktree/ticktree/internal/study/lint"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/internal/text/source"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 	"github.com/ticktree/ticktree/nav2"
 )
 
@@ -142,7 +141,7 @@ func TestCheckReportsWhatLoadRefuses(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := loader.Load(treeFile)
-		found := lint.Check([]string{treeFile}, []string{modelFile}, spec.NoTarget)
+		found := lint.Check([]string{treeFile}, lint.Options{Models: []string{modelFile}})
 		for _, mistake := range source.Split(err) {
 			// Only the program can parse an address, and the check says so.
 			isUnknowable := strings.Contains(mistake.Error(), "is not a netip.Addr")

@@ -46,7 +46,7 @@ The rules:
 				return usageError(cmd, errors.New("name a tree file or a folder"))
 			}
 			shown, counts := []lint.Finding{}, map[lint.Severity]int{}
-			for _, f := range lint.Check(paths, models, targetOf(cmd)) {
+			for _, f := range lint.Check(paths, lint.Options{Models: models, Target: targetOf(cmd)}) {
 				if counts[f.Severity]++; all || f.Severity != lint.Note {
 					shown = append(shown, f)
 				}

@@ -19,7 +19,7 @@ type Formatted struct {
 // Includes are read for the trees that they define, and need not be there.
 // A file that cannot be read gives an error, beside the others' results.
 func Format(paths []string, o Options) ([]Formatted, error) {
-	r := read(paths, o.FS, nil)
+	r := read(paths, Options{FS: o.FS, Disk: o.Disk})
 	if r.budget.Exceeded() {
 		return nil, r.errors.Err()
 	}

@@ -18,6 +18,7 @@ import (
 // Options say where files are, and what the program has besides them.
 type Options struct {
 	FS       fs.FS            // nil for the operating system's files
+	Disk     Disk             // serves if there is no FS
 	Catalog  *catalog.Catalog // the node types that there are before any file is read
 	Subtrees def.Trees        // the program's own trees, which files may call
 	Cache    *Cache           // nil if no other load is to share its files
@@ -45,7 +46,7 @@ type Project struct {
 // Load reads files, folders and Groot2 projects. It reports every mistake at once, as a
 // *source.List, and then the Project holds what could be read.
 func Load(paths []string, o Options) (*Project, error) {
-	r := read(paths, o.FS, o.Cache)
+	r := read(paths, o)
 	if r.budget.Exceeded() {
 		r.files = nil
 	}

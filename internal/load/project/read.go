@@ -40,11 +40,12 @@ type reader struct {
 	ownErrors source.List // those among errors that are about the paths given, and not their includes
 }
 
-func read(paths []string, fsys fs.FS, cache *Cache) *reader {
+func read(paths []string, o Options) *reader {
+	fsys, cache := o.FS, o.Cache
 	if cache != nil && cache.files == nil {
 		cache.files, cache.identities = map[string]*parsed{}, map[string]string{}
 	}
-	r := &reader{store: osStore{}, cache: cache, seen: map[string]*file{}}
+	r := &reader{store: o.Disk, cache: cache, seen: map[string]*file{}}
 	if fsys != nil {
 		r.store = fsStore{fsys}
 	}
@@ -131,7 +132,7 @@ func (r *reader) isOtherXML(name string) bool {
 }
 
 // IsTreeFile reports whether a file begins as a tree file does.
-func IsTreeFile(name string) bool { return topName(osStore{}, name) == upgrade.RootTag }
+func IsTreeFile(name string) bool { return topName(Disk{}, name) == upgrade.RootTag }
 
 func topName(from store, name string) string {
 	in, err := from.open(name)

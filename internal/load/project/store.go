@@ -22,14 +22,10 @@ type store interface {
 	locate(from, target, rosPackage string) (string, error)
 }
 
-type osStore struct{}
+func (Disk) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+func (Disk) join(parts ...string) string                { return filepath.Join(parts...) }
 
-func (osStore) open(name string) (fs.File, error)          { return os.Open(name) }
-func (osStore) stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
-func (osStore) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
-func (osStore) join(parts ...string) string                { return filepath.Join(parts...) }
-
-func (osStore) identity(name string) string {
+func (Disk) identity(name string) string {
 	if absolute, err := filepath.Abs(name); err == nil {
 		name = absolute
 	}
@@ -39,12 +35,14 @@ func (osStore) identity(name string) string {
 	return name
 }
 
-func (osStore) locate(from, target, rosPackage string) (string, error) {
+func (d Disk) locate(from, target, rosPackage string) (string, error) {
 	switch target = filepath.FromSlash(target); {
 	case filepath.IsAbs(target):
 		return target, nil
 	case rosPackage == "":
-		return relativeTo(filepath.Dir(from), target), nil
+		return d.besideOrAmongIncludes(from, target), nil
+	case d.Packages[rosPackage] != "":
+		return relativeTo(d.Packages[rosPackage], target), nil
 	}
 	prefixes := filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))
 	if len(prefixes) == 0 {

@@ -34,7 +34,7 @@ func stampOf(path string) stamp {
 		return stamp{}
 	}
 	if info.IsDir() { // its time changes with files that are no trees
-		files, _ := project.List([]string{path})
+		files, _ := project.List([]string{path}, project.Disk{})
 		return stamp{size: int64(len(files))}
 	}
 	return stamp{info.Size(), info.ModTime().UnixNano()}

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func TestATreePastALimitIsNotCheckedInParts(t *testing.T) {
@@ -21,7 +19,7 @@ func TestATreePastALimitIsNotCheckedInParts(t *testing.T) {
 	if err := os.WriteFile(file, []byte(xml), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if found := Check([]string{file}, nil, spec.NoTarget); len(found) != 1 || !strings.Contains(fmt.Sprint(found), "1,000,000 nodes") {
+	if found := Check([]string{file}, Options{}); len(found) != 1 || !strings.Contains(fmt.Sprint(found), "1,000,000 nodes") {
 		t.Error(found)
 	}
 }

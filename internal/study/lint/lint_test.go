@@ -26,7 +26,7 @@ func checkText(t *testing.T, text string) []Finding {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Check([]string{file}, nil, spec.NoTarget)
+	return Check([]string{file}, Options{})
 }
 
 func TestExamples(t *testing.T) {
@@ -69,7 +69,7 @@ func TestAdvice(t *testing.T) {
 
 // Each warning in testdata is announced by a comment on its line.
 func TestWantComments(t *testing.T) {
-	files, err := project.List([]string{"testdata"})
+	files, err := project.List([]string{"testdata"}, project.Disk{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestWantComments(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range Check([]string{"testdata"}, nil, spec.NoTarget) {
+	for _, f := range Check([]string{"testdata"}, Options{}) {
 		if f.Severity != Note {
 			got = append(got, fmt.Sprintln(f.File, f.Line, f.Rule))
 		}

@@ -38,15 +38,22 @@ type unit struct {
 	guesses map[typeUse]guess
 }
 
-// Check checks every tree in files and folders. modelFiles describe all the program's node types.
-func Check(paths, modelFiles []string, target spec.Target) []Finding {
-	found := findings{}
-	files, err := project.List(paths)
+// Options are what a check is told besides the project file, which they beat.
+type Options struct {
+	Models  []string // files that describe all the program's node types
+	Target  spec.Target
+	Unsaved map[string][]byte // see [project.Disk]
+}
+
+// Check checks every tree in files and folders.
+func Check(paths []string, o Options) []Finding {
+	found, modelFiles, target, disk := findings{}, o.Models, o.Target, project.Disk{Unsaved: o.Unsaved}
+	files, err := project.List(paths, disk)
 	found.addErrors(Error, source.Split(err))
 	c := &checker{places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{}}
 	known := stock.For(target)
 	if len(modelFiles) > 0 {
-		c.given, err = stock.Load(modelFiles, target)
+		c.given, err = project.Load(modelFiles, project.Options{Catalog: known, Disk: disk})
 		if known = c.given.Catalog; err == nil && len(c.given.Models) == 0 {
 			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
 		}
@@ -57,7 +64,7 @@ func Check(paths, modelFiles []string, target spec.Target) []Finding {
 		found.addErrors(Warning, c.given.Warnings)
 		c.isProgramKnown = !slices.ContainsFunc(slices.Collect(maps.Values(c.given.Models)), func(t *def.Type) bool { return !t.Exact && t.Category != spec.SubTree })
 	}
-	c.neighbourhood = newNeighbourhood(known)
+	c.neighbourhood = newNeighbourhood(known, disk)
 	c.checkFiles(files, found)
 	return found.sorted()
 }

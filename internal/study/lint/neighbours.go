@@ -37,9 +37,9 @@ type definer struct {
 	unread error // why the definition could not be read, if it could not
 }
 
-func newNeighbourhood(known *catalog.Catalog) *neighbourhood {
+func newNeighbourhood(known *catalog.Catalog, disk project.Disk) *neighbourhood {
 	return &neighbourhood{
-		options:  project.Options{Catalog: known, Cache: new(project.Cache)},
+		options:  project.Options{Catalog: known, Disk: disk, Cache: new(project.Cache)},
 		definers: map[treeIn]definer{}, modelFiles: map[folder][]string{},
 	}
 }
