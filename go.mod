@@ -3,6 +3,7 @@ module github.com/ticktree/ticktree
 go 1.26.0
 
 require (
+	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
 	github.com/fatih/color v1.19.0

@@ -60,7 +60,7 @@ func loadStructure(cmd *cobra.Command, paths []string, treeID string) (record.He
 		return record.Header{}, err
 	}
 	h := record.NewHeader(o)
-	h.Target = targetOf(cmd).String()
+	h.Target = p.Catalog.Target().String()
 	return h, nil
 }
 

@@ -33,11 +33,14 @@ with a notice on standard error.`,
 		},
 		ValidArgsFunction: completeTreeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			target := targetOf(cmd)
-			if target.In(spec.Version3) {
+			setup, err := stock.SetupFor(paths, stock.Overrides{Target: targetOf(cmd)})
+			if err != nil {
+				return err
+			}
+			if target := setup.Options.Catalog.Target(); target.In(spec.Version3) {
 				return fmt.Errorf("bt fmt writes version 4, which %v cannot load; leave these files as they are", target)
 			}
-			files, failures := project.Format(paths, project.Options{Catalog: stock.For(target)})
+			files, failures := project.Format(paths, setup.Options)
 			for _, file := range files {
 				printNotes(cmd, "notice", file.Notices)
 				if !write {

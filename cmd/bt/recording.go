@@ -35,7 +35,7 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	if term.IsTerminal(cmd.ErrOrStderr()) {
 		meter.out = cmd.ErrOrStderr()
 	}
-	reader, err := newSource(meter, name, path != "-", targetOf(cmd))
+	reader, err := newSource(meter, name, path != "-", func() (spec.Target, error) { return targetAt(cmd, path) })
 	if err != nil {
 		meter.erase()
 		closeFile()
@@ -58,19 +58,22 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 }
 
 // newSource goes by how a recording begins, not by its name. The target is for a log, since a trace says what ran.
-func newSource(from io.Reader, name string, isFile bool, target spec.Target) (record.Source, error) {
+func newSource(from io.Reader, name string, isFile bool, logTarget func() (spec.Target, error)) (record.Source, error) {
 	in := bufio.NewReader(from)
 	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
-	switch btlog.KindOf(head) {
-	case btlog.File:
-		return btlog.Read(in, name, stock.For(target))
-	case btlog.Database:
-		if !isFile {
-			return nil, errors.New("a database cannot be read from standard input; give the name of its file")
-		}
-		return btlog.OpenDatabase(name, stock.For(target))
-	default:
+	kind := btlog.KindOf(head)
+	if kind != btlog.File && kind != btlog.Database {
 		return record.NewReader(in, name, stock.BeforeSpecs)
+	}
+	switch target, err := logTarget(); {
+	case err != nil:
+		return nil, err
+	case kind == btlog.File:
+		return btlog.Read(in, name, stock.For(target))
+	case !isFile:
+		return nil, errors.New("a database cannot be read from standard input; give the name of its file")
+	default:
+		return btlog.OpenDatabase(name, stock.For(target))
 	}
 }
 

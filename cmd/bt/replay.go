@@ -8,6 +8,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/run/replay"
+	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -67,6 +68,9 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 	p, err := loadProject(cmd, trees, target)
 	if err != nil {
 		return replay.Outcome{}, err
+	}
+	if used := p.Catalog.Target(); used != target {
+		cmd.PrintErrln(term.Safe(fmt.Sprintf("%s: notice: it was recorded for no target, and the project file says %v", trace, used)))
 	}
 	return replay.Run(source, p, main)
 }

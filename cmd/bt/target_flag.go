@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/load/settings"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -16,6 +17,18 @@ func targetFlag(cmd *cobra.Command) {
 
 func targetOf(cmd *cobra.Command) spec.Target {
 	return cmd.Flags().Lookup("target").Value.(*targetValue).Target
+}
+
+// targetAt is for what is no tree, and may lie anywhere. The flag beats the project file of a path, and that the working directory's.
+func targetAt(cmd *cobra.Command, path string) (spec.Target, error) {
+	if target := targetOf(cmd); target != spec.NoTarget {
+		return target, nil
+	}
+	s, err := settings.Find(path)
+	if s.File == "" {
+		s, err = settings.Find(".")
+	}
+	return s.Target, err
 }
 
 type targetValue struct{ spec.Target }

@@ -115,6 +115,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	sc.Target = p.Catalog.Target() // for the counterexample
 	if input := sameFile(f.counterexample, append(p.Files, f.scenario)); input != "" {
 		return usageError(cmd, fmt.Errorf("--counterexample would overwrite %s", input))
 	}

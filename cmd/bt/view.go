@@ -177,8 +177,12 @@ func openBrowser(cmd *cobra.Command, url string) {
 func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.Publisher) (*viewer.Viewer, error) {
 	report := func(text string) { cmd.PrintErrln(term.SafeLines(text)) }
 	if f.connect != "" {
+		target, err := targetAt(cmd, ".")
+		if err != nil {
+			return nil, err
+		}
 		return viewer.Connection(f.peer(), f.control, func(addr string, show func(live.Update)) *groot2.Client {
-			return groot2.Connect(addr, f.version, targetOf(cmd), show)
+			return groot2.Connect(addr, f.version, target, show)
 		}), nil
 	}
 	if slices.ContainsFunc(paths, namesRecording) {

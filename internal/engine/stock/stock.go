@@ -6,7 +6,6 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
-	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -72,9 +71,4 @@ func ByID(types []bt.Node) (map[string]*def.Node, error) {
 // For returns the Catalog as a target has it, with Nav2's leaves.
 func For(target spec.Target) *catalog.Catalog {
 	return Catalog.WithTarget(target, nav2leaves.Models(target))
-}
-
-// Load is [project.Load] for a tool.
-func Load(paths []string, target spec.Target) (*project.Project, error) {
-	return project.Load(paths, project.Options{Catalog: For(target)})
 }

@@ -12,6 +12,8 @@ type Disk struct {
 	Unsaved  map[string][]byte // by absolute path: text that stands in for a file, which need not exist
 	Packages map[string]string // the folders of ROS packages, which win over a sourced workspace
 	Includes []string          // where to look for an included file that is not beside the one that includes it
+
+	Ignores func(path string) bool // what a search of a folder passes over; may be nil
 }
 
 const unsavedName = "unsaved"
@@ -54,3 +56,5 @@ func (d Disk) besideOrAmongIncludes(from, target string) string {
 	}
 	return beside
 }
+
+func (d Disk) ignores(name string) bool { return d.Ignores != nil && d.Ignores(name) }

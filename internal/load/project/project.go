@@ -34,6 +34,7 @@ type Project struct {
 	Warnings   []*source.Error
 	IsVersion3 bool // no file that holds a tree says that it is of version 4
 	Files      []string
+	StandIns   []StandIn        // those of the project file
 	Unread     map[string]error // the trees that seem to be in files that could not be read, with those files' mistakes
 
 	top    source.Pos      // the first file's <root>
@@ -41,6 +42,12 @@ type Project struct {
 	asked  map[string]bool // that of every file that was named, or found in a folder
 	called map[string]bool // the IDs that another tree calls
 	survey survey
+}
+
+// A StandIn runs the nodes of one type as another.
+type StandIn struct {
+	Type, As string
+	Pos      source.Pos // of As
 }
 
 // Load reads files, folders and Groot2 projects. It reports every mistake at once, as a

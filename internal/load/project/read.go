@@ -109,7 +109,7 @@ func (r *reader) folder(folder string) (found int) {
 	for _, entry := range entries {
 		name := r.store.join(folder, entry.Name())
 		switch extension := strings.ToLower(path.Ext(entry.Name())); {
-		case strings.HasPrefix(entry.Name(), "."):
+		case strings.HasPrefix(entry.Name(), "."), r.store.ignores(name):
 		case entry.IsDir():
 			found += r.folder(name)
 		case extension == ".xml" || extension == ".btproj":

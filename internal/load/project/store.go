@@ -16,6 +16,7 @@ type store interface {
 	stat(name string) (fs.FileInfo, error)
 	readDir(name string) ([]fs.DirEntry, error)
 	join(parts ...string) string
+	ignores(name string) bool
 	// identity is the same for all names of one file.
 	identity(name string) string
 	// locate returns the name of the file that an include in the file from asks for.
@@ -75,6 +76,7 @@ func (s fsStore) readDir(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(s.fsys, path.Clean(name))
 }
 func (fsStore) join(parts ...string) string { return path.Join(parts...) }
+func (fsStore) ignores(string) bool         { return false }
 func (fsStore) identity(name string) string { return path.Clean(name) }
 
 func (fsStore) locate(from, target, rosPackage string) (string, error) {

@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/ticktree/ticktree/internal/load/yamldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -29,9 +30,9 @@ const (
 )
 
 func (r *reader) decisions(n *yaml.Node) (decisions []Leaf) {
-	for _, p := range r.pairs(n, "{MyDecorator: [{do: tick, status: SUCCESS}, FAILURE]}") {
-		leaf := Leaf{Key: p.key}
-		for _, item := range r.atLeastOne(p.value) {
+	for _, p := range r.Pairs(n, "{MyDecorator: [{do: tick, status: SUCCESS}, FAILURE]}") {
+		leaf := Leaf{Key: p.Key}
+		for _, item := range r.atLeastOne(p.Value) {
 			leaf.Results = append(leaf.Results, r.decision(item))
 		}
 		decisions = append(decisions, leaf)
@@ -44,32 +45,32 @@ func (r *reader) decision(n *yaml.Node) (d Result) {
 		return Result{Status: r.status(n)}
 	}
 	hasResult := false
-	r.fields(n, "", fields{
+	r.Fields(n, "", yamldoc.Fields{
 		"status":    func(n *yaml.Node) { d.Status, hasResult = r.status(n), true },
 		"if_halted": func(n *yaml.Node) { d.IfHalted = r.entries(n) },
 		"do": func(n *yaml.Node) {
-			for _, item := range items(n) {
+			for _, item := range yamldoc.Items(n) {
 				step := r.step(item)
 				d.Steps, hasResult = append(d.Steps, step), hasResult || step.Verb == Tick
 			}
 		},
 	})
 	if !hasResult {
-		r.errorf(n, "a decision that does not tick the child needs a status, such as {do: halt, status: FAILURE}")
+		r.Errorf(n, "a decision that does not tick the child needs a status, such as {do: halt, status: FAILURE}")
 	}
 	return d
 }
 
 func (r *reader) step(n *yaml.Node) Step {
-	step := Step{Verb: Write, Pos: r.pos(n)}
+	step := Step{Verb: Write, Pos: r.Pos(n)}
 	if n.Kind == yaml.MappingNode {
-		r.fields(n, "", fields{string(Write): func(n *yaml.Node) { step.Outputs = r.entries(n) }})
+		r.Fields(n, "", yamldoc.Fields{string(Write): func(n *yaml.Node) { step.Outputs = r.entries(n) }})
 		return step
 	}
 	verb, number, numbered := strings.Cut(n.Value, " ")
 	child, err := strconv.Atoi(number)
 	if step.Verb = Verb(verb); step.Verb != Tick && step.Verb != Halt || numbered && (err != nil || child < 1) {
-		r.want(n, "tick, halt or {outputs: {port: value}}")
+		r.Want(n, "tick, halt or {outputs: {port: value}}")
 		step.Verb = Tick // so that no status is asked for as well
 	}
 	step.Child = max(child, 1) - 1

@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/ticktree/ticktree/internal/load/settings"
+	"github.com/ticktree/ticktree/internal/load/yamldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 )
 
@@ -31,6 +33,9 @@ func (s *Scenario) TreePaths() (paths []string, err error) {
 // Resembles reports whether a file is meant to be a scenario, even a wrong one. So does a file that
 // cannot be read, for Load to say why.
 func Resembles(path string) bool {
+	if settings.IsFile(path) {
+		return false
+	}
 	data, err := readFile(path)
 	if err != nil {
 		return true
@@ -49,8 +54,8 @@ var wordBeforeColon = regexp.MustCompile(`(?m)^(\w+)|(\w+)["']?\s*:`)
 
 // topKeys returns the keys at the top of a file. Where YAML finds none, it takes whatever looks like a key.
 func topKeys(data []byte) (keys []string) {
-	if root := newReader("").document(data); root != nil {
-		for _, n := range items(root) {
+	if root := yamldoc.NewReader("").Document(data); root != nil {
+		for _, n := range yamldoc.Items(root) {
 			for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 				keys = append(keys, n.Content[i].Value)
 			}

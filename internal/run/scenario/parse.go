@@ -1,27 +1,30 @@
 package scenario
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/load/yamldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
+type reader struct{ *yamldoc.Reader }
+
 func (r *reader) scenario(n *yaml.Node, s *Scenario) {
-	r.fields(n, "{leaves: {Move: RUNNING}}", fields{
+	r.Fields(n, "{leaves: {Move: RUNNING}}", yamldoc.Fields{
 		"tree":       func(n *yaml.Node) { s.Trees = r.trees(n) },
-		"main":       func(n *yaml.Node) { s.Main = r.text(n, "the ID of a tree") },
-		"target":     func(n *yaml.Node) { s.Target = r.target(n) },
+		"main":       func(n *yaml.Node) { s.Main = r.Text(n, "the ID of a tree") },
+		"target":     func(n *yaml.Node) { s.Target = r.Target(n) },
 		"period":     func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
-		"ticks":      func(n *yaml.Node) { s.Ticks = r.integer(n, 1, "a number of ticks, 1 or more") },
+		"ticks":      func(n *yaml.Node) { s.Ticks = r.Integer(n, 1, "a number of ticks, 1 or more") },
 		"blackboard": func(n *yaml.Node) { s.Blackboard = r.entries(n) },
-		"enums":      func(n *yaml.Node) { s.Enums = r.enums(n) },
+		"enums":      func(n *yaml.Node) { s.Enums = r.Enums(n) },
 		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
 		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
 		"triggers":   func(n *yaml.Node) { s.Triggers = r.triggers(n) },
@@ -35,50 +38,33 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 
 func (r *reader) trees(n *yaml.Node) (trees []Text) {
 	const wanted = "the path of a tree file"
-	if len(items(n)) == 0 {
-		r.want(n, wanted)
+	if len(yamldoc.Items(n)) == 0 {
+		r.Want(n, wanted)
 	}
-	for _, item := range items(n) {
-		trees = append(trees, r.text(item, wanted))
+	for _, item := range yamldoc.Items(n) {
+		trees = append(trees, r.Text(item, wanted))
 	}
 	return trees
 }
 
-func (r *reader) target(n *yaml.Node) spec.Target {
-	name := r.text(n, "a release, such as humble")
-	target, err := spec.ParseTarget(name.Text)
-	if err != nil && name.Text != "" {
-		r.errorf(n, "%w", err)
-	}
-	return target
-}
-
 func (r *reader) entries(n *yaml.Node) (entries []Entry) {
-	for _, p := range r.pairs(n, "{battery: 80}") {
-		entries = append(entries, Entry{p.key, r.value(p.value)})
+	for _, p := range r.Pairs(n, "{battery: 80}") {
+		entries = append(entries, Entry{p.Key, r.Value(p.Value)})
 	}
 	return entries
 }
 
-func (r *reader) enums(n *yaml.Node) map[string]int {
-	enums := map[string]int{}
-	for _, p := range r.pairs(n, "{DOCKED: 1}") {
-		enums[p.key.Text] = r.integer(p.value, math.MinInt, "a whole number")
-	}
-	return enums
-}
-
 func (r *reader) standIns(n *yaml.Node) (standIns []StandIn) {
-	for _, p := range r.pairs(n, "{MyControl: Sequence}") {
-		standIns = append(standIns, StandIn{p.key, r.text(p.value, "a node type such as Sequence")})
+	for _, p := range r.Pairs(n, "{MyControl: Sequence}") {
+		standIns = append(standIns, StandIn{p.Key, r.Text(p.Value, "a node type such as Sequence")})
 	}
 	return standIns
 }
 
 func (r *reader) leaves(n *yaml.Node) (leaves []Leaf) {
-	for _, p := range r.pairs(n, "{Move: RUNNING}") {
-		leaf := Leaf{Key: p.key}
-		for _, item := range r.atLeastOne(p.value) {
+	for _, p := range r.Pairs(n, "{Move: RUNNING}") {
+		leaf := Leaf{Key: p.Key}
+		for _, item := range r.atLeastOne(p.Value) {
 			leaf.Results = append(leaf.Results, r.results(item)...)
 		}
 		leaves = append(leaves, leaf)
@@ -87,13 +73,13 @@ func (r *reader) leaves(n *yaml.Node) (leaves []Leaf) {
 }
 
 func (r *reader) triggers(n *yaml.Node) (triggers []Leaf) {
-	for _, p := range r.pairs(n, "{DistanceController: [false, true]}") {
-		trigger := Leaf{Key: p.key}
-		if len(items(p.value)) == 0 {
-			r.want(p.value, "true or false, or several in [brackets]")
+	for _, p := range r.Pairs(n, "{DistanceController: [false, true]}") {
+		trigger := Leaf{Key: p.Key}
+		if len(yamldoc.Items(p.Value)) == 0 {
+			r.Want(p.Value, "true or false, or several in [brackets]")
 		}
-		for _, item := range items(p.value) {
-			trigger.Results = append(trigger.Results, Truth(r.boolean(item)))
+		for _, item := range yamldoc.Items(p.Value) {
+			trigger.Results = append(trigger.Results, Truth(r.Boolean(item)))
 		}
 		triggers = append(triggers, trigger)
 	}
@@ -101,9 +87,9 @@ func (r *reader) triggers(n *yaml.Node) (triggers []Leaf) {
 }
 
 func (r *reader) atLeastOne(n *yaml.Node) []*yaml.Node {
-	all := items(n)
+	all := yamldoc.Items(n)
 	if len(all) == 0 {
-		r.errorf(n, "expected at least one status, such as SUCCESS")
+		r.Errorf(n, "expected at least one status, such as SUCCESS")
 	}
 	return all
 }
@@ -115,7 +101,7 @@ func (r *reader) results(n *yaml.Node) []Result {
 	}
 	var common Result
 	statuses := []spec.Status{spec.Success}
-	r.fields(n, "", fields{
+	r.Fields(n, "", yamldoc.Fields{
 		"status": func(n *yaml.Node) {
 			statuses = nil
 			for _, item := range r.atLeastOne(n) {
@@ -144,31 +130,31 @@ func (r *reader) status(n *yaml.Node) spec.Status {
 	}
 	switch hint := source.Suggest(n.Value, slices.Values([]string{"SUCCESS", "FAILURE", "RUNNING", "SKIPPED"})); {
 	case hint != "":
-		r.errorf(n, "%q is not a status%s", n.Value, hint)
+		r.Errorf(n, "%q is not a status%s", n.Value, hint)
 	case strings.Contains(n.Value, ","):
-		r.want(n, wanted+", or several in [brackets]")
+		r.Want(n, wanted+", or several in [brackets]")
 	default:
-		r.want(n, wanted)
+		r.Want(n, wanted)
 	}
 	return spec.Idle
 }
 
 func (r *reader) script(n *yaml.Node) Text {
-	code := r.text(n, "a script")
+	code := r.Text(n, "a script")
 	if _, err := script.Parse(code.Text); err != nil {
-		r.errorf(n, "script: %w", err)
+		r.Errorf(n, "script: %w", err)
 	}
 	return code
 }
 
 func (r *reader) changes(n *yaml.Node) (changes []Change) {
-	for _, p := range r.pairs(n, "{3: {halt: true}}") {
-		c := Change{When: r.moment(p.key, "a tick number from 1, or a time with its unit such as 2.5s")}
-		r.fields(p.value, "{set: {battery: 10}}", fields{
+	for _, p := range r.Pairs(n, "{3: {halt: true}}") {
+		c := Change{When: r.moment(p.Key, "a tick number from 1, or a time with its unit such as 2.5s")}
+		r.Fields(p.Value, "{set: {battery: 10}}", yamldoc.Fields{
 			"set":      func(n *yaml.Node) { c.Set = r.entries(n) },
 			"leaves":   func(n *yaml.Node) { c.Leaves = r.leaves(n) },
 			"triggers": func(n *yaml.Node) { c.Triggers = r.triggers(n) },
-			"halt":     func(n *yaml.Node) { c.Halt = r.boolean(n) },
+			"halt":     func(n *yaml.Node) { c.Halt = r.Boolean(n) },
 		})
 		changes = append(changes, c)
 	}
@@ -176,13 +162,13 @@ func (r *reader) changes(n *yaml.Node) (changes []Change) {
 }
 
 func (r *reader) expectations(n *yaml.Node) (expectations []Expectation) {
-	for _, p := range r.pairs(n, "{end: {status: SUCCESS}}") {
-		e := Expectation{When: Moment{End: true, Pos: p.key.Pos}}
-		if !strings.EqualFold(p.key.Text, "end") {
-			e.When = r.moment(p.key, "a tick number from 1, a time with its unit such as 2.5s, or end")
+	for _, p := range r.Pairs(n, "{end: {status: SUCCESS}}") {
+		e := Expectation{When: Moment{End: true, Pos: p.Key.Pos}}
+		if !strings.EqualFold(p.Key.Text, "end") {
+			e.When = r.moment(p.Key, "a tick number from 1, a time with its unit such as 2.5s, or end")
 		}
-		r.fields(p.value, "{status: SUCCESS}", fields{
-			"status":     func(n *yaml.Node) { e.Status, e.StatusPos = r.status(n), r.pos(n) },
+		r.Fields(p.Value, "{status: SUCCESS}", yamldoc.Fields{
+			"status":     func(n *yaml.Node) { e.Status, e.StatusPos = r.status(n), r.Pos(n) },
 			"started":    func(n *yaml.Node) { e.Started = r.nodeKeys(n) },
 			"halted":     func(n *yaml.Node) { e.Halted = r.nodeKeys(n) },
 			"running":    func(n *yaml.Node) { e.Running = r.nodeKeys(n) },
@@ -195,8 +181,8 @@ func (r *reader) expectations(n *yaml.Node) (expectations []Expectation) {
 }
 
 func (r *reader) nodeKeys(n *yaml.Node) (keys []Text) {
-	for _, item := range items(n) {
-		keys = append(keys, r.text(item, "a node's path, name or type"))
+	for _, item := range yamldoc.Items(n) {
+		keys = append(keys, r.Text(item, "a node's path, name or type"))
 	}
 	return keys
 }
@@ -209,7 +195,19 @@ func (r *reader) moment(key Text, wanted string) Moment {
 	isNumber := err == nil
 	d, err := parseDuration(key.Text)
 	if isNumber || err != nil || d < 0 {
-		r.errors.Addf(key.Pos, "expected %s, found %.60q", wanted, key.Text)
+		r.Errors.Addf(key.Pos, "expected %s, found %.60q", wanted, key.Text)
 	}
 	return Moment{Time: d, Pos: key.Pos}
+}
+
+func (r *reader) duration(n *yaml.Node, least time.Duration, wanted string) time.Duration {
+	d, err := parseDuration(n.Value)
+	if err != nil || d < least {
+		r.Want(n, wanted)
+	}
+	return d
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	return time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/ticktree/ticktree/internal/load/yamldoc"
 )
 
 // A Choice lists the values that an entry may take before each tick of a proof.
@@ -39,13 +41,13 @@ func (p Property) String() string {
 }
 
 func (r *reader) choices(n *yaml.Node) (choices []Choice) {
-	for _, p := range r.pairs(n, "{battery: [10, 80]}") {
-		choice := Choice{Key: p.key}
-		for _, item := range items(p.value) {
-			choice.Values = append(choice.Values, r.value(item))
+	for _, p := range r.Pairs(n, "{battery: [10, 80]}") {
+		choice := Choice{Key: p.Key}
+		for _, item := range yamldoc.Items(p.Value) {
+			choice.Values = append(choice.Values, r.Value(item))
 		}
 		if len(choice.Values) == 0 {
-			r.want(p.value, "a list of values such as [10, 80]")
+			r.Want(p.Value, "a list of values such as [10, 80]")
 		}
 		choices = append(choices, choice)
 	}
@@ -53,19 +55,19 @@ func (r *reader) choices(n *yaml.Node) (choices []Choice) {
 }
 
 func (r *reader) properties(n *yaml.Node) (properties []Property) {
-	for _, item := range items(n) {
+	for _, item := range yamldoc.Items(n) {
 		var p Property
 		kinds, hasWithin := 0, false
-		known := fields{
+		known := yamldoc.Fields{
 			"then":   func(n *yaml.Node) { p.Then = r.expression(n) },
-			"within": func(n *yaml.Node) { p.Within, hasWithin = r.integer(n, 0, "a number of ticks, 0 or more"), true },
+			"within": func(n *yaml.Node) { p.Within, hasWithin = r.Integer(n, 0, "a number of ticks, 0 or more"), true },
 		}
 		for _, kind := range []PropertyKind{Never, Always, Reachable, When} {
 			known[string(kind)] = func(n *yaml.Node) { p.Kind, p.Test, kinds = kind, r.expression(n), kinds+1 }
 		}
-		r.fields(item, "{never: running(Move) && !holds(IsSafe)}", known)
+		r.Fields(item, "{never: running(Move) && !holds(IsSafe)}", known)
 		if isWhen := p.Kind == When; kinds != 1 || isWhen != hasWithin || isWhen != (p.Then.Pos.File() != "" || p.Then.Text != "") {
-			r.errorf(item, "each item of properties has one of never, always and reachable, or all of when, then and within")
+			r.Errorf(item, "each item of properties has one of never, always and reachable, or all of when, then and within")
 		}
 		properties = append(properties, p)
 	}
@@ -75,10 +77,10 @@ func (r *reader) properties(n *yaml.Node) (properties []Property) {
 // expression refuses a bare !holds(X), which YAML would take for a tag and drop.
 func (r *reader) expression(n *yaml.Node) Text {
 	if n.Style&yaml.TaggedStyle != 0 {
-		r.errorf(n, "an expression that begins with ! needs quotes around it")
-		return Text{n.Tag, r.pos(n)}
+		r.Errorf(n, "an expression that begins with ! needs quotes around it")
+		return Text{Text: n.Tag, Pos: r.Pos(n)}
 	}
-	return r.text(n, "an expression such as running(Move)")
+	return r.Text(n, "an expression such as running(Move)")
 }
 
 func choicesNode(choices []Choice) *yaml.Node {

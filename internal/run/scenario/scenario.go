@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/load/yamldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -34,10 +35,7 @@ type Scenario struct {
 }
 
 // A Text is a key, a name or a script, with its place in the file.
-type Text struct {
-	Text string
-	Pos  source.Pos
-}
+type Text = yamldoc.Text
 
 // An Entry is a blackboard key, or a port, and its value: nil for unset, a bool, an int64, a
 // float64, a string, or a []any or map[string]any of those.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/load/settings"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -77,6 +78,9 @@ func (l *loader) load() (r *run, warnings []*source.Error, err error) {
 		}
 	}
 	l.watch(trees...)
+	if s, _ := settings.Find(trees[0]); s.File != "" { // the load says what is wrong with it
+		l.watch(append(s.Models, s.File)...)
+	}
 	p, err := stock.Load(trees, sc.Target)
 	if p != nil {
 		l.watch(p.Files...)

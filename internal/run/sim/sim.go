@@ -91,7 +91,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.unknown = unknownParents{decide: o.Decide, program: o.Types}
 
 	var mistakes source.List
-	types := withStandIns(p.Catalog.WithProgram(o.Types), p, sc.StandIns, &mistakes)
+	types := withStandIns(p.Catalog.WithProgram(o.Types), p, o.Types, sc.StandIns, &mistakes)
 	trees := types.Bind(p.Trees)
 	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types).of,
 		bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums), bt.WithTarget(target.String()))

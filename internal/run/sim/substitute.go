@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -16,27 +18,26 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// withStandIns adds a scenario's stand-ins to a catalog.
-func withStandIns(types *catalog.Catalog, p *project.Project, standIns []scenario.StandIn, mistakes *source.List) *catalog.Catalog {
-	if len(standIns) == 0 {
+// withStandIns adds the stand-ins of the project and then of a scenario to a catalog. The project's yield to real types.
+func withStandIns(types *catalog.Catalog, p *project.Project, program map[string]*def.Node, own []scenario.StandIn, mistakes *source.List) *catalog.Catalog {
+	if len(own)+len(p.StandIns) == 0 {
 		return types
 	}
 	used, byID := p.UsedTypes(), map[string]*def.Type{}
-	for _, s := range standIns {
+	all := slices.DeleteFunc(slices.Clone(p.StandIns), func(s project.StandIn) bool { return !used[s.Type] || program[s.Type] != nil })
+	for _, s := range own {
 		if !used[s.Type.Text] {
 			mistakes.Addf(s.Type.Pos, "no loaded tree has a node of type %q%s", s.Type.Text, source.Suggest(s.Type.Text, maps.Keys(used)))
 		}
-		if as := types.Runnable(s.As.Text); canStandIn(as) {
-			byID[s.Type.Text] = as
-		} else {
-			mistakes.Addf(s.As.Pos, "%q is not a built-in or Nav2 node type%s", s.As.Text, source.Suggest(s.As.Text, types.IDs(canStandIn)))
-			byID[s.Type.Text] = anyControl // so that its nodes are not reported too
-		}
+		all = append(all, project.StandIn{Type: s.Type.Text, As: s.As.Text, Pos: s.As.Pos})
+	}
+	for _, s := range all {
+		as, err := stock.StandIn(types, s)
+		mistakes.Add(err)
+		byID[s.Type] = cmp.Or(as, anyControl) // so that its nodes are not reported too
 	}
 	return types.WithStandIns(byID)
 }
-
-func canStandIn(t *def.Type) bool { return t.HasCode() && t.Category != spec.SubTree }
 
 // substitutes give something to run as to the nodes whose types have no code.
 type substitutes struct {
@@ -87,11 +88,11 @@ func (x *substitutes) hint(n *def.Node) string {
 	if x.types.Stock(n.Type) != nil && n.Impl.IsDescribed() {
 		return fmt.Sprintf("; its model at %v shows that it is not the one that bt has", n.Impl.Pos)
 	}
-	return source.Suggest(n.Type, x.types.IDs(canStandIn))
+	return source.Suggest(n.Type, x.types.IDs(stock.CanStandIn))
 }
 
 func (x *substitutes) likelyControl(n *def.Node) string {
-	meant := cmp.Or(x.types.Stock(n.Type), x.types.Runnable(source.Nearest(n.Type, x.types.IDs(canStandIn))))
+	meant := cmp.Or(x.types.Stock(n.Type), x.types.Runnable(source.Nearest(n.Type, x.types.IDs(stock.CanStandIn))))
 	if meant != nil && meant.Category == spec.Control {
 		return meant.ID
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/load/settings"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 )
 
@@ -41,9 +42,10 @@ func findIn(root string) (files []string, err error) {
 	case !info.IsDir():
 		return []string{root}, nil
 	}
+	project, _ := settings.Find(root)          // its mistakes are reported with the scenarios
 	start := root + string(filepath.Separator) // so that a link to a folder is followed
 	err = filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
-		hidden := err == nil && path != start && strings.HasPrefix(entry.Name(), ".")
+		hidden := err == nil && path != start && (strings.HasPrefix(entry.Name(), ".") || project.Ignores(path))
 		switch {
 		case err != nil:
 			return err

@@ -92,6 +92,12 @@ func (p *pass) surveyEntries() entries {
 			}
 		}
 	}
+	for _, key := range p.setup.Settings.Entries {
+		entry := outline.Entry{Key: key}
+		e.written[entry], e.created[entry] = true, true
+		e.uses[entry]++
+		certain = append(certain, entry)
+	}
 	for i, s := range p.outline.Scopes {
 		for _, a := range s.Literals {
 			entry := outline.Entry{Scope: int32(i), Key: a.Name}
@@ -114,4 +120,10 @@ const mostSuggestions = 50
 // suggest offers a key of the same scope that is set in vain, and that the entry's may be a typo for.
 func (e entries) suggest(entry outline.Entry) string {
 	return source.Suggest(entry.Key, slices.Values(e.unread[entry.Scope]))
+}
+
+// isEnum reports whether a name in a script is an enum that the project or a model lists.
+func (u *unit) isEnum(a access) bool {
+	_, isListed := u.Enums[a.key]
+	return a.inScript && isListed
 }

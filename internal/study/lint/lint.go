@@ -67,14 +67,21 @@ const exampleModel = `<TreeNodesModel>
   <Action ID="Locate"><output_port name="pose" type="Pose"/></Action>
 </TreeNodesModel>`
 
-// Explain returns a rule's help, with a bad and a good tree.
-func Explain(name string) (string, error) {
+func ruleNamed(name string) (*rule, error) {
 	names := RuleNames()
 	i := slices.Index(names, name)
 	if i < 0 {
-		return "", fmt.Errorf("there is no rule %q%s", name, cmp.Or(source.Suggest(name, slices.Values(names)), "; the rules are "+strings.Join(names, ", ")))
+		return nil, fmt.Errorf("there is no rule %q%s", name, cmp.Or(source.Suggest(name, slices.Values(names)), "; the rules are "+strings.Join(names, ", ")))
 	}
-	r := rules[i]
+	return rules[i], nil
+}
+
+// Explain returns a rule's help, with a bad and a good tree.
+func Explain(name string) (string, error) {
+	r, err := ruleNamed(name)
+	if err != nil {
+		return "", err
+	}
 	indent := func(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
 	return fmt.Sprintf("%s\n\n%s\n\nBad:\n%s\n\nGood:\n%s\n\nThe examples' model:\n%s\n\nTo silence it on one node, put this before the node: <!-- %s %[1]s -->\n",
 		name, strings.Join(term.Wrap(r.help, 80), "\n"), indent(r.bad), indent(r.good), indent(exampleModel), directive), nil

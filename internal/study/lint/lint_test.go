@@ -16,6 +16,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/load/settings"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -103,7 +104,7 @@ func TestAnalysisAgreesWithTheEngine(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := newPass(&unit{Project: &project.Project{Catalog: stock.Catalog}}, inside.Outline(tree), findings{})
+		p := newPass(&unit{checker: &checker{setup: &stock.Setup{Settings: new(settings.Settings)}}, Project: &project.Project{Catalog: stock.Catalog}}, inside.Outline(tree), findings{})
 		w := &witness{t: t, nodes: p.nodes, dead: map[*node]string{}}
 		for i := range p.nodes {
 			for k, child := range p.nodes[i].children {

@@ -19,6 +19,7 @@ import (
 // A checker is what the units of one check share.
 type checker struct {
 	*neighbourhood
+	setup          *stock.Setup
 	given          *project.Project // the models for which the user vouches that they have every type; nil if there are none
 	isProgramKnown bool             // those are all exact
 
@@ -38,35 +39,16 @@ type unit struct {
 	guesses map[typeUse]guess
 }
 
-// Options are what a check is told besides the project file, which they beat.
-type Options struct {
-	Models  []string // files that describe all the program's node types
-	Target  spec.Target
-	Unsaved map[string][]byte // see [project.Disk]
-}
-
-// Check checks every tree in files and folders.
-func Check(paths []string, o Options) []Finding {
-	found, modelFiles, target, disk := findings{}, o.Models, o.Target, project.Disk{Unsaved: o.Unsaved}
-	files, err := project.List(paths, disk)
-	found.addErrors(Error, source.Split(err))
-	c := &checker{places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{}}
-	known := stock.For(target)
-	if len(modelFiles) > 0 {
-		c.given, err = project.Load(modelFiles, project.Options{Catalog: known, Disk: disk})
-		if known = c.given.Catalog; err == nil && len(c.given.Models) == 0 {
-			err = source.Errorf(source.Place(modelFiles[0], 0, 0), "it describes no node: a model file needs a <TreeNodesModel> with entries")
-		}
-		if err != nil {
-			found.addErrors(Error, source.Split(err))
-			return found.sorted()
-		}
+func newChecker(setup *stock.Setup, found findings) *checker {
+	c := &checker{
+		neighbourhood: newNeighbourhood(setup.Options), setup: setup, given: setup.Models,
+		places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{},
+	}
+	if c.given != nil {
 		found.addErrors(Warning, c.given.Warnings)
 		c.isProgramKnown = !slices.ContainsFunc(slices.Collect(maps.Values(c.given.Models)), func(t *def.Type) bool { return !t.Exact && t.Category != spec.SubTree })
 	}
-	c.neighbourhood = newNeighbourhood(known, disk)
-	c.checkFiles(files, found)
-	return found.sorted()
+	return c
 }
 
 // A plan says how to load a unit again.
@@ -151,9 +133,7 @@ func (c *checker) newUnit(files []string) *unit {
 			joined.Err = nil
 		}
 	}
-	if c.given != nil {
-		maps.Copy(u.Enums, c.given.Enums)
-	}
+	maps.Copy(u.Enums, c.setup.Enums)
 	u.bound = u.Catalog.Bind(callable{u.Trees, u})
 	return u
 }

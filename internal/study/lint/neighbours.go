@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/load/project"
-	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
@@ -37,9 +36,10 @@ type definer struct {
 	unread error // why the definition could not be read, if it could not
 }
 
-func newNeighbourhood(known *catalog.Catalog, disk project.Disk) *neighbourhood {
+func newNeighbourhood(o project.Options) *neighbourhood {
+	o.Cache = new(project.Cache)
 	return &neighbourhood{
-		options:  project.Options{Catalog: known, Disk: disk, Cache: new(project.Cache)},
+		options:  o,
 		definers: map[treeIn]definer{}, modelFiles: map[folder][]string{},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
@@ -25,6 +26,9 @@ var neverWritten = &rule{
 				p.report(n, a.pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s=\"{%[3]s}\" to the <SubTree>",
 					a.key, p.callee(entry), entry.Key)
 			case !a.reads || p.entries.written[entry]:
+			case p.isEnum(a):
+			case entry.Scope == 0 && p.setup.Settings.Entries != nil:
+				p.add(n, Warning, source.Errorf(a.pos, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry)))
 			case entry.Scope == 0:
 				p.report(n, a.pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))
 			default:

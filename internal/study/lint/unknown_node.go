@@ -3,8 +3,10 @@ package lint
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -18,7 +20,7 @@ var unknownNode = &rule{
 		if p.lacksType(n) {
 			p.report(n, n.Pos, Warning, "the program's model has no node type %q, so the program will refuse the tree; give the type to its loader and to WriteModels", n.Type)
 		}
-		if n.Impl.IsDescribed() {
+		if n.Impl.IsDescribed() || slices.ContainsFunc(p.setup.Settings.StandIns, func(s project.StandIn) bool { return s.Type == n.Type }) {
 			return
 		}
 		if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
