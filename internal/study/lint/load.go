@@ -28,6 +28,7 @@ type checker struct {
 
 	places          map[source.Pos]string
 	called, checked map[string]bool // trees, by place
+	needs           map[string]bool // see Needs; nil in a check
 }
 
 // A unit is one file, with what it includes and the files that define the trees which it calls.

@@ -34,6 +34,10 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 
 func (p *pass) run() {
 	for i := range p.nodes {
+		if p.needs != nil {
+			p.noteNeeds(&p.nodes[i])
+			continue
+		}
 		p.found.checkComments(p.nodes[i].Node)
 		for _, p.rule = range rules {
 			p.rule.check(p, &p.nodes[i])
