@@ -41,7 +41,7 @@ func (c *compiler) bindPorts(n *node, d outline.Node, bound reflect.Value) bool 
 		}
 	}
 	for _, offset := range t.catchAll {
-		*(*Ports)(unsafe.Add(bound.UnsafePointer(), offset)) = Ports{n.ports[len(t.Ports):]}
+		*(*Ports)(unsafe.Add(bound.UnsafePointer(), offset)) = Ports{all: n.ports[len(t.Ports):]}
 	}
 	return b.ok
 }

@@ -96,7 +96,7 @@ func (internals) Trigger(context any) bool {
 
 func (internals) Ports(context any) any {
 	c := context.(*Context)
-	return Ports{c.program.nodes[c.node].ports}
+	return Ports{all: c.program.nodes[c.node].ports, readOnly: true}
 }
 
 func (internals) Write(context any, key string, v any) {

@@ -99,7 +99,10 @@ func (p InOut[T]) Set(c *Context, v T) { Out[T](p).Set(c, v) }
 
 // Ports is a field, with no tag, that takes every attribute for which its struct has no other port.
 // It is for nodes whose ports are known only when a tree is loaded.
-type Ports struct{ all []*binding }
+type Ports struct {
+	all      []*binding
+	readOnly bool // they are a gate's, which its trigger only reads
+}
 
 // Names lists the ports that the tree gave, in its order.
 func (p Ports) Names() []string {
@@ -121,12 +124,8 @@ func (p Ports) Lookup(c *Context, name string) (any, bool) {
 // Set writes v to a port's entry. It returns false if the tree gave that port no entry.
 func (p Ports) Set(c *Context, name string, v any) bool {
 	b := p.find(name)
-	if b == nil || b.slot == nil {
+	if b == nil || b.slot == nil || p.readOnly {
 		return false
-	}
-	if b.typ != value.AnyType {
-		untyped := *b
-		untyped.typ, b = value.AnyType, &untyped
 	}
 	Out[any]{b}.Set(c, v)
 	return true

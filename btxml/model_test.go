@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -17,6 +18,8 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/btxml"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/study/lint"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -164,5 +167,22 @@ func TestCheckReportsWhatLoadRefuses(t *testing.T) {
 	})
 	if loaded < refused/10 || refused < loaded/10 {
 		t.Errorf("%d trees loaded and %d were refused, which is too one-sided to show much", loaded, refused)
+	}
+}
+
+func TestAModelCarriesTheScriptsThatAreSetOnAType(t *testing.T) {
+	var text bytes.Buffer
+	beep := bt.InstantFunc("Beep", func(*bt.Context) bt.Status { return bt.Success }).With("_onSuccess", "beeps := 1")
+	if err := btxml.WriteModels(&text, beep); err != nil {
+		t.Fatal(err)
+	}
+	text.Truncate(text.Len() - len("</root>\n"))
+	text.WriteString("<BehaviorTree><Beep/></BehaviorTree></root>")
+	p, err := project.Load([]string{"t.xml"}, project.Options{Catalog: stock.Catalog, FS: fstest.MapFS{"t.xml": {Data: text.Bytes()}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if script := p.Catalog.Bind(p.Trees).Tree("").Root.Attr("_onSuccess"); script == nil || script.Text != "beeps := 1" {
+		t.Errorf("the node has %v, from\n%s", script, &text)
 	}
 }

@@ -48,7 +48,7 @@ func Write(w io.Writer, root bt.Node, opts ...bt.CompileOption) error {
 
 // WriteModels writes a file that holds only the <TreeNodesModel> of node types. With it, Groot2
 // can edit trees for the program, and "bt check --model" finds what [Load] would refuse.
-// What is set on a type with [bt.Node.With] shows as a default.
+// What is set on a type with [bt.Node.With] shows as a default, or as a script.
 //
 // A program that has enums uses [Loader.WriteModels].
 func WriteModels(w io.Writer, types ...bt.Node) error { return Loader{Types: types}.WriteModels(w) }
@@ -66,6 +66,9 @@ func (l Loader) WriteModels(w io.Writer) error {
 		for _, preset := range n.Attrs {
 			if port := model.Port(preset.Name); port != nil {
 				port.Default, port.HasDefault, port.Required = out.spell(n, preset), true, false
+			} else if preset.AffectsTicks() {
+				preset.Text = out.spell(n, preset)
+				model.Presets = append(model.Presets, preset)
 			}
 		}
 		out.types[id] = &model

@@ -8,7 +8,7 @@ import (
 
 // A Trigger measures for a gate what Nav2 would ask the robot, such as whether it has moved far enough.
 //
-// It is called once in every tick of the gate, with the gate's ports. Before the gate's first tick c.Status()
+// It is called once in every tick of the gate, with the gate's ports, which it cannot set. Before the gate's first tick c.Status()
 // is IDLE, and after a tick in which the child succeeded it is IDLE or SUCCESS: those are the moments to measure
 // from. Keep what you measure in c.Agent(). A nil Trigger gives the value that "bt run" assumes.
 type Trigger func(c *bt.Context, ports bt.Ports) bool

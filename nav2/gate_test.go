@@ -141,3 +141,26 @@ func ExampleTrigger() {
 	// planning at 2
 	// planning at 4
 }
+
+// A proof leaves a trigger's code out, so it must not be able to change the tree's entries.
+func TestATriggerReadsItsPortsAndCannotSetThem(t *testing.T) {
+	var read any
+	gate := nav2.DistanceController(func(c *bt.Context, ports bt.Ports) bool {
+		if read, _ = ports.Lookup(c, "distance"); ports.Set(c, "distance", 9) {
+			t.Error("it has set a port")
+		}
+		return true
+	})
+	tree, err := bt.Compile(gate.With("distance", "{far}").Children(bt.AlwaysSuccess()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	in := tree.New()
+	in.Set("far", 2.5)
+	if _, err := in.Tick(); err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := in.Get("far"); read != 2.5 || after != 2.5 {
+		t.Errorf("it read %v and left %v", read, after)
+	}
+}

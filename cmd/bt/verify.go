@@ -145,6 +145,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 		}
 		results = append(results, result)
 	}
+	printNotes(cmd, "notice", results[0].Notices)
 	unwritten := f.writeCounterexample(cmd, results, paths) // first, since a reader such as head may end the program
 	show := printResults
 	if f.format == "json" {

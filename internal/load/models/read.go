@@ -100,6 +100,11 @@ func (r *reader) model(e *xmldoc.Element) *def.Type {
 	if r.exact {
 		t.Children = r.children(e.Attr(childrenAttr), t.Category)
 		t.OtherPorts, _ = value.ParseBool(e.Get(otherPortsAttr))
+		for _, a := range e.Attrs {
+			if preset := (def.Attr{Name: a.Name, Text: a.Value, Pos: a.Pos}); preset.AffectsTicks() {
+				t.Presets = append(t.Presets, preset)
+			}
+		}
 	}
 	seen := map[string]bool{}
 	for _, port := range e.Children {

@@ -52,6 +52,9 @@ func typeElement(t *def.Type, portTypes []*value.Type) *xmldoc.Element {
 	if t.OtherPorts {
 		e.Add(otherPortsAttr, "true")
 	}
+	for _, preset := range t.Presets {
+		e.Add(preset.Name, preset.Text)
+	}
 	for _, port := range t.Ports {
 		e.Children = append(e.Children, portElement(port, portTypes))
 	}

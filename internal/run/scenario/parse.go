@@ -76,7 +76,7 @@ func (r *reader) triggers(n *yaml.Node) (triggers []Leaf) {
 	for _, p := range r.Pairs(n, "{DistanceController: [false, true]}") {
 		trigger := Leaf{Key: p.Key}
 		if len(yamldoc.Items(p.Value)) == 0 {
-			r.Want(p.Value, "true or false, or several in [brackets]")
+			r.Errorf(p.Value, "expected at least one value, such as true")
 		}
 		for _, item := range yamldoc.Items(p.Value) {
 			trigger.Results = append(trigger.Results, Truth(r.Boolean(item)))

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
@@ -51,6 +52,9 @@ type Simulation struct {
 	unknown  unknownParents
 	names    *names
 	notices  []*source.Error
+
+	targetNotices   []*source.Error
+	dependsOnTarget bool
 
 	entries    *inside.EntryIndex
 	entryHints source.Suggester
@@ -113,10 +117,12 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 		return nil, err
 	}
 
+	before := len(s.notices)
 	if target == spec.NoTarget {
 		s.noticeTarget(p.IsVersion3)
 	}
 	s.noticeEarlyReads(target)
+	s.targetNotices = slices.Clone(s.notices[before:])
 	s.plan(sc)
 	s.watchdog()
 	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })

@@ -55,7 +55,8 @@ func (s *Simulation) noticeTarget(isVersion3File bool) {
 	default:
 		example = spec.Jazzy.String()
 	}
-	s.noticef(first, "this run follows the newest release, but in %v the behaviour of %s differs. %sChoose your robot's with --target %s, or with target: %[4]s in the scenario",
+	s.dependsOnTarget = true
+	s.noticef(first, "this run follows the newest release, but in %v the behaviour of %s differs. %sChoose your robot's with --target %s, or with target: %[4]s in the scenario or in ticktree.yaml",
 		differing, plural.List(types), clue, example)
 }
 
@@ -99,3 +100,9 @@ func (s *Simulation) outputKey(a *def.Attr) (key string, ok bool) {
 	}
 	return a.Text, !a.IsBlank()
 }
+
+// TargetNotices returns those of the notices that are about the target, or its lack, and so bear on a proof too.
+func (s *Simulation) TargetNotices() []*source.Error { return s.targetNotices }
+
+// DependsOnTarget reports whether the run has no target, and a likely one would change some node.
+func (s *Simulation) DependsOnTarget() bool { return s.dependsOnTarget }

@@ -19,10 +19,13 @@ type Proof struct {
 
 // prove checks the scenario's properties.
 func (s *subject) prove() error {
-	for _, property := range s.scenario.Properties {
+	for i, property := range s.scenario.Properties {
 		result, err := verify.Check(context.Background(), s.project, s.scenario, &property, verify.Options{Types: s.types})
 		if err != nil {
 			return err
+		}
+		if i == 0 && !hasExpectations(s.scenario) { // or else the run has given them
+			s.Notices = append(s.Notices, result.Notices...)
 		}
 		message := source.Errorf(property.Test.Pos, "%s", result.Headline()).Error()
 		if result.Verdict == verify.Holds {

@@ -89,6 +89,9 @@ func (w *world) assumptions() []string {
 		}
 	}
 	lines = append(lines, fmt.Sprintf("A tick comes every %v, a finished root starts again, and nothing else halts the tree or writes entries", w.sim.Period()))
+	if w.sim.DependsOnTarget() {
+		lines = append(lines, "Nodes behave as in the newest releases, since no target was given")
+	}
 	if len(w.scenario.At) > 0 {
 		lines = append(lines, "The scenario's at belongs to a single run, and is left out")
 	}

@@ -38,18 +38,17 @@ type read struct {
 // A surveyor fills in a world's entries.
 type surveyor struct {
 	*world
-	index   map[outline.Entry]int
 	enums   value.Enums
 	dynamic int32 // a node that runs a script from an entry, or none
 }
 
 func (w *world) surveyEntries(m *monitor) *surveyor {
 	slots, _ := inside.Entries(w.instance)
-	s := &surveyor{world: w, index: map[outline.Entry]int{}, enums: inside.Enums(w.instance.Tree()), dynamic: none}
-	w.entries = make([]entry, len(slots))
+	s := &surveyor{world: w, enums: inside.Enums(w.instance.Tree()), dynamic: none}
+	w.entries, w.entryIndex = make([]entry, len(slots)), map[outline.Entry]int{}
 	for i, slot := range slots {
 		if w.entries[i].slot = slot; slot != nil {
-			s.index[outline.Entry{Scope: slot.Scope, Key: slot.Key}] = i
+			s.entryIndex[outline.Entry{Scope: slot.Scope, Key: slot.Key}] = i
 		}
 	}
 	for i := range w.nodes {
@@ -73,7 +72,7 @@ func (w *world) surveyEntries(m *monitor) *surveyor {
 
 // find returns none for an entry that only a pinned mock's script knows, which a state always holds whole.
 func (s *surveyor) find(scope int32, key string) int {
-	if i, ok := s.index[s.outline.Resolve(scope, key)]; ok {
+	if i, ok := s.entryIndex[s.outline.Resolve(scope, key)]; ok {
 		return i
 	}
 	return none

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -79,7 +81,24 @@ func (w *world) isSteady(node int32) bool {
 			return false
 		}
 	}
-	return !w.program.stateful[w.nodes[node].Type]
+	for _, byDefault := range w.defaultEntries(node) {
+		if i, isUsed := w.entryIndex[byDefault]; isUsed && w.entries[i].written {
+			return false
+		}
+	}
+	return !w.program.stateful[w.nodes[node].Type] && w.outline.Nodes[node].Impl.Keeps.Holds == spec.NoMemory
+}
+
+// defaultEntries lists those that only a model's defaults put on a mock's ports.
+func (w *world) defaultEntries(node int32) (entries []outline.Entry) {
+	n := w.outline.Nodes[node]
+	for _, port := range n.Impl.Ports {
+		key, isKey := (&def.Attr{Name: port.Name, Text: port.Default}).Key()
+		if a := n.Attr(port.Name); isKey && (a == nil || a.IsBlank()) {
+			entries = append(entries, w.outline.Resolve(n.Scope, key))
+		}
+	}
+	return entries
 }
 
 // identity is equal for leaves of one type whose ports have the same literals and entries, and that have the
@@ -95,6 +114,9 @@ func (w *world) identity(node int32) string {
 		} else if a.IsPort() {
 			ports = append(ports, fmt.Sprintf("%q=%q", a.Name, a.Spelled()))
 		}
+	}
+	for _, entry := range w.defaultEntries(node) {
+		ports = append(ports, fmt.Sprintf("@%d%q", entry.Scope, entry.Key))
 	}
 	slices.Sort(ports)
 	names := []string{n.Type, n.DisplayName()}

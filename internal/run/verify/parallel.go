@@ -138,6 +138,7 @@ func (r *round) isCut(w *walker) bool {
 // tryAgain goes through a batch in order, only to note what it holds.
 func (s *search) tryAgain(b batch) error {
 	w := s.main
+	w.hung = nil
 	s.polls = 0 // so that an interruption is seen at once
 	w.points, w.graph, w.tired = newTable(), nil, func(w *walker) bool {
 		if s.poll(); w.points.bytes()+w.bytes() > s.budget.MaxMemory {

@@ -18,6 +18,7 @@ type walker struct {
 	unsteady bool  // a run met another choice than the run before it did
 	checks   int   // of whether it is tired
 	key      []byte
+	hung     map[int32]bool // the loops that it has followed to their fault
 }
 
 // A branch is a choice on the path, with the options from option up to end still to be tried.
@@ -25,6 +26,7 @@ type branch struct {
 	option, end, options int32
 	node                 int32
 	at                   vertex
+	calls                int32 // of nodes, before it
 }
 
 // A detour is a path whose last branch is at its costly options.
@@ -47,7 +49,7 @@ func (w *walker) walk(from vertex, state []byte, visit func(outcome) bool) error
 		switch {
 		case err != nil:
 			return err
-		case w.unsteady || w.taken < len(w.path):
+		case w.unsteady || w.taken < len(w.path) && !goesRound(w.path):
 			return errUnsteady
 		case !w.dropped && !visit(out), w.tired(w), !w.backtrack() && !w.takeDetour():
 			return nil
@@ -56,13 +58,13 @@ func (w *walker) walk(from vertex, state []byte, visit func(outcome) bool) error
 }
 
 func (w *walker) pick(c choice) int {
-	if w.taken == len(w.path) {
+	if w.taken == len(w.path) && !goesRound(w.path) {
 		w.extend(c)
 	}
 	if w.dropped {
 		return 0
 	}
-	b := w.path[w.taken]
+	b := branchAt(w.path, w.taken)
 	if b.node != c.node || int(b.options) != c.options {
 		w.unsteady, w.dropped = true, true
 		return 0
@@ -78,13 +80,16 @@ func (w *walker) extend(c choice) {
 		w.key = w.appendPoint(w.key[:0], c)
 		number, isNew := w.points.add(w.key)
 		at, w.dropped = pointVertex(number), !isNew
-		w.graph.link(w.at, at)
+		if w.graph.link(w.at, at); !isNew && w.goRound(at) {
+			w.dropped = false
+			return
+		}
 	}
 	if w.dropped = w.dropped || w.tired(w); w.dropped {
 		return
 	}
 	cheap := int32(c.options - c.costly)
-	w.path = append(w.path, branch{0, cheap, int32(c.options), c.node, at})
+	w.path = append(w.path, branch{0, cheap, int32(c.options), c.node, at, int32(w.calls)})
 	if c.costly == 0 {
 		return
 	}
@@ -125,6 +130,6 @@ func (w *walker) takeDetour() bool {
 
 // bytes counts what the walker holds for one tick.
 func (w *walker) bytes() int64 {
-	const branchBytes, markBytes = 20, 72
+	const branchBytes, markBytes = 24, 72
 	return branchBytes*(w.held+int64(len(w.path))) + markBytes*int64(len(w.marks.all)) + int64(len(w.marks.moments))
 }

@@ -35,10 +35,11 @@ func (r *recorder) add(state []byte, path []branch) bool {
 	r.change = scenario.Change{When: scenario.Moment{Tick: sc.Ticks}}
 	t.recorder, t.marks.enabled = r, false
 	t.choose = func(c choice) int {
-		if t.dropped = t.taken == len(path) || int(path[t.taken].options) != c.options; t.dropped {
+		b := branchAt(path, t.taken)
+		if t.dropped = int(b.options) != c.options; t.dropped {
 			return 0
 		}
-		return int(path[t.taken].option)
+		return int(b.option)
 	}
 	_, err := t.run(0, state)
 	t.recorder = nil
@@ -51,7 +52,7 @@ func (r *recorder) add(state []byte, path []branch) bool {
 		named[a.key] = a.truth || a.fact != none && t.truths[a.fact] == isTrue
 	}
 	r.run.Facts = append(r.run.Facts, named)
-	return err == nil && !t.dropped && t.taken == len(path)
+	return err == nil && !t.dropped && (t.taken == len(path) || goesRound(path))
 }
 
 // goesByFact reports whether the scenario scripts a node tick by tick, and not call by call.

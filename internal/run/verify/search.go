@@ -50,7 +50,7 @@ type faultAt struct {
 
 func newSearch(ctx context.Context, t *ticker, o Options) *search {
 	s := &search{ctx: ctx, budget: o, states: newTable(), points: newTable(), faulted: map[int]bool{}}
-	s.result = &Result{Property: t.property, Assumptions: t.assumptions(), Gaps: t.gaps, Loops: len(t.loops) > 0, Nodes: t.nodes}
+	s.result = &Result{Property: t.property, Assumptions: t.assumptions(), Notices: t.sim.TargetNotices(), Gaps: t.gaps, Loops: len(t.loops) > 0, Nodes: t.nodes}
 	s.main = &walker{ticker: t}
 	if t.property == nil {
 		s.graph = &graph{}

@@ -21,6 +21,7 @@ import (
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
@@ -71,6 +72,7 @@ type Result struct {
 	Gaps        []string // what it could not cover, however long it went on
 	Loops       bool     // the root is written to loop for ever
 	Assumptions []string
+	Notices     []*source.Error
 	Nodes       []record.Node
 
 	Run        *Run    // that violates the property, or reaches what should be reachable
@@ -109,6 +111,9 @@ func Check(ctx context.Context, p *project.Project, sc *scenario.Scenario, prope
 		t, err := task.newTicker()
 		if err != nil {
 			return nil, err
+		}
+		if t.hasHangs { // two workers could each see half of a round
+			o.Workers = 1
 		}
 		result, err := newSearch(ctx, t, o).run()
 		if outside, ok := errors.AsType[*outsider](err); !ok || !task.program.setAside(outside) {

@@ -29,14 +29,17 @@ type world struct {
 	engine   hook.Explorer
 	rules    []*spec.Spec // by node
 
-	pinned  []pinned
-	facts   []fact
-	factOf  []int32    // by node; none if it reads no fact
-	results []spec.Set // by node: what it may return if it is free
-	outputs [][]output // by node: what it may write that matters
-	async   []int32    // the nodes that may write between ticks
-	loops   []int32    // in which the root is meant to stay
-	entries []entry
+	pinned     []pinned
+	facts      []fact
+	factOf     []int32    // by node; none if it reads no fact
+	results    []spec.Set // by node: what it may return if it is free
+	outputs    [][]output // by node: what it may write that matters
+	async      []int32    // the nodes that may write between ticks
+	loops      []int32    // in which the root is meant to stay
+	entries    []entry
+	entryIndex map[outline.Entry]int
+
+	hasHangs bool // some loop may go round for ever within a tick
 
 	declared []string // the types that a property makes one fact
 	gaps     []string // why the outputs do not cover every value
@@ -77,6 +80,7 @@ func newWorld(task *task, t *ticker) (*world, error) {
 	w.rules = make([]*spec.Spec, len(w.nodes))
 	for i, n := range w.nodes {
 		w.rules[i] = n.Rules()
+		w.hasHangs = w.hasHangs || w.mayHang(int32(i))
 		if w.isPinned(int32(i)) {
 			pin := pinned{uid: n.UID, results: w.sim.Results(n.UID)}
 			for _, r := range pin.results {

@@ -51,6 +51,8 @@ func (b *Binder) bind(written *def.Node) *def.Node {
 		n.Impl, n.StandIn = standIn, true
 	} else if prototype := b.catalog.program[n.Type]; prototype != nil {
 		n.Attrs = withPresets(n.Attrs, prototype.Attrs)
+	} else if len(n.Impl.Presets) > 0 {
+		n.Attrs = withPresets(n.Attrs, n.Impl.Presets)
 	}
 	n.Retarget(b.catalog.target)
 	n.Children = make([]*def.Node, len(written.Children))

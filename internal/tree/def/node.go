@@ -139,6 +139,9 @@ func (a *Attr) IsScript() bool {
 	return slices.Contains(Guards, a.Name) || slices.Contains(PostScripts, a.Name)
 }
 
+// AffectsTicks reports whether a is a script or _haltFirst, which any node may have.
+func (a *Attr) AffectsTicks() bool { return a.IsScript() || a.Name == HaltFirst }
+
 // IsBlank reports whether a is empty, as editors write a port that was not filled in.
 func (a *Attr) IsBlank() bool { return a.Go.Kind() == value.Unset && strings.TrimSpace(a.Text) == "" }
 

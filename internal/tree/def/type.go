@@ -16,6 +16,8 @@ type Type struct {
 
 	Variants []*Type // all that releases have under its ID, itself among them; nil if it is the only one
 
+	Presets []Attr // the scripts and flags that a program has set on all nodes of the type, if it is an exact model
+
 	StatesOrigin bool // it is a model that says whose type it describes
 	Exact        bool // it is a model that a Go program wrote, and so says all that its compiler checks
 }

@@ -95,7 +95,7 @@ func TestOnlyTargetsWithNav2HaveLeaves(t *testing.T) {
 			t.Errorf("%q has %d leaves", target, len(leaves))
 		}
 		for id, leaf := range leaves {
-			bare := &def.Type{Spec: spec.Spec{ID: id, Category: leaf.Category, Origin: spec.Nav2, Ports: leaf.Ports}}
+			bare := &def.Type{Spec: spec.Spec{ID: id, Category: leaf.Category, Origin: spec.Nav2, Ports: leaf.Ports, Keeps: leaf.Keeps}}
 			if !leaf.Category.IsLeaf() || !reflect.DeepEqual(leaf, bare) {
 				t.Errorf("%s in %v is not the plain model of a leaf: %+v", id, target, leaf)
 			}

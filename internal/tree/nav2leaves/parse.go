@@ -13,12 +13,13 @@ import (
 )
 
 var (
-	headLine = regexp.MustCompile(`^(Action|Condition|WaitingCondition|Group) (\S+)(?: with (\S+))?$`)
+	headLine = regexp.MustCompile(`^(Action|Condition|WaitingCondition|ResettingCondition|Group) (\S+)(?: with (\S+))?$`)
 	portLine = regexp.MustCompile(`^\t(in|out) (\w+) ([^=]+?)(?: = (\S+))?$`)
 
 	categories = map[string]spec.Category{
-		"Action":    spec.Action,
-		"Condition": spec.Condition,
+		"Action":             spec.Action,
+		"Condition":          spec.Condition,
+		"ResettingCondition": spec.Condition,
 		// Proofs and checks take a Condition never to be RUNNING.
 		"WaitingCondition": spec.Action,
 	}
@@ -70,6 +71,9 @@ func (p *parser) line(text string) error {
 
 func (p *parser) head(kind, id, group string, exists bool) error {
 	p.current = &def.Type{Spec: spec.Spec{ID: id, Category: categories[kind], Origin: spec.Nav2}}
+	if kind == "ResettingCondition" {
+		p.current.Keeps = spec.Memory{Holds: spec.Baseline, Kept: true}
+	}
 	if group != "" {
 		if p.groups[group] == nil {
 			return fmt.Errorf("there is no group %s above", group)

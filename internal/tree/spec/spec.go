@@ -149,6 +149,7 @@ const (
 	Flag        Content = "flag"
 	WriteCount  Content = "write_count"  // of the entry that it watches
 	TimedResult Content = "timed_result" // a result that it stands by, and until when
+	Baseline    Content = "baseline"     // from which a condition measures
 )
 
 // A Trigger is what a gate would measure on the robot. A scenario scripts it, and a proof leaves it free.
