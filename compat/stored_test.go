@@ -122,3 +122,14 @@ func TestTheSavedInstanceGoesOn(t *testing.T) {
 		t.Errorf("Move was halted after %d ticks, and after %d when restored; want 6", moved, movedAfterRestore)
 	}
 }
+
+// testdata/project-1 has every key of the first project file, and a scenario with a target and triggers.
+func TestTheStoredProjectIsRead(t *testing.T) {
+	command := buildCommand(t)
+	if out := output(t, command, "test", "testdata/project-1"); !strings.HasSuffix(out, "\n1 passed, 0 failed\n") {
+		t.Error(out)
+	}
+	if out := output(t, command, "check", "testdata/project-1", "--format", "json"); strings.Contains(out, `"error"`) {
+		t.Error(out)
+	}
+}
