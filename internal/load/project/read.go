@@ -66,7 +66,7 @@ func (r *reader) readAll(paths []string) {
 				f.top = true
 			}
 		case r.folder(name) == 0:
-			r.failAt(name, errors.New("the folder has no tree files: none ends in .xml or .btproj and has a <root>"))
+			r.failAt(name, errors.New("the folder has no tree files: none ends in .xml or .btproj and has a <root> with trees, includes or models"))
 		}
 	}
 }
@@ -116,31 +116,13 @@ func (r *reader) folder(folder string) (found int) {
 			if info, err := r.store.stat(name); err != nil {
 				r.failAt(name, err)
 				found++
-			} else if info.Mode().IsRegular() && !r.isOtherXML(name) {
+			} else if info.Mode().IsRegular() && kindOfFile(r.store, name) != otherXML {
 				r.given(name, info)
 				found++
 			}
 		}
 	}
 	return found
-}
-
-// isOtherXML reports whether a file is plainly no tree file, as a package.xml is not.
-func (r *reader) isOtherXML(name string) bool {
-	top := topName(r.store, name)
-	return top != "" && top != upgrade.RootTag
-}
-
-// IsTreeFile reports whether a file begins as a tree file does.
-func IsTreeFile(name string) bool { return topName(Disk{}, name) == upgrade.RootTag }
-
-func topName(from store, name string) string {
-	in, err := from.open(name)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = in.Close() }()
-	return xmldoc.TopName(in)
 }
 
 func (r *reader) file(name string, info fs.FileInfo) *file {
@@ -178,12 +160,12 @@ func (r *reader) file(name string, info fs.FileInfo) *file {
 }
 
 func (r *reader) include(from *file, e *xmldoc.Element) error {
-	target := strings.TrimSpace(e.Get("path"))
+	target := strings.TrimSpace(e.Get(upgrade.PathAttr))
 	if target == "" {
 		return errors.New(`<include> needs a path, as in <include path="more.xml"/>`)
 	}
 	// Editors on Windows write backslashes.
-	name, err := r.store.locate(from.name, strings.ReplaceAll(target, `\`, "/"), strings.TrimSpace(e.Get("ros_pkg")))
+	name, err := r.store.locate(from.name, strings.ReplaceAll(target, `\`, "/"), strings.TrimSpace(e.Get(upgrade.PackageAttr)))
 	if err != nil {
 		return fmt.Errorf("cannot include %q: %w", target, err)
 	}

@@ -19,6 +19,9 @@ const (
 	MainAttr   = "main_tree_to_execute"
 	IDAttr     = "ID"
 	NameAttr   = "name"
+
+	PathAttr    = "path" // of an include
+	PackageAttr = "ros_pkg"
 )
 
 const (

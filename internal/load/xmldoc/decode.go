@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -65,14 +66,29 @@ func checkText(file *source.File, wide bool) error {
 	return nil
 }
 
-// TopName returns the name of the first element, or "" if there is none near the start of r.
-func TopName(r io.Reader) string {
+// Skim lists the start tags near the beginning of r, each with how many elements enclose it. It minds no mistake.
+// An Element has only its name and attributes.
+func Skim(r io.Reader) iter.Seq2[int, *Element] {
 	const near = 1 << 20
-	text, _, _ := decode(io.LimitReader(r, near), 0)
-	for s := newScanner(&source.File{Text: string(text)}); ; {
-		switch t := s.next(); t.kind {
-		case openTag, voidTag, unclosedTag, endOfFile:
-			return t.text
+	return func(yield func(int, *Element) bool) {
+		text, _, _ := decode(io.LimitReader(r, near), 0)
+		s, depth := newScanner(&source.File{Text: string(text)}), 0
+		for t := s.next(); t.kind != endOfFile; t = s.next() {
+			switch t.kind {
+			case endTag:
+				depth--
+			case openTag, voidTag, unclosedTag:
+				e := &Element{Name: t.text}
+				for _, a := range s.attrs {
+					e.Add(a.name, unescape(a.value))
+				}
+				if !yield(depth, e) {
+					return
+				}
+				if t.kind == openTag {
+					depth++
+				}
+			}
 		}
 	}
 }

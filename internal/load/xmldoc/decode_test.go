@@ -1,6 +1,7 @@
 package xmldoc_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -40,7 +41,11 @@ func TestEveryWayOfSavingGivesTheSameDocument(t *testing.T) {
 		if got, code := string(doc.Bytes()), doc.Root.Children[0].Attr("code"); got != clean || code.Pos.String() != "t.xml:4:15" {
 			t.Errorf("%s: got %q, with code at %v", name, got, code.Pos)
 		}
-		if top := xmldoc.TopName(strings.NewReader(text)); top != "root" {
+		var top string
+		for _, e := range xmldoc.Skim(strings.NewReader(text)) {
+			top = cmp.Or(top, e.Name)
+		}
+		if top != "root" {
 			t.Errorf("%s: the top element is %q", name, top)
 		}
 	}
