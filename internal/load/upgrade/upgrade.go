@@ -3,6 +3,7 @@
 package upgrade
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -16,6 +17,8 @@ const (
 	sequenceStar    = "SequenceStar"
 	parallel        = "Parallel"
 	oldestThreshold = "threshold"
+	failureCount    = "failure_count"
+	allChildren     = "-1"
 )
 
 var (
@@ -27,7 +30,7 @@ var (
 	renamedParallelPorts = [][2]string{
 		{"success_threshold", "success_count"},
 		{oldestThreshold, "success_count"},
-		{"failure_threshold", "failure_count"},
+		{"failure_threshold", failureCount},
 	}
 )
 
@@ -110,10 +113,21 @@ func renameType(e *xmldoc.Element, id string) {
 	case renamed:
 		e.Name = current
 	case id == parallel:
+		if hasOldestThreshold(e) {
+			e.Add(failureCount, allChildren)
+		}
 		for _, names := range renamedParallelPorts {
 			renameAttr(e, names[0], names[1])
 		}
 	}
+}
+
+// hasOldestThreshold reports whether a Parallel is from before it counted failures. It then failed
+// only when success was out of reach, whereas today's default is to fail with the first child that does.
+func hasOldestThreshold(e *xmldoc.Element) bool {
+	return e.Attr(oldestThreshold) != nil && !slices.ContainsFunc(renamedParallelPorts, func(names [2]string) bool {
+		return names[0] != oldestThreshold && (e.Attr(names[0]) != nil || e.Attr(names[1]) != nil)
+	})
 }
 
 // renameAttr leaves an old name that stands beside the new one, for the compiler to report.

@@ -38,6 +38,8 @@ func TestUpgrade(t *testing.T) {
 		{"3", `<Control ID="SequenceStar"><A/></Control>`, `<Control ID="SequenceWithMemory"><A/></Control>`, ""},
 		{"3", `<FallbackStar><A/></FallbackStar>`, "", ""},
 		{"3", `<Parallel threshold="1" failure_threshold="2"/>`, `<Parallel success_count="1" failure_count="2"/>`, ""},
+		{"3", `<Parallel threshold="2"/>`, `<Parallel success_count="2" failure_count="-1"/>`, ""},
+		{"3", `<Parallel success_threshold="2"/>`, `<Parallel success_count="2"/>`, ""},
 		{"3", `<Parallel threshold="1" success_count="2"/>`, "", ""},
 		{"3", `<A goal="${home}" price="$5"/>`, `<A goal="{home}" price="$5"/>`, ""},
 		{"3", `<SubTree ID="Dock" at="home"/>`, `<SubTree ID="Dock" at="{home}"/>`, ""},
