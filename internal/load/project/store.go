@@ -45,17 +45,11 @@ func (d Disk) locate(from, target, rosPackage string) (string, error) {
 	case d.Packages[rosPackage] != "":
 		return relativeTo(d.Packages[rosPackage], target), nil
 	}
-	prefixes := filepath.SplitList(os.Getenv("AMENT_PREFIX_PATH"))
-	if len(prefixes) == 0 {
-		return "", fmt.Errorf("the ROS package %q cannot be found, as AMENT_PREFIX_PATH is not set; source the workspace's setup file", rosPackage)
+	folder, err := findPackage(rosPackage, from)
+	if err != nil {
+		return "", err
 	}
-	for _, prefix := range prefixes {
-		share := filepath.Join(prefix, "share", rosPackage)
-		if info, err := os.Stat(share); prefix != "" && err == nil && info.IsDir() {
-			return relativeTo(share, target), nil
-		}
-	}
-	return "", fmt.Errorf("no prefix in AMENT_PREFIX_PATH has the ROS package %q", rosPackage)
+	return relativeTo(folder, target), nil
 }
 
 // relativeTo takes .. as the operating system does: from a link to a folder, it leads to that folder's parent.
