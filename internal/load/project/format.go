@@ -30,6 +30,7 @@ func Format(paths []string, o Options) ([]Formatted, error) {
 		notices[f] = &source.List{}
 		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
 		isTree := func(id string) bool { return alone.IsTree(id) && together.IsTree(id) }
+		notices[f].Add(f.Warnings)
 		warnOfRootAttrs(f.Root, notices[f])
 		upgrade.NoteImplicitCalls(f.Root, isTree, notices[f])
 		// The program may have a type of the same ID. Only an old file must be rewritten to keep a call's keys.

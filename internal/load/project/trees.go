@@ -57,6 +57,7 @@ func (b *builder) addFile(f *file, p *part) {
 			}
 		}
 	}
+	b.warnings.Add(f.Warnings)
 	b.warnings.Add(p.warnings.Err())
 	if len(p.trees) > 0 {
 		b.IsVersion3 = p.isVersion3 && (b.IsVersion3 || len(b.Trees) == 0)

@@ -18,7 +18,11 @@ type Document struct {
 	Declared bool // it has an <?xml …?> declaration
 	Root     *Element
 	After    []Note
-	Guessed  bool // mistakes leave its structure in doubt, so it must not be run, checked or printed
+	Guessed  bool  // mistakes leave its structure in doubt, so it must not be run, checked or printed
+	Warnings error // what is ignored, or is not, against the look of it
+
+	IsUTF16         bool
+	LateInstruction source.Pos // the first <?…?> that is not at the start of the file, if there is one
 }
 
 // An Element is a tag and what it encloses.
@@ -46,6 +50,7 @@ type Note struct {
 	Kind     NoteKind
 	Trailing bool // it ends the line of the previous tag
 	Gap      bool // a blank line comes before it
+	warned   bool // it is a Text that one of the Document's Warnings explains
 	Text     string
 	Pos      source.Pos // of a Text
 }
@@ -57,7 +62,7 @@ type NoteKind uint8
 const (
 	Comment   NoteKind = iota // what is between <!-- and -->
 	Text                      // decoded and trimmed
-	Directive                 // a whole DOCTYPE or processing instruction
+	Directive                 // a whole DOCTYPE or processing instruction, or all that is ignored after the top element
 )
 
 // Clone returns a copy whose names, attributes and children can be changed. It shares its notes.
@@ -129,7 +134,7 @@ func (e *Element) Text() (text string, pos source.Pos) {
 	var parts []string
 	collect := func(notes []Note) {
 		for _, note := range notes {
-			if note.Kind == Text {
+			if note.Kind == Text && !note.warned {
 				parts, pos = append(parts, note.Text), cmp.Or(pos, note.Pos)
 			}
 		}

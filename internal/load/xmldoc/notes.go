@@ -11,6 +11,7 @@ type between struct {
 	notes   []Note
 	pieces  []string   // of text and CDATA since the last note
 	textAt  source.Pos // of the first piece that is not blank
+	warned  bool       // a warning has explained the pieces
 	tagLine bool       // still on the previous tag's line
 	gap     bool       // a blank line was just passed
 }
@@ -34,8 +35,8 @@ func (b *between) endText() {
 	rest := strings.TrimLeft(all, space)
 	b.skip(all[:len(all)-len(rest)])
 	if text := strings.TrimRight(rest, space); text != "" {
-		b.notes = append(b.notes, Note{Kind: Text, Text: text, Gap: b.gap, Pos: b.textAt})
-		b.tagLine, b.textAt = false, source.Pos{}
+		b.notes = append(b.notes, Note{Kind: Text, Text: text, Gap: b.gap, Pos: b.textAt, warned: b.warned})
+		b.tagLine, b.textAt, b.warned = false, source.Pos{}, false
 		b.skip(rest[len(text):])
 	}
 }

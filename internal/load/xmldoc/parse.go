@@ -46,7 +46,7 @@ func Recover(name string, r io.Reader, size int64, budget *Budget) (*Document, e
 	if err := budget.checkElements(file); err != nil {
 		return nil, err
 	}
-	p := parser{scanner: newScanner(file), budget: budget, doc: &Document{}}
+	p := parser{scanner: newScanner(file), budget: budget, doc: &Document{IsUTF16: wide}}
 	if err := p.document(); err != nil || p.doc.Root == nil {
 		p.errors.Add(err)
 		return nil, p.errors.Err()
@@ -54,6 +54,7 @@ func Recover(name string, r io.Reader, size int64, budget *Budget) (*Document, e
 	if !p.doc.Guessed {
 		file.Rename = renamer{file, p.endTags}.rename
 	}
+	p.doc.Warnings = p.warnings.Err()
 	return p.doc, p.errors.Err()
 }
 
@@ -67,11 +68,20 @@ type parser struct {
 	endTags []tagPair
 	between
 	doubts
+
+	warnings    source.List
+	ignoredFrom int  // where what follows the top element begins, or 0
+	hasContent  bool // there has been more than space and <?…?>
+	nested      nestedComment
 }
 
 // document returns only an error that parsing cannot go on after.
 func (p *parser) document() error {
 	for t := p.next(); t.kind != endOfFile; t = p.next() {
+		p.noteLateInstruction(t)
+		if p.noteIgnored(t); p.ignoredFrom > 0 && len(p.open) == 0 && t.kind == endTag && !t.guessed {
+			break // BehaviorTree.CPP reads no further
+		}
 		var err error
 		switch t.kind {
 		case openTag, voidTag, unclosedTag:
@@ -97,7 +107,9 @@ func (p *parser) document() error {
 	if p.doc.Root == nil && p.errors.Err() == nil {
 		return p.errorf(0, 0, "the file is empty: it has no XML element")
 	}
-	p.doc.After, _ = p.takeNotes()
+	if p.ignoredFrom == 0 {
+		p.doc.After, _ = p.takeNotes()
+	}
 	p.doc.Guessed = p.doc.Guessed || p.errors.Full()
 	return nil
 }
@@ -109,12 +121,14 @@ func (p *parser) note(t token) {
 		if t.guessed {
 			p.excuses += min(strings.Count(t.text, "<"), mostExcuses)
 		} else if strings.Contains(t.text, "<!--") {
+			p.noteNestedComment(t)
 			p.suspect = &source.Related{Pos: p.file.At(t.start).Cover(len("<!--")), Message: "this comment holds another <!--, so it may lack its -->"}
 		}
+	case p.ignoredFrom > 0:
 	case t.kind == doctypeToken && p.doc.Root != nil:
 		p.doc.Guessed = true
 		p.errors.Add(p.errorf(t.start, t.start+len("<!DOCTYPE"), "a DOCTYPE belongs before the top element"))
-	case strings.EqualFold(before(t.text[1:], space+">"), "?xml") || strings.EqualFold(t.text, "<?xml?>"):
+	case isDeclaration(t):
 		p.doc.Declared = true
 	default:
 		p.addNote(Directive, t.text)
@@ -128,6 +142,9 @@ func (p *parser) characters(t token) error {
 		return p.strayText(t, t.end-len(rest), strings.TrimRight(rest, space))
 	case t.kind == textToken:
 		p.addText(unescape(t.text), p.file.At(t.start))
+		if rest != "" && p.warnOfLiveElements(t) {
+			p.warned = true
+		}
 		if text := strings.TrimRight(rest, space); strings.HasSuffix(text, ">") {
 			p.suspect = &source.Related{Pos: p.file.At(t.end - len(rest)).Cover(len(text)), Message: "this text may be a tag that lacks its <"}
 		}
@@ -136,28 +153,6 @@ func (p *parser) characters(t token) error {
 		if t.guessed {
 			p.excuses += min(strings.Count(t.text, "<"), mostExcuses)
 		}
-	}
-	return nil
-}
-
-// strayText reports text outside the top element. It returns the error if the file is no XML at all.
-func (p *parser) strayText(t token, at int, text string) error {
-	p.doc.Guessed = true
-	switch end := at + len(before(text, "\n")); {
-	case t.guessed:
-	case strings.HasPrefix(text, noBreak):
-		p.errors.Add(p.noBreakSpace(at))
-	case p.doc.Root != nil:
-		p.errors.Add(p.errorf(at, end, "the text %.20q is outside every XML element", text))
-	default:
-		e := p.errorf(at, end, "this is not a tree file: it begins with the text %.20q, where XML has an element", text)
-		if !strings.HasSuffix(strings.TrimRight(p.text, space), ">") {
-			return e
-		}
-		if strings.HasSuffix(text, ">") { // it may be the top element's start tag, less its <
-			p.excuses++
-		}
-		p.errors.Add(e)
 	}
 	return nil
 }
@@ -171,6 +166,7 @@ func (p *parser) element(t token) error {
 	case len(p.open) > 0:
 		parent := p.innermost()
 		parent.Children = append(parent.Children, e)
+	case p.ignoredFrom > 0:
 	case p.doc.Root != nil:
 		p.secondTop(e)
 	default:

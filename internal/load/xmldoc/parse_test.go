@@ -145,7 +145,11 @@ func TestOneSlipGivesOneError(t *testing.T) {
 		pattern := regexp.MustCompile(slip.pattern)
 		for _, at := range pattern.FindAllStringIndex(good, -1) {
 			text := good[:at[0]] + pattern.ReplaceAllString(good[at[0]:at[1]], slip.instead) + good[at[1]:]
-			if _, mistakes := recovered(text); len(mistakes) != 1 {
+			doc, mistakes := recovered(text)
+			if doc != nil {
+				mistakes = append(mistakes, source.Split(doc.Warnings)...)
+			}
+			if len(mistakes) != 1 {
 				t.Errorf("%s\ngives %q", text, mistakes)
 			}
 		}
