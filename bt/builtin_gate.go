@@ -82,8 +82,9 @@ func blackboardCheckType[T any](suffix string) *def.Type {
 	return builtin(spec.Spec{
 		ID: "BlackboardCheck" + suffix, Targets: spec.Untargeted | spec.Version3,
 		Flow: spec.Gate, Withholds: spec.Anytime,
-		Words: spec.Words{Alone: "found that {attr value_A} and {attr value_B} differ{values}"},
-		Doc:   "It ticks the child for as long as the two values are equal. It is for version 3 files.",
+		Words:    spec.Words{Alone: "found that {attr value_A} and {attr value_B} differ{values}"},
+		Doc:      "It ticks the child for as long as the two values are equal. It is for version 3 files.",
+		Portable: "put a _while guard on the child, or a ScriptCondition before it in a ReactiveSequence",
 	}, &blackboardCheck{typ: value.TypeOf(reflect.TypeFor[T]())})
 }
 

@@ -45,6 +45,8 @@ var hysteresisType = builtin(spec.Spec{
 	},
 	Doc: "It is a condition that starts false, turns true when the value reaches `on`, and turns false when it reaches `off`. " +
 		"Either may be the greater, but they must differ.",
+	Portable: "keep its state in an entry that starts false, with a ScriptCondition such as " +
+		"`high := value >= on || high && value > off`, or in version 3 write a condition of your own",
 }, &hysteresis{})
 
 type hysteresis struct {
@@ -87,6 +89,8 @@ var debounceType = builtin(spec.Spec{
 		Cure:    "raise the msec of this Debounce",
 	},
 	Doc: "It reports the child's first result at once, and a different one only after that has lasted so long.",
+	Portable: "to wait until a condition has lasted, put it and then a Delay in a ReactiveSequence, which is RUNNING meanwhile; " +
+		"or else write a decorator of your own",
 }, &debounce{})
 
 type debounce struct {
@@ -118,6 +122,8 @@ var holdType = builtin(spec.Spec{
 		Cure:    "raise the msec of this Hold",
 	},
 	Doc: "It reports a new result at once, the first included, and stands by it for that long.",
+	Portable: "to stand by a success, put the child and then a Delay in a Sequence, which is RUNNING meanwhile; " +
+		"or else write a decorator of your own",
 }, &hold{})
 
 type hold struct {
@@ -140,6 +146,8 @@ var cooldownType = builtin(spec.Spec{
 	ID: "Cooldown", Origin: spec.Ticktree, Flow: spec.Gate, Alone: spec.Fails, Withholds: spec.UnlessRunning, Keeps: timedResult,
 	Words: spec.Words{Alone: "was cooling down{ports msec}{after success}", Cure: "raise the msec of this Cooldown"},
 	Doc:   "After the child succeeds, it fails for that long without ticking the child.",
+	Portable: "if the tree can wait out the pause, put the child and then a Delay in a Sequence; " +
+		"or else write a decorator of your own",
 }, &cooldown{})
 
 type cooldown struct {

@@ -53,7 +53,7 @@ type File struct {
 func Read(root *xmldoc.Element, warnings *source.List) File {
 	file := File{Enums: value.Enums{}}
 	for section := range root.Named(upgrade.ModelsTag) {
-		exact, _ := value.ParseBool(section.Get(exactAttr))
+		exact := upgrade.IsTrue(section, exactAttr)
 		if a := section.Attr(enumsAttr); a != nil && !readEnums(a.Value, file.Enums) {
 			warnings.Addf(a.Pos, `%s is not a list such as "A=1 B=2", so some of it is ignored`, a.Name)
 		}
@@ -65,6 +65,16 @@ func Read(root *xmldoc.Element, warnings *source.List) File {
 		}
 	}
 	return file
+}
+
+// HasExact reports whether a file's <root> holds a model that a Go program wrote.
+func HasExact(root *xmldoc.Element) bool {
+	for section := range root.Named(upgrade.ModelsTag) {
+		if upgrade.IsTrue(section, exactAttr) {
+			return true
+		}
+	}
+	return false
 }
 
 func readEnums(text string, into value.Enums) (ok bool) {
@@ -116,15 +126,10 @@ func (r *reader) model(e *xmldoc.Element) *def.Type {
 	return t
 }
 
-// usualChildren is what a model means if it does not say.
-func usualChildren(category spec.Category) spec.Range {
-	return map[spec.Category]spec.Range{spec.Decorator: spec.Exactly(1), spec.Control: spec.AtLeast(1)}[category]
-}
-
 // children reads "2..3", or "2.." if there is no limit.
 func (r *reader) children(a *xmldoc.Attr, category spec.Category) spec.Range {
 	if a == nil {
-		return usualChildren(category)
+		return category.Children()
 	}
 	from, to, isRange := strings.Cut(a.Value, "..")
 	least, leastErr := strconv.Atoi(from)

@@ -46,7 +46,7 @@ func typeElement(t *def.Type, portTypes []*value.Type) *xmldoc.Element {
 	if t.Origin != spec.Program {
 		e.Add(OriginAttr, string(t.Origin))
 	}
-	if r := t.Children; r != usualChildren(t.Category) {
+	if r := t.Children; r != t.Category.Children() {
 		e.Add(childrenAttr, strings.TrimSuffix(fmt.Sprintf("%d..%d", r.Least, r.Most), strconv.Itoa(spec.Unlimited)))
 	}
 	if t.OtherPorts {

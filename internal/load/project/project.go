@@ -10,6 +10,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -34,6 +35,7 @@ type Project struct {
 	Warnings   []*source.Error
 	IsVersion3 bool // no file that holds a tree says that it is of version 4
 	Files      []string
+	Written    []Written        // only in a load with a Cache
 	StandIns   []StandIn        // those of the project file
 	Unread     map[string]error // the trees that seem to be in files that could not be read, with those files' mistakes
 
@@ -50,6 +52,13 @@ type StandIn struct {
 	Pos      source.Pos // of As
 }
 
+// A Written is a file as it was before its upgrade. Loads share it, so it must not be changed.
+type Written struct {
+	*xmldoc.Document
+	Name    string
+	Context upgrade.Context
+}
+
 // Load reads files, folders and Groot2 projects. It reports every mistake at once, as a
 // *source.List, and then the Project holds what could be read.
 func Load(paths []string, o Options) (*Project, error) {
@@ -61,6 +70,9 @@ func Load(paths []string, o Options) (*Project, error) {
 	context := contextOf(r.files, o)
 	for _, f := range r.files {
 		b.addFile(f, f.meaning(context))
+		if f.isCached {
+			b.Written = append(b.Written, Written{f.Document, f.name, context})
+		}
 	}
 	for _, f := range r.unread {
 		for _, id := range f.trees {

@@ -22,7 +22,7 @@ var blackboardChecks = []string{"BlackboardCheckInt", "BlackboardCheckDouble", "
 func Retire(root *xmldoc.Element, visible []*xmldoc.Element, notices *source.List) {
 	var sameWithAutoRemap map[string]bool
 	stillShared := false
-	for _, e := range nodes(root) {
+	for _, e := range Nodes(root) {
 		if id := TypeID(e); slices.Contains(blackboardChecks, id) {
 			notices.Addf(e.Pos, "%s is kept: version 4 has no such node; a _while guard comes nearest", id)
 		}
@@ -74,7 +74,7 @@ func withoutPrivateKeys(files []*xmldoc.Element) map[string]bool {
 	callers := map[string][]string{}
 	var doubtful []string
 	for _, root := range files {
-		for tree, e := range nodes(root) {
+		for tree, e := range Nodes(root) {
 			clean[tree] = true
 			if IsSubTree(e) {
 				callers[e.Get(IDAttr)] = append(callers[e.Get(IDAttr)], tree)
@@ -117,7 +117,7 @@ func mentionsPrivateKey(e *xmldoc.Element) bool {
 // Whether they call that tree depends on the program's types, which a formatter does not know.
 func NoteImplicitCalls(root *xmldoc.Element, isTree func(id string) bool, notices *source.List) {
 	old := IsOld(root)
-	for tree, e := range nodes(root) {
+	for tree, e := range Nodes(root) {
 		switch id := TypeID(e); {
 		case !callsByType(e, tree, isTree):
 		case old:
@@ -131,7 +131,7 @@ func NoteImplicitCalls(root *xmldoc.Element, isTree func(id string) bool, notice
 // NoteUnseenCalls gives notice of the nodes of an old file that call a tree only if another file
 // is loaded beside it, and whose bare values would then be literals where they had been keys.
 func NoteUnseenCalls(root *xmldoc.Element, isTreeElsewhere func(id string) bool, notices *source.List) {
-	for tree, e := range nodes(root) {
+	for tree, e := range Nodes(root) {
 		if callsByType(e, tree, isTreeElsewhere) && slices.ContainsFunc(e.Attrs, isBare) {
 			notices.Addf(e.Pos, `if this calls the tree %q of another file, make it a <SubTree> and put its keys in braces: in version 4 they are literals`, TypeID(e))
 		}

@@ -53,7 +53,7 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 
 	var calls []*xmldoc.Element // those whose bare values were keys in version 3
 	var modern *xmldoc.Attr     // the first feature that version 3 did not have
-	for tree, e := range nodes(root) {
+	for tree, e := range Nodes(root) {
 		if id := TypeID(e); !c.Own(id) {
 			renameType(e, id)
 			if callsByType(e, tree, c.IsTree) {
@@ -161,9 +161,12 @@ func renameCall(e *xmldoc.Element) {
 	}
 }
 
-func isShared(e *xmldoc.Element) bool {
-	shared, valid := value.ParseBool(e.Get(def.SharedBlackboard))
-	return shared && valid
+func isShared(e *xmldoc.Element) bool { return IsTrue(e, def.SharedBlackboard) }
+
+// IsTrue reports whether e has a flag, and that is on.
+func IsTrue(e *xmldoc.Element, flag string) bool {
+	on, valid := value.ParseBool(e.Get(flag))
+	return on && valid
 }
 
 func modernFeature(e *xmldoc.Element) *xmldoc.Attr {

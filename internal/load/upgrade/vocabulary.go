@@ -67,8 +67,8 @@ func Models(root *xmldoc.Element) iter.Seq[*xmldoc.Element] {
 	}
 }
 
-// nodes lists the nodes of a file, each with the ID of its tree.
-func nodes(root *xmldoc.Element) iter.Seq2[string, *xmldoc.Element] {
+// Nodes lists the nodes of a file, each with the ID of its tree.
+func Nodes(root *xmldoc.Element) iter.Seq2[string, *xmldoc.Element] {
 	return func(yield func(string, *xmldoc.Element) bool) {
 		for tree := range root.Named(TreeTag) {
 			id := tree.Get(IDAttr)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestATreePastALimitIsNotCheckedInParts(t *testing.T) {
-	xml := `<root BTCPP_format="4">`
+	xml := `<root BTCPP_format="4" main_tree_to_execute="T0">`
 	for i := range 70 {
 		xml += fmt.Sprintf(`<BehaviorTree ID="T%d"><Sequence><SubTree ID="T%d"/><SubTree ID="T%[2]d"/></Sequence></BehaviorTree>`, i, i+1)
 	}

@@ -43,11 +43,13 @@ type rule struct {
 	name, help string
 	bad, good  string // one node each, using exampleModel
 	check      func(p *pass, n *node)
+	checkFile  func(f *writtenFile) // in place of check; its examples may be whole files
 }
 
 var rules = []*rule{
 	restartsForever, unreachable, neverWritten, unknownNode, unknownPort, portType, literalOutput,
 	busyLoop, parallelStuck, actionRerun, uncheckedGuard, whileSkips,
+	ticktreeOnly, oldName, forbiddenName, includePath, robotRefuses, robotSpelling, noMainTree,
 }
 
 // RuleNames lists the rules.

@@ -24,16 +24,20 @@ import (
 func checkText(t *testing.T, text string) []Finding {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "tree.xml")
+	included := map[string][]byte{filepath.Join(filepath.Dir(file), "parts", "dock.xml"): []byte("<root/>")}
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return Check([]string{file}, Options{})
+	return Check([]string{file}, Options{Unsaved: included})
 }
 
 func TestExamples(t *testing.T) {
 	for _, r := range rules {
 		for example, bad := range map[string]bool{r.bad: true, r.good: false} {
-			found := checkText(t, `<root BTCPP_format="4"><BehaviorTree ID="Main">`+example+"</BehaviorTree>"+exampleModel+"</root>")
+			if !strings.HasPrefix(example, "<root") {
+				example = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + example + "</BehaviorTree>" + exampleModel + "</root>"
+			}
+			found := checkText(t, example)
 			if slices.ContainsFunc(found, func(f Finding) bool { return f.Rule == r.name }) != bad ||
 				slices.ContainsFunc(found, func(f Finding) bool { return f.Severity != Note && f.Rule != r.name }) {
 				t.Errorf("%s on\n%s\ngives\n%s", r.name, example, Text(found))

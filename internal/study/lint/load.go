@@ -26,6 +26,7 @@ type checker struct {
 	treeHints, typeHints source.Suggester
 	typeIDs              slipIndex // of the stock and of every file's models
 
+	audience        *audience
 	places          map[source.Pos]string
 	called, checked map[string]bool // trees, by place
 	needs           map[string]bool // see Needs; nil in a check
@@ -42,7 +43,7 @@ type unit struct {
 
 func newChecker(setup *stock.Setup, found findings) *checker {
 	c := &checker{
-		neighbourhood: newNeighbourhood(setup.Options), setup: setup, given: setup.Models,
+		neighbourhood: newNeighbourhood(setup.Options), setup: setup, given: setup.Models, audience: newAudience(),
 		places: map[source.Pos]string{}, called: map[string]bool{}, checked: map[string]bool{},
 	}
 	if c.given != nil {
@@ -69,6 +70,7 @@ func (c *checker) checkFiles(files []string, found findings) {
 		p, err := c.add(file)
 		found.addErrors(Error, source.Split(err))
 		plans[i].broken = err != nil
+		c.noteSigns(p)
 		for id := range p.Models {
 			c.typeIDs.add(id)
 		}
@@ -81,6 +83,7 @@ func (c *checker) checkFiles(files []string, found findings) {
 		var p *project.Project
 		plans[i].files, p = c.join(file)
 		found.addErrors(Warning, p.Warnings)
+		c.checkWritten(file, p)
 		for _, tree := range p.Trees {
 			if at := c.place(tree); !planned[at] {
 				planned[at], plans[i].trees = true, append(plans[i].trees, at)
@@ -92,6 +95,7 @@ func (c *checker) checkFiles(files []string, found findings) {
 			})
 		}
 	}
+	c.audience.release(found)
 	for _, leftovers := range []bool{false, true} {
 		isDue := func(at string) bool { return !c.checked[at] && (leftovers || !c.called[at]) }
 		for _, plan := range plans {

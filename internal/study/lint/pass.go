@@ -40,7 +40,9 @@ func (p *pass) run() {
 		}
 		p.found.checkComments(p.nodes[i].Node)
 		for _, p.rule = range rules {
-			p.rule.check(p, &p.nodes[i])
+			if p.rule.check != nil {
+				p.rule.check(p, &p.nodes[i])
+			}
 		}
 	}
 }

@@ -21,8 +21,9 @@ type Spec struct {
 	OtherPorts bool     `json:"other_ports,omitempty"` // it takes any attribute besides
 	Children   Range    `json:"children,omitzero"`
 
-	Targets Targets `json:"-"` // where it exists; none is everywhere
-	Differs string  `json:"-"` // how it behaves otherwise than the type that its ID means with no target
+	Targets  Targets `json:"-"` // where it exists; none is everywhere
+	Differs  string  `json:"-"` // how it behaves otherwise than the type that its ID means with no target
+	Portable string  `json:"-"` // what to write for a robot that lacks the type
 
 	Flow        Flow           `json:"flow,omitempty"`
 	GoOn        Set            `json:"go_on,omitempty"`         // the results of a child that lead to the next child or round
@@ -57,6 +58,17 @@ const (
 
 // IsLeaf reports whether nodes of the category have no children.
 func (c Category) IsLeaf() bool { return c == Action || c == Condition }
+
+// Children returns how many children a type of the category takes, unless it says otherwise.
+func (c Category) Children() Range {
+	switch c {
+	case Decorator:
+		return Exactly(1)
+	case Control:
+		return AtLeast(1)
+	}
+	return Range{}
+}
 
 // An Origin says whose node type it is.
 type Origin string
