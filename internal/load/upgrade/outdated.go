@@ -53,6 +53,14 @@ func (o *outdated) addf(pos source.Pos, fix *source.Fix, format string, args ...
 	o.found = append(o.found, source.Errorf(pos, "%s %s", o.loader, fmt.Sprintf(format, args...)).WithFix(fix))
 }
 
+// unlessOld withholds a fix that could change what the bare values on an old file's SubTrees mean.
+func (o *outdated) unlessOld(fix *source.Fix) *source.Fix {
+	if o.isOld {
+		return nil
+	}
+	return fix
+}
+
 func (o *outdated) node(e *xmldoc.Element, tree string) {
 	switch id := TypeID(e); {
 	case o.Own(id):
@@ -71,7 +79,7 @@ func (o *outdated) node(e *xmldoc.Element, tree string) {
 	}
 	for _, a := range e.Attrs {
 		if key, dollar := strings.CutPrefix(strings.TrimSpace(a.Value), "$"); dollar && IsKey(a.Name, a.Value) {
-			o.addf(a.Pos, a.SetValue("Remove the $", key), "reads ${…} as a literal; remove the $ to refer to the entry")
+			o.addf(a.Pos, o.unlessOld(a.SetValue("Remove the $", key)), "reads ${…} as a literal; remove the $ to refer to the entry")
 		}
 	}
 }
@@ -104,17 +112,13 @@ func (o *outdated) parallelPorts(e *xmldoc.Element) {
 
 func (o *outdated) call(e *xmldoc.Element) {
 	if e.Name == subTreePlus {
-		fix := source.Rename(e.Pos, subTreePlus, def.SubTreeType)
-		if o.isOld { // its literals would become keys
-			fix = nil
-		}
-		o.addf(e.Pos, fix, "has no %s; write %s", subTreePlus, def.SubTreeType)
+		o.addf(e.Pos, o.unlessOld(source.Rename(e.Pos, subTreePlus, def.SubTreeType)), "has no %s; write %s", subTreePlus, def.SubTreeType)
 	}
 	for _, a := range e.Attrs {
 		isOn, _ := value.ParseBool(a.Value)
 		switch {
 		case a.Name == oldAutoRemap && isOn && e.Attr(def.AutoRemap) == nil:
-			o.addf(a.Pos, source.Rename(a.Pos, a.Name, def.AutoRemap), "ignores %s, so the subtree gets none of its caller's entries; write %s", a.Name, def.AutoRemap)
+			o.addf(a.Pos, o.unlessOld(source.Rename(a.Pos, a.Name, def.AutoRemap)), "ignores %s, so the subtree gets none of its caller's entries; write %s", a.Name, def.AutoRemap)
 		case a.Name == def.SharedBlackboard && isOn && !IsTrue(e, def.AutoRemap):
 			o.addf(a.Pos, nil, "ignores %s, so the subtree gets none of its caller's entries; write %s, which shares all but the keys that begin with _", a.Name, def.AutoRemap)
 		case o.bareIsKey && e.Name != subTreePlus && !isShared(e) && isBare(a):

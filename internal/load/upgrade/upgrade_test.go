@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var indentation = regexp.MustCompile(`\n\s*`)
@@ -83,6 +84,38 @@ func TestWarningsComeWithFixes(t *testing.T) {
 		upgrade.Rewrite(doc.Root, upgrade.Context{Own: never, IsTree: never}, &warnings)
 		if got, _ := source.Apply(file, source.Split(warnings.Err())[0].Fix); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestFixesOfOutdatedSpellingsKeepTheMeaning(t *testing.T) {
+	never := func(string) bool { return false }
+	for _, c := range []struct {
+		root, nodes string
+		version     spec.Targets
+		left        int // how many findings have no fix
+	}{
+		{`<root BTCPP_format="4">`, `<SequenceStar><Control ID="RetryUntilSuccesful"><A goal="${g}"/></Control></SequenceStar>`, spec.Version4, 0},
+		{`<root BTCPP_format="4">`, `<Parallel threshold="1"/><Parallel threshold="1" failure_threshold="2"/>`, spec.Version4, 0},
+		{`<root BTCPP_format="4">`, `<SubTreePlus ID="S" at="home" __autoremap="true"/>`, spec.Version4, 0},
+		{`<root>`, `<SubTreePlus ID="S" at="home" __autoremap="true"/><SubTree ID="S" at="home" to="${g}"/>`, spec.Version4, 4},
+		{`<root>`, `<Parallel threshold="1"/>`, spec.Version3, 0},
+	} {
+		fixesOf := func(file string) (fixes []*source.Fix) {
+			doc, err := xmldoc.Read("t.xml", strings.NewReader(file), 0, &xmldoc.Budget{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, mistake := range upgrade.Outdated(doc.Root, upgrade.Context{Own: never, IsTree: never}, c.version) {
+				fixes = append(fixes, mistake.Fix)
+			}
+			return fixes
+		}
+		file := c.root + `<BehaviorTree ID="Main">` + c.nodes + `</BehaviorTree></root>`
+		fixed, _ := source.Apply(file, fixesOf(file)...)
+		before, _ := upgraded(t, file)
+		if after, _ := upgraded(t, fixed); after != before || len(fixesOf(file)) == 0 || len(fixesOf(fixed)) != c.left {
+			t.Errorf("%s became\n%s\nwith %d findings", file, fixed, len(fixesOf(fixed)))
 		}
 	}
 }

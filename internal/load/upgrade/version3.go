@@ -19,7 +19,7 @@ func Version4Names(tree *xmldoc.Element, c Context) error {
 	refuse := func(pos source.Pos, name, old, advice string) {
 		mistake := source.Errorf(pos, "%v has BehaviorTree.CPP 3, in which %s is called %s%s", c.Target, name, old, advice)
 		if advice == "" {
-			mistake.WithFix(source.Rename(pos, name, old))
+			mistake.Fix = source.Rename(pos, name, old)
 		}
 		mistakes.Add(mistake)
 	}
