@@ -19,6 +19,11 @@ const (
 // ignoreMarkers are the files that keep ROS's build tools out of a folder.
 var ignoreMarkers = []string{"COLCON_IGNORE", "AMENT_IGNORE", "CATKIN_IGNORE"}
 
+// IsNoSource reports whether ROS's build tools pass over a folder, as they do those that they have made.
+func IsNoSource(dir string) bool {
+	return slices.ContainsFunc(ignoreMarkers, func(marker string) bool { return isFile(filepath.Join(dir, marker)) })
+}
+
 // findPackage returns the folder of a ROS package that the file from names.
 func findPackage(name, from string) (string, error) {
 	prefixes := slices.DeleteFunc(filepath.SplitList(os.Getenv(amentPath)), func(prefix string) bool { return prefix == "" })
@@ -99,8 +104,7 @@ func (s *packageSearch) visit(dir string) {
 	if s.folders++; dir == s.done || s.folders > mostFolders {
 		return
 	}
-	entries, _ := os.ReadDir(dir) // what cannot be read holds no package that we could use
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(ignoreMarkers, e.Name()) }) {
+	if IsNoSource(dir) {
 		return
 	}
 	if manifest := filepath.Join(dir, manifestName); isFile(manifest) {
@@ -109,6 +113,7 @@ func (s *packageSearch) visit(dir string) {
 		}
 		return
 	}
+	entries, _ := os.ReadDir(dir) // what cannot be read holds no package that we could use
 	for _, entry := range entries {
 		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			s.visit(filepath.Join(dir, entry.Name()))

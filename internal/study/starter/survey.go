@@ -28,9 +28,6 @@ type survey struct {
 	parents            map[string]bool      // the types without code that have children
 }
 
-// The files with which ROS's build tools mark a folder that is no source.
-var ignoreMarkers = []string{"COLCON_IGNORE", "CATKIN_IGNORE", "AMENT_IGNORE"}
-
 func newSurvey(folder string) (*survey, error) {
 	s := &survey{folder: folder, origins: map[spec.Origin]bool{}, parents: map[string]bool{}}
 	s.walk()
@@ -50,15 +47,11 @@ func newSurvey(folder string) (*survey, error) {
 // walk passes over what it cannot read, which the check reports.
 func (s *survey) walk() {
 	_ = fs.WalkDir(os.DirFS(s.folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		isMarked := func(marker string) bool {
-			_, err := os.Stat(filepath.Join(s.folder, path, marker))
-			return err == nil
-		}
 		switch {
 		case err != nil || path == ".":
 		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case entry.IsDir() && slices.ContainsFunc(ignoreMarkers, isMarked):
+		case entry.IsDir() && project.IsNoSource(filepath.Join(s.folder, path)):
 			s.skipped = append(s.skipped, path)
 			return fs.SkipDir
 		case entry.Name() == "package.xml" && entry.Type().IsRegular():
