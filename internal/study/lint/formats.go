@@ -13,7 +13,7 @@ import (
 func Text(found []Finding) string {
 	var out strings.Builder
 	for _, f := range found {
-		line := source.Errorf(source.Place(f.File, f.Line, f.Column), "%s: %s [%s]", f.Severity, f.Message, f.Rule)
+		line := source.Errorf(source.Place(f.File, f.Line, f.Column), "%s: %s [%s]", f.Severity, f.Summary(), f.Rule)
 		out.WriteString(term.Safe(line.Error()) + "\n")
 	}
 	return out.String()
@@ -33,7 +33,7 @@ func GitHub(found []Finding) string {
 		if f.Line > 0 {
 			where += fmt.Sprintf(",line=%d,col=%d,endLine=%d,endColumn=%d", f.Line, f.Column, f.EndLine, f.EndColumn)
 		}
-		out.WriteString(term.Safe(fmt.Sprintf("::%s %s,title=%s::%s", levels[f.Severity], where, f.Rule, escapeMessage.Replace(f.Message))) + "\n")
+		out.WriteString(term.Safe(fmt.Sprintf("::%s %s,title=%s::%s", levels[f.Severity], where, f.Rule, escapeMessage.Replace(f.Summary()))) + "\n")
 	}
 	return out.String()
 }

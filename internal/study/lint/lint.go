@@ -37,6 +37,10 @@ type Finding struct {
 	Message  string    `json:"message"`
 	Related  []Related `json:"related,omitempty"`
 	Fix      *Fix      `json:"fix,omitempty"`
+	Count    int       `json:"count,omitempty"` // of its places, if there are several; see [Finding.Each]
+
+	cause cause
+	each  []Finding
 }
 
 type rule struct {
@@ -104,7 +108,7 @@ func (f findings) add(pos source.Pos, severity Severity, rule, message string) {
 
 func (f findings) addError(e *source.Error, severity Severity, rule string) {
 	key := findingKey{rangeOf(e.Pos.Visible()), severity, rule, e.Err.Error()}
-	f[key] = Finding{key.Range, severity, rule, key.message, relatedOf(e), fixOf(e)}
+	f[key] = Finding{Range: key.Range, Severity: severity, Rule: rule, Message: key.message, Related: relatedOf(e), Fix: fixOf(e), cause: causeOf(e, severity)}
 }
 
 func (f findings) addErrors(severity Severity, mistakes []*source.Error) {
@@ -113,8 +117,9 @@ func (f findings) addErrors(severity Severity, mistakes []*source.Error) {
 	}
 }
 
+// sorted returns one finding for each cause, in the order of their first places.
 func (f findings) sorted() []Finding {
-	return slices.SortedFunc(maps.Values(f), func(a, b Finding) int {
+	return Group(slices.SortedFunc(maps.Values(f), func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
-	})
+	}))
 }

@@ -72,7 +72,7 @@ func TestAdvice(t *testing.T) {
 	}
 }
 
-// Each warning in testdata is announced by a comment on its line.
+// Each warning in testdata is announced by a comment on its line. A note may be, as RULE/note.
 func TestWantComments(t *testing.T) {
 	files, err := project.List([]string{"testdata"}, project.Disk{})
 	if err != nil {
@@ -91,13 +91,20 @@ func TestWantComments(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range Check([]string{"testdata"}, Options{}) {
-		if f.Severity != Note {
-			got = append(got, fmt.Sprintln(f.File, f.Line, f.Rule))
+	for _, group := range Check([]string{"testdata"}, Options{}) {
+		for _, f := range group.Each() {
+			if f.Severity != Note || slices.Contains(want, fmt.Sprintln(f.File, f.Line, f.Rule+"/note")) {
+				got = append(got, fmt.Sprintln(f.File, f.Line, strings.TrimSuffix(f.Rule+"/"+string(f.Severity), "/warning")))
+			}
 		}
 	}
+	slices.Sort(got)
+	slices.Sort(want)
 	if !slices.Equal(got, want) {
-		t.Errorf("got\n%v\nwant\n%v", got, want)
+		notIn := func(all, others []string) []string {
+			return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(others, s) })
+		}
+		t.Errorf("got %d findings, want %d; unexpected:\n%v\nmissing:\n%v", len(got), len(want), notIn(got, want), notIn(want, got))
 	}
 }
 

@@ -19,7 +19,9 @@ type Range struct {
 // A Related is another place that a finding is about.
 type Related struct {
 	Range
-	Message string `json:"message"`
+	Message   string `json:"message"`
+	SameCause bool   `json:"same_cause,omitempty"` // the finding holds here too
+	Fix       *Fix   `json:"fix,omitempty"`        // that of such a place
 }
 
 // A Fix mends a finding, if all of its edits are made.
@@ -44,7 +46,7 @@ func rangeOf(pos source.Pos) Range {
 
 func relatedOf(e *source.Error) (all []Related) {
 	for _, r := range e.Related {
-		all = append(all, Related{rangeOf(r.Pos.Visible()), r.Message})
+		all = append(all, Related{Range: rangeOf(r.Pos.Visible()), Message: r.Message})
 	}
 	return all
 }

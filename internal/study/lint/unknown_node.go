@@ -1,12 +1,12 @@
 package lint
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -24,7 +24,12 @@ var unknownNode = &rule{
 			return
 		}
 		if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
-			p.report(n, n.Pos, g.severity, "the node type %q is neither built in nor in a model%s", n.Type, g.hint)
+			finding := source.Errorf(n.Pos, "the node type %q is neither built in nor in a model", n.Type)
+			finding.Suggest(n.Type, slices.Values(g.meant), "; add it to the model")
+			if !g.isSure {
+				finding.Fix = nil
+			}
+			p.add(n, g.severity, finding)
 		}
 	},
 }
@@ -43,7 +48,8 @@ type typeUse struct {
 // A guess is what to say of the nodes of an unknown type.
 type guess struct {
 	severity Severity // "" to say nothing
-	hint     string
+	meant    []string // the known ID that is nearest, if one is near
+	isSure   bool     // that is only a slip away, and takes children if and only if these nodes have any
 }
 
 func (u *unit) guessAt(use typeUse) guess {
@@ -56,8 +62,10 @@ func (u *unit) guessAt(use typeUse) guess {
 	} else if u.Catalog.HasModels() {
 		g.severity = Note
 	}
-	if g.severity != "" {
-		g.hint = cmp.Or(u.typeHints.Suggest(use.id, u.Catalog.IDs((*def.Type).IsDescribed)), "; add it to the model")
+	if ids := u.Catalog.IDs((*def.Type).IsDescribed); g.severity != "" && u.typeHints.Suggest(use.id, ids) != "" {
+		id := source.Nearest(use.id, ids)
+		t := u.Catalog.Type(id)
+		g.meant, g.isSure = []string{id}, g.severity == Warning && isSlip(use.id, id) && t != nil && t.Category.IsLeaf() == use.isLeaf
 	}
 	u.guesses[use] = g
 	return g

@@ -28,8 +28,8 @@ var unknownPort = &rule{
 			if p.given != nil && !isLenient || isFromTarget || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
 				severity = Warning
 			}
-			p.add(n, severity, source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).
-				Suggest(a.Name, slices.Values(unset), "; remove it, or add it to the model"))
+			p.add(n, severity, n.causedByPort(a.Name, source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).
+				Suggest(a.Name, slices.Values(unset), "; remove it, or add it to the model")))
 		}
 	},
 }

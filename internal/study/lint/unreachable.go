@@ -19,8 +19,8 @@ var unreachable = &rule{
 			if why, culprit := n.blocks(i, reached); why == "" {
 				reached = i
 			} else {
-				p.add(child, Warning, source.Errorf(child.Pos, "%s is never ticked: %s; change that, or remove this node", child, why).
-					Relate(culprit.Pos, "the node that stands in the way"))
+				p.add(child, Warning, causedBy(culprit.Pos, "", source.Errorf(child.Pos, "%s is never ticked: %s; change that, or remove this node", child, why).
+					Relate(culprit.Pos, "the node that stands in the way")))
 			}
 		}
 	},

@@ -26,6 +26,13 @@ type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
+// A MissingTreeError is the ID of a tree that is called and not defined.
+type MissingTreeError string
+
+func (e MissingTreeError) Error() string {
+	return fmt.Sprintf("there is no tree with the ID %q", string(e))
+}
+
 type size struct {
 	nodes, depth           int
 	attrBytes, scriptBytes int64
@@ -145,7 +152,7 @@ func (m *measurer) call(n *def.Node, depth int) size {
 		if hint == "" {
 			hint = "; include its file, or load that file or its folder too"
 		}
-		m.errors.Addf(n.Pos, "there is no tree with the ID %q%s", n.Callee, hint)
+		m.errors.Addf(n.Pos, "%w%s", MissingTreeError(n.Callee), hint)
 	case again >= 0:
 		m.errors.Addf(n.Pos, "subtree cycle: %s → %s", strings.Join(m.calling[again:], " → "), n.Callee)
 	case callee.Err != nil:
