@@ -13,7 +13,11 @@ var busyLoop = &rule{
 			return
 		}
 		if child := n.children[0]; child.can.Has(counted) && !child.can.Has(spec.Runs) {
-			p.report(n, n.Pos, Warning, "this endless %s spins without a pause while %s returns %s, since nothing in it ever waits; add a Sleep or a Delay inside it", n.Type, child, counted)
+			pause := "a Sleep or a Delay"
+			if p.isVersion3() {
+				pause = "a Delay"
+			}
+			p.report(n, n.Pos, Warning, "this endless %s spins without a pause while %s returns %s, since nothing in it is ever RUNNING; add %s inside it", n.Type, child, counted, pause)
 		}
 	},
 }

@@ -1,114 +1,74 @@
 package lint
 
 import (
-	"cmp"
+	"iter"
 	"slices"
-	"strings"
-	"unicode"
 
-	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
-
-// An access is one mention of a key. A write that needs the entry to be set already counts as a read alone.
-type access struct {
-	key           string
-	pos           source.Pos
-	reads, writes bool
-	unsure        bool // no model says which
-	assigns       bool // with a script's =, which needs an entry that is set or bound to a port
-	inScript      bool
-}
-
-// mayBeEnum reports whether a name is spelled as programs spell their enums.
-func mayBeEnum(name string) bool { return name != "" && unicode.IsUpper(rune(name[0])) }
-
-// accesses lists the entries that n certainly reads or may write.
-func (n *node) accesses() (all []access) {
-	for _, a := range n.Attrs {
-		port := n.rules.Port(a.Name)
-		key, isKey := a.Key()
-		isInput := port != nil && port.Direction == spec.Input
-		switch {
-		case a.IsScript() || port != nil && port.IsScript() && !isKey:
-			if code, err := script.Parse(a.Text); err == nil {
-				for _, use := range code.Uses() {
-					assigns := use.Writes && strings.HasPrefix(strings.TrimSpace(a.Text[use.Offset+len(use.Name):]), "=")
-					all = append(all, access{
-						key: use.Name, pos: a.PosAt(use.Offset), inScript: true,
-						reads: use.Reads && !mayBeEnum(use.Name), writes: use.Writes && !use.Reads, assigns: assigns,
-					})
-				}
-			}
-		case !a.IsPort() || n.IsSubTree():
-		case port != nil && port.IsKey():
-			all = append(all, access{key: cmp.Or(key, strings.TrimSpace(a.Text)), pos: a.Pos, reads: port.Role == spec.Watches, writes: port.Role == spec.Sets})
-		case isKey:
-			all = append(all, access{key: key, pos: a.Pos, reads: isInput, writes: !isInput, unsure: port == nil})
-		case !n.Impl.HasCode() && !isInput:
-			// Some nodes take the name of the entry that they write.
-			all = append(all, access{key: a.Text, writes: true})
-		}
-	}
-	for _, port := range n.rules.Ports {
-		byDefault := def.Attr{Name: port.Name, Text: port.Default}
-		if key, ok := byDefault.Key(); ok && port.Direction != spec.Input && !n.has(port.Name) {
-			all = append(all, access{key: key, writes: true})
-		}
-	}
-	return all
-}
 
 // entries is what a whole tree does with its blackboard.
 type entries struct {
 	written  map[outline.Entry]bool
-	created  map[outline.Entry]bool // by a port or a :=
-	uses     map[outline.Entry]int
-	literals map[outline.Entry]def.Attr // those that a <SubTree> gives
-	unread   map[int32][]string         // by scope: the keys that are set, and used nowhere else
+	created  map[outline.Entry]bool      // by a port or a :=
+	uses     map[outline.Entry][]*access // in pre-order
+	literals map[outline.Entry]def.Attr  // those that a <SubTree> gives
+	unread   map[int32][]string          // by scope: the keys that are set, and used nowhere else
+	order    []outline.Entry             // those that have uses, by their first
+
+	listed    map[outline.Entry]bool      // the project file says that the program sets them
+	bareNames map[outline.Entry][]*access // the literals that may name an entry to write
+	explained map[outline.Entry]bool      // a rule has said why they lack a value
 }
 
 func (p *pass) surveyEntries() entries {
 	e := entries{
-		written: map[outline.Entry]bool{}, created: map[outline.Entry]bool{}, uses: map[outline.Entry]int{},
+		written: map[outline.Entry]bool{}, created: map[outline.Entry]bool{}, uses: map[outline.Entry][]*access{},
 		literals: map[outline.Entry]def.Attr{}, unread: map[int32][]string{},
+		listed: map[outline.Entry]bool{}, bareNames: map[outline.Entry][]*access{}, explained: map[outline.Entry]bool{},
 	}
-	var certain []outline.Entry
 	for i := range p.nodes {
-		for _, a := range p.nodes[i].accesses() {
-			entry := p.outline.Resolve(p.nodes[i].scope, a.key)
-			e.uses[entry]++
+		n := &p.nodes[i]
+		n.accesses = n.listAccesses(p.Enums)
+		for k := range n.accesses {
+			a := &n.accesses[k]
+			a.node, a.entry = n, p.outline.Resolve(n.scope, a.key)
 			if !a.inScript || a.writes && !a.assigns {
-				e.created[entry] = true
+				e.created[a.entry] = true
 			}
 			if a.writes {
-				e.written[entry] = true
-				if !a.unsure && !a.assigns && a.pos != (source.Pos{}) {
-					certain = append(certain, entry)
-				}
+				e.written[a.entry] = true
 			}
+			if a.isBare {
+				e.bareNames[a.entry] = append(e.bareNames[a.entry], a)
+			} else if e.uses[a.entry] = append(e.uses[a.entry], a); len(e.uses[a.entry]) == 1 {
+				e.order = append(e.order, a.entry)
+			}
+		}
+	}
+	addUnread := func(entry outline.Entry) {
+		if len(e.unread[entry.Scope]) < mostSuggestions {
+			e.unread[entry.Scope] = append(e.unread[entry.Scope], entry.Key)
 		}
 	}
 	for _, key := range p.setup.Settings.Entries {
 		entry := outline.Entry{Key: key}
-		e.written[entry], e.created[entry] = true, true
-		e.uses[entry]++
-		certain = append(certain, entry)
+		e.written[entry], e.created[entry], e.listed[entry] = true, true, true
+		addUnread(entry)
 	}
 	for i, s := range p.outline.Scopes {
 		for _, a := range s.Literals {
 			entry := outline.Entry{Scope: int32(i), Key: a.Name}
-			e.literals[entry] = a
-			e.uses[entry]++
-			certain = append(certain, entry)
+			if e.literals[entry] = a; len(e.uses[entry]) == 0 {
+				addUnread(entry)
+			}
 		}
 	}
-	for _, entry := range certain {
-		if e.uses[entry] == 1 && len(e.unread[entry.Scope]) < mostSuggestions {
-			e.unread[entry.Scope] = append(e.unread[entry.Scope], entry.Key)
+	for _, entry := range e.order {
+		if uses := e.uses[entry]; len(uses) == 1 && uses[0].surelyWrites() && !uses[0].assigns {
+			addUnread(entry)
 		}
 	}
 	return e
@@ -122,8 +82,29 @@ func (e entries) suggest(entry outline.Entry) string {
 	return source.Suggest(entry.Key, slices.Values(e.unread[entry.Scope]))
 }
 
-// isEnum reports whether a name in a script is an enum that the project or a model lists.
-func (u *unit) isEnum(a access) bool {
-	_, isListed := u.Enums[a.key]
-	return a.inScript && isListed
+// isGiven reports whether an entry has its first value from elsewhere than the tree's nodes.
+func (e entries) isGiven(entry outline.Entry) bool {
+	_, given := e.literals[entry]
+	return given || e.listed[entry]
+}
+
+// lacksWriter reports whether nothing is known to give an entry a value.
+func (e entries) lacksWriter(entry outline.Entry) bool {
+	return !e.isGiven(entry) && !slices.ContainsFunc(e.uses[entry], (*access).surelyWrites)
+}
+
+// isUnread reports whether all that is done to an entry is surely to write it.
+func (e entries) isUnread(entry outline.Entry) bool {
+	return !slices.ContainsFunc(e.uses[entry], func(a *access) bool { return !a.surelyWrites() })
+}
+
+// firstUses lists the accesses of n that are the first to their entries, so that a rule judges each entry once.
+func (p *pass) firstUses(n *node) iter.Seq[*access] {
+	return func(yield func(*access) bool) {
+		for i := range n.accesses {
+			if a := &n.accesses[i]; !a.isBare && p.entries.uses[a.entry][0] == a && !yield(a) {
+				return
+			}
+		}
+	}
 }

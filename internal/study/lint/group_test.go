@@ -36,7 +36,7 @@ func TestOneCauseIsOneFinding(t *testing.T) {
 
 func TestAMissingTreeIsOneErrorButEveryBrokenFileIsNamed(t *testing.T) {
 	dir, call := t.TempDir(), mainTree(`<SubTree ID="Gone"/>`)
-	for name, text := range map[string]string{"a.xml": call, "b.xml": call, "c.xml": mainTree("<A, />"), "d.xml": mainTree("<A, />")} {
+	for name, text := range map[string]string{"a.xml": call, "b.xml": call, "c.xml": mainTree("<Beep, />"), "d.xml": mainTree("<Beep, />")} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -46,14 +46,18 @@ type Finding struct {
 type rule struct {
 	name, help string
 	bad, good  string // one node each, using exampleModel
+	callee     string // a tree that they call, if they do
 	check      func(p *pass, n *node)
 	checkFile  func(f *writtenFile) // in place of check; its examples may be whole files
 }
 
 var rules = []*rule{
-	restartsForever, unreachable, neverWritten, unknownNode, unknownPort, portType, literalOutput,
+	restartsForever, unreachable, unknownNode, unknownPort, portType, literalOutput,
 	busyLoop, parallelStuck, actionRerun, uncheckedGuard, whileSkips,
 	ticktreeOnly, oldName, forbiddenName, includePath, robotRefuses, robotSpelling, noMainTree,
+	constantSwitch, zeroThreshold, gateReset, fallsThrough, bracedName, jsonAsKey,
+	// Of these, the first that explains why an entry has no value is the only one to speak of it.
+	valueAsKey, missingBraces, notRemapped, keyTypo, readBeforeWrite, neverWritten,
 }
 
 // RuleNames lists the rules.
@@ -90,7 +94,7 @@ func Explain(name string) (string, error) {
 	}
 	indent := func(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
 	return fmt.Sprintf("%s\n\n%s\n\nBad:\n%s\n\nGood:\n%s\n\nThe examples' model:\n%s\n\nTo silence it on one node, put this before the node: <!-- %s %[1]s -->\n",
-		name, strings.Join(term.Wrap(r.help, 80), "\n"), indent(r.bad), indent(r.good), indent(exampleModel), directive), nil
+		name, strings.Join(term.Wrap(r.help, 80), "\n"), indent(r.bad), indent(r.good), indent(strings.TrimSpace(exampleModel+"\n"+r.callee)), directive), nil
 }
 
 // findings holds each finding once, however often its node is expanded or its file is loaded.

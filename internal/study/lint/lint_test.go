@@ -35,7 +35,7 @@ func TestExamples(t *testing.T) {
 	for _, r := range rules {
 		for example, bad := range map[string]bool{r.bad: true, r.good: false} {
 			if !strings.HasPrefix(example, "<root") {
-				example = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + example + "</BehaviorTree>" + exampleModel + "</root>"
+				example = `<root BTCPP_format="4"><BehaviorTree ID="Main">` + example + "</BehaviorTree>" + r.callee + exampleModel + "</root>"
 			}
 			found := checkText(t, example)
 			if slices.ContainsFunc(found, func(f Finding) bool { return f.Rule == r.name }) != bad ||

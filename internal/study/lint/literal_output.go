@@ -1,24 +1,36 @@
 package lint
 
 import (
+	"strings"
+
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var literalOutput = &rule{
 	name: "literal-output",
-	help: "An output port needs an entry to write to. Without braces its text is a literal, and the result goes nowhere.",
+	help: "An output port needs an entry to write to. Without braces its text is a literal, and the result goes nowhere. Version 3 takes the text for the entry's name, so the rule passes over its files.",
 	bad:  `<Locate pose="here"/>`,
 	good: `<Locate pose="{here}"/>`,
 	check: func(p *pass, n *node) {
-		if n.isCompiled() {
+		if n.isCompiled() || p.isVersion3() {
 			return
 		}
 		for _, a := range n.Attrs {
 			_, isKey := a.Key()
-			if port := n.rules.Port(a.Name); port != nil && port.Direction == spec.Output && !isKey && !a.IsBlank() && a.Text != "=" {
-				p.add(n, Warning, source.Errorf(a.Pos, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text).
-					WithFix(a.Braced()))
+			port := n.rules.Port(a.Name)
+			switch {
+			case port == nil || port.Direction != spec.Output || isKey || a.IsBlank() || a.Text == "=":
+			case isName(strings.TrimSpace(a.Text)):
+				p.add(n, Warning, n.causedByPort(a.Name, source.Errorf(a.Pos, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text).
+					WithFix(a.Braced())))
+			default:
+				severity := Warning
+				if a.Text == port.Default || a.Text == "{}" { // an editor filled it in, or the writer wants no result
+					severity = Note
+				}
+				p.add(n, severity, n.causedByPort(a.Name+" value", source.Errorf(a.Pos,
+					"%s is an output of %s, so the value %q does nothing; remove it if nothing needs the result, or correct the model if the port is an input", a.Name, n.Type, a.Text)))
 			}
 		}
 	},

@@ -17,9 +17,8 @@ func Needs(files []string, setup *stock.Setup) []string {
 }
 
 func (p *pass) noteNeeds(n *node) {
-	for _, a := range n.accesses() {
-		entry := p.outline.Resolve(n.scope, a.key)
-		if a.reads && entry.Scope == 0 && !p.entries.written[entry] && !p.isEnum(a) && p.entries.suggest(entry) == "" {
+	for _, a := range n.accesses {
+		if entry := a.entry; a.reads && entry.Scope == 0 && !p.entries.written[entry] && !p.entries.explained[entry] && p.entries.suggest(entry) == "" {
 			p.needs[entry.Key] = true
 		}
 	}

@@ -14,7 +14,11 @@ type node struct {
 	*def.Node
 	rules    spec.Use
 	scope    int32
+	index    int32 // in pre-order
+	end      int32 // the index past its descendants
+	parent   *node
 	children []*node
+	accesses []access
 
 	can    spec.Set // all that it may return
 	atOnce spec.Set // all that it may return on the tick that starts it afresh
@@ -88,6 +92,12 @@ func (n *node) isTest() bool {
 		return n.category() == spec.Condition
 	}
 	return !slices.ContainsFunc(n.children, func(c *node) bool { return !c.isTest() })
+}
+
+// laterSiblings returns the children of n's parent that follow it.
+func (n *node) laterSiblings() []*node {
+	i, _ := slices.BinarySearchFunc(n.parent.children, n, func(a, b *node) int { return cmp.Compare(a.index, b.index) })
+	return n.parent.children[i+1:]
 }
 
 // firstRunner returns the first of nodes that may return RUNNING, or nil.

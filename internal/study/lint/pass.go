@@ -5,6 +5,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A pass runs the rules on one expanded tree.
@@ -16,15 +17,17 @@ type pass struct {
 	rule    *rule
 	entries entries
 	typed   map[outline.Entry]typedPort
+	byShape map[keyShape][]outline.Entry // nil until it is needed
 }
 
 func newPass(u *unit, o *outline.Outline, found findings) *pass {
 	p := &pass{unit: u, outline: o, nodes: make([]node, len(o.Nodes)), found: found, typed: map[outline.Entry]typedPort{}}
 	for i, at := range slices.Backward(o.Nodes) {
 		n := &p.nodes[i]
-		*n = node{Node: at.Node, rules: at.Use(), scope: at.Scope}
+		*n = node{Node: at.Node, rules: at.Use(), scope: at.Scope, index: int32(i), end: at.End}
 		for child := range o.Children(int32(i)) {
 			n.children = append(n.children, &p.nodes[child])
+			p.nodes[child].parent = n
 		}
 		n.analyse()
 	}
@@ -34,17 +37,22 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 
 func (p *pass) run() {
 	for i := range p.nodes {
-		if p.needs != nil {
-			p.noteNeeds(&p.nodes[i])
-			continue
-		}
 		p.found.checkComments(p.nodes[i].Node)
 		for _, p.rule = range rules {
 			if p.rule.check != nil {
 				p.rule.check(p, &p.nodes[i])
 			}
 		}
+		if p.needs != nil {
+			p.noteNeeds(&p.nodes[i])
+		}
 	}
+}
+
+// isVersion3 reports whether BehaviorTree.CPP 3 is to read the tree, going by the target or else by the files.
+func (p *pass) isVersion3() bool {
+	target := p.Catalog.Target()
+	return target.In(spec.Version3) || target == spec.NoTarget && p.IsVersion3
 }
 
 func (p *pass) report(n *node, pos source.Pos, severity Severity, format string, args ...any) {

@@ -17,13 +17,17 @@ import (
 
 var portType = &rule{
 	name: "port-type",
-	help: "Two ports whose types cannot convert share an entry, or a literal does not spell its port's type. Numbers convert to each other, and text is parsed as any type.",
+	help: "Two ports whose types cannot convert share an entry, or a literal does not spell its port's type. An empty text is no number. Numbers convert to each other, and text is parsed as any type.",
 	bad:  "<Sequence>\n  <Locate pose=\"{goal}\"/>\n  <Drive path=\"{goal}\"/>\n</Sequence>",
 	good: "<Sequence>\n  <Locate pose=\"{goal}\"/>\n  <Drive path=\"{route}\"/>\n</Sequence>",
 	check: func(p *pass, n *node) {
 		for _, a := range n.Attrs {
 			port := n.rules.Port(a.Name)
-			if port == nil || a.IsBlank() {
+			if port == nil {
+				continue
+			}
+			if a.IsBlank() {
+				p.checkBlank(n, a, port)
 				continue
 			}
 			family := typeFamily(port.Type)
@@ -31,28 +35,56 @@ var portType = &rule{
 			if !isKey {
 				if n.Impl.Exact && port.Direction != spec.Output {
 					p.doubt(n, a, port)
-				} else if !n.isCompiled() && misfits(a.Text, port) {
-					p.report(n, a.Pos, Warning, "%q is not a value of %s's type, %s; correct it, or put it in braces if it names an entry", a.Text, a.Name, port.Type)
+				} else if !n.isCompiled() && p.misfits(a.Text, port) {
+					advice := cureOfMisfit(a.Text)
+					p.add(n, Warning, n.causedByPort(a.Name+advice, source.Errorf(a.Pos, "%q is not a value of %s's type, %s; %s", a.Text, a.Name, port.Type, advice)))
 				}
 				continue
 			}
 			entry := p.outline.Resolve(n.scope, key)
-			if given, ok := p.entries.literals[entry]; ok && !p.entries.written[entry] && misfits(given.Text, port) {
-				p.add(n, Warning, source.Errorf(given.Pos, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; correct it, or put it in braces if it names an entry",
-					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line()).
-					Relate(a.Pos, "the port that reads it"))
+			if given, ok := p.entries.literals[entry]; ok && !p.entries.written[entry] && p.misfits(given.Text, port) {
+				p.add(n, Warning, causedBy(given.Pos, "", source.Errorf(given.Pos, "%q is not a value of the type %s, as which port %s of %s (%s:%d) reads it; %s",
+					given.Text, port.Type, a.Name, n.Type, filepath.Base(a.Pos.File()), a.Pos.Line(), cureOfMisfit(given.Text)).
+					Relate(a.Pos, "the port that reads it")))
 			}
 			switch first, seen := p.typed[entry]; {
 			case family == "":
 			case !seen:
 				p.typed[entry] = typedPort{n, port, a.Pos}
 			case typeFamily(first.port.Type) != family && (!n.isCompiled() || !first.node.isCompiled()):
-				p.add(n, Warning, source.Errorf(a.Pos, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
+				pair := []string{n.Type + " " + a.Name, first.node.Type + " " + first.port.Name}
+				p.add(n, Warning, causedBy(source.Pos{}, slices.Min(pair)+" "+slices.Max(pair), source.Errorf(a.Pos, "%s takes {%s} as %s, but port %s of %s (%s:%d) takes it as %s; give them an entry each, or correct the model",
 					a.Name, key, port.Type, first.port.Name, first.node.Type, filepath.Base(first.pos.File()), first.pos.Line(), first.port.Type).
-					Relate(first.pos, "here it is %s", first.port.Type))
+					Relate(first.pos, "here it is %s", first.port.Type)))
 			}
 		}
 	},
+}
+
+// checkBlank speaks of a number that is left empty. Here that means the default, as it does to a Go program.
+func (p *pass) checkBlank(n *node, a def.Attr, port *spec.Port) {
+	if n.Impl.Exact || p.isProgramKnown || n.Impl.Origin == spec.Ticktree || port.Direction == spec.Output || typeFamily(port.Type) != numbers {
+		return
+	}
+	severity, outcome, advice := Warning, "BehaviorTree.CPP refuses the file", "give it a value"
+	if p.isVersion3() { // it converts a literal only if the node asks for it
+		severity, outcome = Note, "the node cannot read it"
+	}
+	var fix *source.Fix
+	if port.HasDefault && port.Default != "" && !strings.ContainsAny(port.Default, `"'<&`) {
+		advice += ", or remove it to get the default, " + port.Default
+		if start := a.PosAt(0); strings.HasPrefix(start.Rest(), a.Text) {
+			fix = source.Replace("Write the default, "+port.Default, start.Cover(len(a.Text)), port.Default)
+		}
+	}
+	p.add(n, severity, n.causedByPort(a.Name, source.Errorf(a.Pos, "%s of %s is empty, which is no %s, so %s; %s", a.Name, n.Type, port.Type, outcome, advice).WithFix(fix)))
+}
+
+func cureOfMisfit(text string) string {
+	if isName(text) {
+		return "correct it, or put it in braces if it names an entry"
+	}
+	return "correct it, or the model"
 }
 
 // doubt speaks of a literal that only the program's own code could parse.
@@ -100,8 +132,11 @@ func typeFamily(spelled string) string {
 func bareType(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) }
 
 // misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
-func misfits(text string, port *spec.Port) bool {
+func (p *pass) misfits(text string, port *spec.Port) bool {
 	text = strings.TrimSpace(text)
+	if _, isEnum := p.Enums[text]; isEnum || looksLikeObject(text) {
+		return false
+	}
 	isPlaceholder := text == "" || strings.Contains(text, "$") // as in a template
 	if _, isBool := value.ParseBool(text); isBool || isPlaceholder || port.Direction == spec.Output || typeFamily(port.Type) != numbers {
 		return false

@@ -1,0 +1,50 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+var bracedName = &rule{
+	name: "braced-name",
+	help: "SetBlackboard and UnsetBlackboard take the name of an entry. Here it may be in braces, but BehaviorTree.CPP 4 then reads the name from that entry, and throws if it is not set. If the entry does seem to hold a name, this is only a note.",
+	bad:  `<SetBlackboard output_key="{pace}" value="2"/>`,
+	good: `<SetBlackboard output_key="pace" value="2"/>`,
+	check: func(p *pass, n *node) {
+		if n.Impl.Origin != spec.BTCPP || p.isVersion3() || p.isProgramKnown {
+			return
+		}
+		for _, a := range n.accesses {
+			if !a.isBracedName() {
+				continue
+			}
+			attr, uses := n.Attr(a.port), p.entries.uses[a.entry]
+			uses = uses[:min(len(uses), mostSuggestions)]
+			isSet := p.entries.isGiven(a.entry) || slices.ContainsFunc(uses, func(use *access) bool { return use.writes && !use.isBracedName() })
+			isRead := slices.ContainsFunc(uses, func(use *access) bool { return use.reads || use.unsure })
+			severity := Warning
+			if isSet && !isRead && n.rules.Port(a.port).Role == spec.Sets || p.entries.isGiven(a.entry) {
+				severity = Note
+			}
+			finding := source.Errorf(a.pos, "BehaviorTree.CPP 4 takes %s=%q to mean the entry whose name is stored in %q, and throws if that is not set; write %[1]s=%[3]q",
+				a.port, attr.Text, a.key)
+			if start := attr.PosAt(0); severity == Warning && (!isSet || n.rules.Port(a.port).Role == spec.Sets) && isRead && strings.HasPrefix(start.Rest(), attr.Text) {
+				finding.WithFix(source.Replace("Remove the braces", start.Cover(len(attr.Text)), a.key))
+			}
+			p.add(n, severity, causedBy(source.Pos{}, n.Type, finding))
+		}
+	},
+}
+
+// isBracedName reports whether a is a key in braces, in a port that takes the name of the entry to set or unset.
+func (a *access) isBracedName() bool {
+	port, attr := a.node.rules.Port(a.port), a.node.Attr(a.port)
+	if port == nil || attr == nil || port.Role != spec.Sets && port.Role != spec.Unsets {
+		return false
+	}
+	_, isKey := attr.Key()
+	return isKey
+}

@@ -1,0 +1,50 @@
+package lint
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+var jsonAsKey = &rule{
+	name: "json-as-key",
+	help: "A port's text in braces is the name of an entry, even if it is a JSON object. The prefix json: makes it a literal.",
+	bad:  `<Drive path='{"points": []}'/>`,
+	good: `<Drive path='json:{"points": []}'/>`,
+	check: func(p *pass, n *node) {
+		for _, a := range n.Attrs {
+			port := n.rules.Port(a.Name)
+			if !a.IsPort() || !looksLikeObject(a.Text) || port != nil && (port.IsScript() || port.Direction == spec.Output) {
+				continue
+			}
+			if _, isKey := a.Key(); !isKey && p.isProgramKnown { // to a Go program, nested braces are a literal
+				continue
+			}
+			advice := "for a literal, write json: before the brace"
+			isJSON := json.Valid([]byte(a.Text))
+			switch {
+			case p.isVersion3():
+				advice = "version 3 has no json: prefix, so have the program put the text in an entry"
+			case !isJSON:
+				advice = "for a literal, write it as JSON with json: before the brace"
+			}
+			finding := source.Errorf(a.Pos, "the braces make all of %s's text the name of an entry; %s", a.Name, advice)
+			// A port that takes text gets the prefix too, which its node may not expect.
+			if isJSON && !p.isVersion3() && port != nil && typeFamily(port.Type) != "" && a.Text[0] == '{' {
+				finding.WithFix(source.Replace("Make it a JSON literal", a.PosAt(0), "json:"))
+			}
+			p.add(n, Warning, finding)
+		}
+	},
+}
+
+// objectStart matches the first field of an object in JSON, Python or YAML.
+var objectStart = regexp.MustCompile(`^\{\s*(("[^"]*"|'[^']*')\s*:|\w+\s*:(\s|[^:].*,))`)
+
+func looksLikeObject(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasSuffix(text, "}") && strings.Contains(text, ":") && objectStart.MatchString(text)
+}
