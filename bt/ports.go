@@ -188,7 +188,7 @@ func (b *binding) unset() error {
 	if b.slot == nil || b.slot.Scope == privateScope {
 		return fmt.Errorf("port %q is not given and has no default", b.name)
 	}
-	return fmt.Errorf("port %q reads entry %q, which is not set", b.name, b.slot.Key)
+	return &value.UnsetError{Key: b.slot.Key, Port: b.name}
 }
 
 func (b *binding) String() string {

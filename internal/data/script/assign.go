@@ -90,7 +90,7 @@ func (t *target) overwriteReal(b board, x float64) bool {
 func (t *target) write(b board, v value.Value) {
 	e := &b.Entries[t.slot.Index]
 	if e.Kind() == value.Unset && !t.creates && !t.slot.HasPort {
-		t.fail("entry %q is not set, and only := creates one", t.name)
+		t.fail("%w, and only := creates one", &value.UnsetError{Key: t.name})
 	}
 	if err := t.slot.Assign(e, v, t.enums); err != nil {
 		t.fail("%w", err)

@@ -165,7 +165,7 @@ func (c compiler) entry(e *expr) valueFunc {
 	return func(b board) value.Value {
 		v := b.Entries[index].Value()
 		if v.Kind() == value.Unset {
-			at.fail("entry %q is not set", name)
+			at.fail("%w", &value.UnsetError{Key: name})
 		}
 		return v
 	}

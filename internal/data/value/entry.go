@@ -89,3 +89,16 @@ func keepKind(kind Kind, v Value, enums Enums) (Value, error) {
 	}
 	return OfReal(v.Real()), nil
 }
+
+// An UnsetError is a read of an entry that has no value.
+type UnsetError struct {
+	Key  string
+	Port string // "" if a script read it
+}
+
+func (e *UnsetError) Error() string {
+	if e.Port == "" {
+		return fmt.Sprintf("entry %q is not set", e.Key)
+	}
+	return fmt.Sprintf("port %q reads entry %q, which is not set", e.Port, e.Key)
+}

@@ -48,7 +48,7 @@ func (m *mock) OnHalted(c *bt.Context) { m.sim.halted(m.sim.callOf(c, &m.Ports))
 
 func (m *mock) call(c *bt.Context, starting bool) bt.Status {
 	call := m.sim.callOf(c, &m.Ports)
-	call.Starting = starting
+	call.Starting, call.state.wasCalled = starting, true
 	return m.sim.behavior(call)
 }
 
@@ -66,6 +66,8 @@ type mockState struct {
 	results []scenario.Result // those to come; the last one stays
 	started time.Duration
 	last    *scenario.Result // the one that it gave last, if that has IfHalted
+
+	wasCalled bool // only for the hint of a fault
 }
 
 // IsMock reports whether the node with this UID is a mock.
@@ -99,7 +101,7 @@ func (s *Simulation) Cue(uid int) Cue {
 
 // SetCue puts it back at a place in results, which is what Results returned before.
 func (s *Simulation) SetCue(uid int, results []scenario.Result, cue Cue) {
-	*s.scriptOf(uid) = mockState{results[len(results)-cue.Left:], cue.Started, cue.Last}
+	*s.scriptOf(uid) = mockState{results: results[len(results)-cue.Left:], started: cue.Started, last: cue.Last}
 }
 
 func (state *mockState) take() *scenario.Result {

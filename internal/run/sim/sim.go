@@ -171,7 +171,7 @@ func (s *Simulation) Done() bool {
 func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 	number := s.last.Number + 1
 	if err := s.apply(s.changes.due(number)); err != nil {
-		return record.Tick{}, nil, &Fault{number, err}
+		return record.Tick{}, nil, &Fault{Tick: number, Err: err}
 	}
 	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
 	tidyEndless(&s.last, err)
@@ -180,7 +180,7 @@ func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 	}
 	due := s.expectations.due(number)
 	if err != nil {
-		return s.last, nil, &Fault{number, err}
+		return s.last, nil, &Fault{number, err, s.hintAtOutput(err)}
 	}
 	return s.last, s.check(due), nil
 }
@@ -224,8 +224,9 @@ func (s *Simulation) Finish() []Mismatch {
 type Fault struct {
 	Tick int
 	Err  error
+	hint string
 }
 
-func (f *Fault) Error() string { return fmt.Sprintf("%v (fault in tick %d)", f.Err, f.Tick) }
+func (f *Fault) Error() string { return fmt.Sprintf("%v (fault in tick %d)%s", f.Err, f.Tick, f.hint) }
 
 func (f *Fault) Unwrap() error { return f.Err }
