@@ -11,12 +11,13 @@ import (
 
 // entries is what a whole tree does with its blackboard.
 type entries struct {
-	written  map[outline.Entry]bool
-	created  map[outline.Entry]bool      // by a port or a :=
-	uses     map[outline.Entry][]*access // in pre-order
-	literals map[outline.Entry]def.Attr  // those that a <SubTree> gives
-	unread   map[int32][]string          // by scope: the keys that are set, and used nowhere else
-	order    []outline.Entry             // those that have uses, by their first
+	written   map[outline.Entry]bool
+	mayBeRead map[outline.Entry]bool
+	created   map[outline.Entry]bool      // by a port or a :=
+	uses      map[outline.Entry][]*access // in pre-order
+	literals  map[outline.Entry]def.Attr  // those that a <SubTree> gives
+	unread    map[int32][]string          // by scope: the keys that are set, and used nowhere else
+	order     []outline.Entry             // those that have uses, by their first
 
 	listed    map[outline.Entry]bool      // the project file says that the program sets them
 	bareNames map[outline.Entry][]*access // the literals that may name an entry to write
@@ -25,7 +26,7 @@ type entries struct {
 
 func (p *pass) surveyEntries() entries {
 	e := entries{
-		written: map[outline.Entry]bool{}, created: map[outline.Entry]bool{}, uses: map[outline.Entry][]*access{},
+		written: map[outline.Entry]bool{}, mayBeRead: map[outline.Entry]bool{}, created: map[outline.Entry]bool{}, uses: map[outline.Entry][]*access{},
 		literals: map[outline.Entry]def.Attr{}, unread: map[int32][]string{},
 		listed: map[outline.Entry]bool{}, bareNames: map[outline.Entry][]*access{}, explained: map[outline.Entry]bool{},
 	}
@@ -40,6 +41,9 @@ func (p *pass) surveyEntries() entries {
 			}
 			if a.writes {
 				e.written[a.entry] = true
+			}
+			if !a.surelyWrites() && !a.isBare {
+				e.mayBeRead[a.entry] = true
 			}
 			if a.isBare {
 				e.bareNames[a.entry] = append(e.bareNames[a.entry], a)
@@ -95,7 +99,7 @@ func (e entries) lacksWriter(entry outline.Entry) bool {
 
 // isUnread reports whether all that is done to an entry is surely to write it.
 func (e entries) isUnread(entry outline.Entry) bool {
-	return !slices.ContainsFunc(e.uses[entry], func(a *access) bool { return !a.surelyWrites() })
+	return !e.mayBeRead[entry]
 }
 
 // firstUses lists the accesses of n that are the first to their entries, so that a rule judges each entry once.

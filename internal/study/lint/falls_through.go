@@ -17,18 +17,17 @@ var fallsThrough = &rule{
 		if !n.is(spec.InOrder, spec.Reactive) || n.rules.GoOn != spec.Fails {
 			return
 		}
-		for i, branch := range n.children[:len(n.children)-1] {
+		var next *node // a later branch that has its own condition may well exclude this one's
+		for _, branch := range slices.Backward(n.children) {
 			guard, steps := branch.guarded()
 			failing := slices.IndexFunc(steps, func(step *node) bool { return step.can.Has(spec.Fails) && step.firstAction() != nil })
-			if failing < 0 {
-				continue
+			if failing >= 0 && next != nil {
+				p.add(steps[failing], Note, source.Errorf(steps[failing].Pos, "if %s fails, the %s can go on to %s although %s holds; if it must not, use an IfThenElse or a WhileDoElse, or put a ForceSuccess around this",
+					steps[failing], n.Type, next, guard).
+					Relate(guard.Pos, "the condition").Relate(next.Pos, "the node that runs in spite of it"))
 			}
-			// A later branch that has its own condition may well exclude this one's.
-			later := n.children[i+1:]
-			if next := slices.IndexFunc(later, (*node).isUnconditional); next >= 0 {
-				p.add(branch, Note, source.Errorf(steps[failing].Pos, "if %s fails, the %s can go on to %s although %s holds; if it must not, use an IfThenElse or a WhileDoElse, or put a ForceSuccess around this",
-					steps[failing], n.Type, later[next], guard).
-					Relate(guard.Pos, "the condition").Relate(later[next].Pos, "the node that runs in spite of it"))
+			if branch.isUnconditional() {
+				next = branch
 			}
 		}
 	},

@@ -18,8 +18,8 @@ var gateReset = &rule{
 			return
 		}
 		if again := n.restarter(); again != nil {
-			finding := source.Errorf(n.Pos, "this %s never holds %s back, since its parent, %s, resets it each time that it succeeds; make it a child of a PipelineSequence, which does not",
-				n.Type, n.children[0], n.parent).Relate(n.parent.Pos, "the parent that resets it")
+			finding := source.Errorf(n.Pos, "this %s never holds %s back, since the %s above it resets it each time that it succeeds; put it directly under a PipelineSequence, which does not",
+				n.Type, n.children[0], n.parent.Type).Relate(n.parent.Pos, "the parent that resets it")
 			if again != n.parent {
 				finding.Relate(again.Pos, "the node that starts it again")
 			}

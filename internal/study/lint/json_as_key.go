@@ -31,7 +31,7 @@ var jsonAsKey = &rule{
 			case !isJSON:
 				advice = "for a literal, write it as JSON with json: before the brace"
 			}
-			finding := source.Errorf(a.Pos, "the braces make all of %s's text the name of an entry; %s", a.Name, advice)
+			finding := source.Errorf(a.Pos, "the braces make the whole text of %s the name of an entry; %s", a.Name, advice)
 			// A port that takes text gets the prefix too, which its node may not expect.
 			if isJSON && !p.isVersion3() && port != nil && typeFamily(port.Type) != "" && a.Text[0] == '{' {
 				finding.WithFix(source.Replace("Make it a JSON literal", a.PosAt(0), "json:"))

@@ -11,14 +11,14 @@ import (
 
 var keyTypo = &rule{
 	name: "key-typo",
-	help: "Nothing is known to write an entry, and its name is one letter from that of another in the same scope. Names that differ in a digit are relatives, as goal and goal2 are. So are those that differ in a first, last or changed letter, unless one is only written and the other only read.",
+	help: "An entry is used once, or only read, and its name is one letter from that of another in the same scope. Names that differ in a digit are relatives, as goal and goal2 are. So are those that differ in a first, last or changed letter, unless one is only written and the other only read.",
 	bad:  "<Sequence>\n  <Script code=\"pace := 2\"/>\n  <Drive speed=\"{pcae}\"/>\n</Sequence>",
 	good: "<Sequence>\n  <Script code=\"pace := 2\"/>\n  <Drive speed=\"{pace}\"/>\n</Sequence>",
 	check: func(p *pass, n *node) {
 		for use := range p.firstUses(n) {
 			e, entry := p.entries, use.entry
 			isOnlyRead := use.reads && !e.written[entry]
-			isLone := use.unsure && len(e.uses[entry]) == 1
+			isLone := use.writes && len(e.uses[entry]) == 1
 			if !isOnlyRead && !isLone || e.explained[entry] || e.isGiven(entry) || len(e.bareNames[entry]) > 0 {
 				continue
 			}
@@ -28,11 +28,17 @@ var keyTypo = &rule{
 				case isOnlyRead && isOneLetterOff(entry.Key, other.Key) && e.isUnread(other) && mayShareEntry(use, first):
 				case !isInnerSlip(entry.Key, other.Key) || len(e.uses[entry]) > 1 || first.node == n || !mayShareEntry(use, first):
 					continue
+				case use.surelyWrites() && (!e.written[other] || e.isUnread(other)): // the reader is blamed, and two results may both be unused
+					continue
 				case len(e.uses[other]) == 1 && !first.surelyWrites() && first.node.index > n.index: // the later one is blamed
 					continue
 				}
 				e.explained[entry] = true
-				p.add(n, Warning, source.Errorf(use.pos, "nothing else in the tree writes %q, and line %d has %q; did you mean %[3]q?", entry.Key, first.pos.Line(), other.Key).
+				fault := "nothing else in the tree uses"
+				if isOnlyRead {
+					fault = "nothing in the tree writes"
+				}
+				p.add(n, Warning, source.Errorf(use.pos, "%s %q; did you mean %q?", fault, entry.Key, other.Key).
 					Relate(first.pos, "here it is spelled %q", other.Key))
 				break
 			}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 var neverWritten = &rule{
@@ -27,12 +29,21 @@ var neverWritten = &rule{
 				p.report(n, a.pos, Warning, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry))
 			case entry.Scope == 0:
 				p.report(n, a.pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))
+			case a.isEditorsDefault():
+				p.add(n, Note, n.causedByPort(a.port, source.Errorf(a.pos, "nothing in the subtree %q writes %q, which is only the default of %s's input %s; pass it in, or correct the model if the port is an output",
+					p.callee(entry), a.key, n.Type, a.port)))
 			default:
 				p.report(n, a.pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in%s",
 					a.key, p.callee(entry), cmp.Or(p.entries.suggest(entry), "; add "+p.remapping(entry.Key)+" to the <SubTree>"))
 			}
 		}
 	},
+}
+
+// isEditorsDefault reports whether a port spells out the default of a model that was written by hand, as editors do unasked.
+func (a *access) isEditorsDefault() bool {
+	port := a.node.rules.Port(a.port)
+	return port != nil && !a.node.isCompiled() && a.node.Impl.Origin == spec.Program && port.Default == a.node.rules.Given(a.port)
 }
 
 // caller is the <SubTree> whose scope owns an entry.

@@ -30,11 +30,22 @@ var readBeforeWrite = &rule{
 			if write := writes[0]; entry.Scope == 0 && (len(writes) > 1 || write.isUpdate(e.uses[entry]) || !read.isSureToMatter(write, e.uses[entry])) {
 				severity = Note
 			}
+			if !read.inScript && n.isPolledDuring(writes[0].node) { // such a node expects to find nothing at first
+				severity = Note
+			}
 			p.add(n, severity, source.Errorf(read.pos, "%q is read before %s (line %d), the first node that writes it, can have run; %s",
 				read.key, writes[0].node, writes[0].pos.Line(), advice).
 				Relate(writes[0].pos, "it is written here"))
 		}
 	},
+}
+
+// isPolledDuring reports whether n is ticked again while a later node runs.
+func (n *node) isPolledDuring(later *node) bool {
+	for later.index >= n.end {
+		n = n.parent
+	}
+	return n.is(spec.Reactive, spec.Overlap) && later.can.Has(spec.Runs)
 }
 
 // isUpdate reports whether a write starts from the entry's old value, or may.
