@@ -75,7 +75,6 @@
       <Chase at="{spare}"/>
       <Measure depth="{sonar}"/>
       <Script code="phase := kRising"/>
-      <Dive limit="{limit}"/> <!-- want never-written/note -->
     </Sequence>
   </BehaviorTree>
   <BehaviorTree ID="Outer"><SubTree ID="Inner"/></BehaviorTree>
@@ -91,6 +90,7 @@
       <Dive depth="{fourth}" _skipIf="!@warm"/>
       <Script code="third := 1; fourth := 1"/>
       <Parallel><Dive depth="{fifth}"/><Measure depth="{fifth}"/></Parallel>
+      <Dive limit="{limit}"/> <!-- want never-written/note -->
     </Sequence>
   </BehaviorTree>
   <TreeNodesModel>
