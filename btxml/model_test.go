@@ -144,7 +144,10 @@ func TestCheckReportsWhatLoadRefuses(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := loader.Load(treeFile)
-		found := lint.Check([]string{treeFile}, lint.Options{Models: []string{modelFile}})
+		var found []lint.Finding
+		for _, f := range lint.Check([]string{treeFile}, lint.Options{Models: []string{modelFile}}) {
+			found = append(found, f.Each()...)
+		}
 		for _, mistake := range source.Split(err) {
 			// Only the program can parse an address, and the check says so.
 			isUnknowable := strings.Contains(mistake.Error(), "is not a netip.Addr")

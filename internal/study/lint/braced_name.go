@@ -32,7 +32,7 @@ var bracedName = &rule{
 			finding := source.Errorf(a.pos, "BehaviorTree.CPP 4 takes %s=%q to mean the entry whose name is stored in %q, and throws if that is not set; write %[1]s=%[3]q",
 				a.port, attr.Text, a.key)
 			if start := attr.PosAt(0); severity == Warning && (!isSet || n.rules.Port(a.port).Role == spec.Sets) && isRead && strings.HasPrefix(start.Rest(), attr.Text) {
-				finding.WithFix(source.Replace("Remove the braces", start.Cover(len(attr.Text)), a.key))
+				finding = finding.WithFix(source.Replace("Remove the braces", start.Cover(len(attr.Text)), a.key))
 			}
 			p.add(n, severity, causedBy(source.Pos{}, n.Type, finding))
 		}

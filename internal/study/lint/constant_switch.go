@@ -39,10 +39,10 @@ var constantSwitch = &rule{
 		}
 		finding := source.Errorf(subject.Pos, "this %s compares the literal %q with other literals, so it always takes the same child; %s", n.Type, text, advice)
 		if len(uses) > 0 {
-			finding.Relate(uses[0].pos, "the entry %q is used here", text)
+			finding = finding.Relate(uses[0].pos, "the entry %q is used here", text)
 		}
 		if isEntry && !slices.Contains(cases, text) {
-			finding.WithFix(subject.Braced())
+			finding = finding.WithFix(subject.Braced())
 		}
 		p.add(n, severity, finding)
 	},

@@ -21,7 +21,7 @@ var gateReset = &rule{
 			finding := source.Errorf(n.Pos, "this %s never holds %s back, since the %s above it resets it each time that it succeeds; put it directly under a PipelineSequence, which does not",
 				n.Type, n.children[0], n.parent.Type).Relate(n.parent.Pos, "the parent that resets it")
 			if again != n.parent {
-				finding.Relate(again.Pos, "the node that starts it again")
+				finding = finding.Relate(again.Pos, "the node that starts it again")
 			}
 			p.add(n, Warning, finding)
 		}

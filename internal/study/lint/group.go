@@ -35,7 +35,7 @@ func causedBy(pos source.Pos, what string, finding *source.Error) *source.Error 
 // causedByPort is causedBy for what may be a slip in the model of n's type. Each file may hold a copy of that model.
 func (n *node) causedByPort(what string, finding *source.Error) *source.Error {
 	if n.Impl.Pos.Line() > 0 && !n.Impl.HasCode() && n.Impl.Origin != spec.Nav2 {
-		finding.Relate(n.Impl.Pos, "the model of %s", n.Type)
+		finding = finding.Relate(n.Impl.Pos, "the model of %s", n.Type)
 	}
 	return causedBy(source.Pos{}, n.Type+" "+what, finding)
 }

@@ -34,7 +34,7 @@ var jsonAsKey = &rule{
 			finding := source.Errorf(a.Pos, "the braces make the whole text of %s the name of an entry; %s", a.Name, advice)
 			// A port that takes text gets the prefix too, which its node may not expect.
 			if isJSON && !p.isVersion3() && port != nil && typeFamily(port.Type) != "" && a.Text[0] == '{' {
-				finding.WithFix(source.Replace("Make it a JSON literal", a.PosAt(0), "json:"))
+				finding = finding.WithFix(source.Replace("Make it a JSON literal", a.PosAt(0), "json:"))
 			}
 			p.add(n, Warning, finding)
 		}

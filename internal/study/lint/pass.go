@@ -18,6 +18,8 @@ type pass struct {
 	entries entries
 	typed   map[outline.Entry]typedPort
 	byShape map[keyShape][]outline.Entry // nil until it is needed
+
+	needsVersion4 bool
 }
 
 func newPass(u *unit, o *outline.Outline, found findings) *pass {
@@ -30,6 +32,7 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 			p.nodes[child].parent = n
 		}
 		n.analyse()
+		p.needsVersion4 = p.needsVersion4 || n.needsVersion4()
 	}
 	p.entries = p.surveyEntries()
 	return p
@@ -52,7 +55,7 @@ func (p *pass) run() {
 // isVersion3 reports whether BehaviorTree.CPP 3 is to read the tree, going by the target or else by the files.
 func (p *pass) isVersion3() bool {
 	target := p.Catalog.Target()
-	return target.In(spec.Version3) || target == spec.NoTarget && p.IsVersion3
+	return target.In(spec.Version3) || target == spec.NoTarget && p.IsVersion3 && !p.needsVersion4
 }
 
 func (p *pass) report(n *node, pos source.Pos, severity Severity, format string, args ...any) {

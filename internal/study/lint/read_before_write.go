@@ -60,7 +60,11 @@ func (a *access) isUpdate(uses []*access) bool {
 // or nothing else could use the value.
 func (a *access) isSureToMatter(write *access, uses []*access) bool {
 	isMeasured := !write.inScript && !write.node.Impl.IsBuiltin()
-	return a.inScript && isMeasured || uses[len(uses)-1] == write && !(a.inScript && write.inScript && a.node.restarter() != nil)
+	if a.inScript && isMeasured {
+		return true
+	}
+	isLoopState := a.inScript && write.inScript && a.node.restarter() != nil
+	return uses[len(uses)-1] == write && !isLoopState
 }
 
 // precedes reports whether a read is certain to be made before the first of some writes, which are in pre-order.

@@ -25,7 +25,7 @@ var unknownNode = &rule{
 		}
 		if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
 			finding := source.Errorf(n.Pos, "the node type %q is neither built in nor in a model", n.Type)
-			finding.Suggest(n.Type, slices.Values(g.meant), "; add it to the model")
+			finding = finding.Suggest(n.Type, slices.Values(g.meant), "; add it to the model")
 			if !g.isSure {
 				finding.Fix = nil
 			}

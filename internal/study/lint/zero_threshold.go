@@ -31,7 +31,7 @@ var zeroThreshold = &rule{
 			finding := source.Errorf(failures.Pos, "with %s=%q this %s fails even if every child succeeds, since that many failures make it fail; to tolerate none, write 1",
 				failures.Name, failures.Text, n.Type)
 			if start := failures.PosAt(0); failures.Text == "0" && strings.HasPrefix(start.Rest(), "0") {
-				finding.WithFix(source.Replace("Fail only if a child fails", start.Cover(1), "1"))
+				finding = finding.WithFix(source.Replace("Fail only if a child fails", start.Cover(1), "1"))
 			}
 			p.add(n, Warning, finding)
 		case failures != nil:
