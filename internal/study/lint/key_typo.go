@@ -89,12 +89,18 @@ func (p *pass) namesakes(entry outline.Entry) iter.Seq[outline.Entry] {
 		shape := shapeOf(entry)
 		for shape.length = len(entry.Key) - 1; shape.length <= len(entry.Key)+1; shape.length++ {
 			for _, other := range p.byShape[shape] {
-				if other != entry && !yield(other) {
+				if shareAnEnd(entry.Key, other.Key) && other != entry && !yield(other) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// shareAnEnd quickly rules out most keys that are more than one edit apart. It ignores case.
+func shareAnEnd(a, b string) bool {
+	const caseBit = 'a' - 'A'
+	return a != "" && b != "" && (a[0]|caseBit == b[0]|caseBit || a[len(a)-1]|caseBit == b[len(b)-1]|caseBit)
 }
 
 // Shorter words are a letter from too many others.
