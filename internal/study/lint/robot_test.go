@@ -28,7 +28,7 @@ func robotFindings(t *testing.T, files map[string]string, target spec.Target) (f
 	}
 	for _, f := range Check([]string{"."}, Options{Target: target}) {
 		if r, _ := ruleNamed(f.Rule); f.Severity == Error || r != nil && r.checkFile != nil {
-			found = append(found, f)
+			found = append(found, f.Each()...)
 		}
 	}
 	return found

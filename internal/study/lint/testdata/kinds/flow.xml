@@ -19,7 +19,7 @@
       <PipelineSequence><ForceSuccess><RateController><A/></RateController></ForceSuccess><B/></PipelineSequence> <!-- want gate-reset -->
       <Repeat num_cycles="5"><PipelineSequence><RateController><A/></RateController><B/></PipelineSequence></Repeat>
       <ReactiveSequence><Mine><RateController><A/></RateController><B/></Mine><C/></ReactiveSequence>
-      <ReactiveSequence><Cooldown msec="5"><A/></Cooldown><B/></ReactiveSequence>
+      <ReactiveSequence><Timeout msec="5"><A/></Timeout><B/></ReactiveSequence>
       <Sequence><RateController><A/></RateController><B/></Sequence>
 
       <Fallback><Condition ID="Open"/><Action ID="Knock"/></Fallback> <!-- want unchecked-guard/note -->
