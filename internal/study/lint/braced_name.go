@@ -14,7 +14,7 @@ var bracedName = &rule{
 	bad:  `<SetBlackboard output_key="{pace}" value="2"/>`,
 	good: `<SetBlackboard output_key="pace" value="2"/>`,
 	check: func(p *pass, n *node) {
-		if n.Impl.Origin != spec.BTCPP || p.isVersion3() || p.isProgramKnown {
+		if n.Impl.Origin != spec.BTCPP || p.isVersion3(n) || !p.mayBeForRobot(n) {
 			return
 		}
 		for _, a := range n.accesses {

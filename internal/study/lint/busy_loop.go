@@ -14,7 +14,7 @@ var busyLoop = &rule{
 		}
 		if child := n.children[0]; child.can.Has(counted) && !child.can.Has(spec.Runs) {
 			pause := "a Sleep or a Delay"
-			if p.isVersion3() {
+			if p.isVersion3(n) {
 				pause = "a Delay"
 			}
 			p.report(n, n.Pos, Warning, "this endless %s spins without a pause while %s returns %s, since nothing in it is ever RUNNING; add %s inside it", n.Type, child, counted, pause)

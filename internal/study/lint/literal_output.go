@@ -13,7 +13,7 @@ var literalOutput = &rule{
 	bad:  `<Locate pose="here"/>`,
 	good: `<Locate pose="{here}"/>`,
 	check: func(p *pass, n *node) {
-		if n.isCompiled() || p.isVersion3() {
+		if n.isCompiled() || p.isVersion3(n) {
 			return
 		}
 		for _, a := range n.Attrs {

@@ -13,7 +13,7 @@ var missingBraces = &rule{
 	bad:  "<Sequence>\n  <Plan path=\"route\"/>\n  <Drive path=\"{route}\"/>\n</Sequence>",
 	good: "<Sequence>\n  <Plan path=\"{route}\"/>\n  <Drive path=\"{route}\"/>\n</Sequence>",
 	check: func(p *pass, n *node) {
-		if p.isVersion3() {
+		if p.isVersion3(n) {
 			return
 		}
 		for reader := range p.firstUses(n) {

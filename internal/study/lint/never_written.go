@@ -20,10 +20,10 @@ var neverWritten = &rule{
 			case a.isBare || p.entries.isGiven(entry) || p.entries.explained[entry]:
 			case a.unsure && entry.Scope != 0 && len(p.entries.uses[entry])+len(p.entries.bareNames[entry]) == 1:
 				p.report(n, a.pos, Note, "nothing else in the subtree %q uses %q, and a call does not pass it in; if this port is an input, add %s to the <SubTree>",
-					p.callee(entry), a.key, p.remapping(entry.Key))
+					p.callee(entry), a.key, p.remapping(entry))
 			case a.assigns && entry.Scope != 0 && !p.entries.created[entry]:
 				p.report(n, a.pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s to the <SubTree>",
-					a.key, p.callee(entry), p.remapping(entry.Key))
+					a.key, p.callee(entry), p.remapping(entry))
 			case !a.reads || p.entries.written[entry]:
 			case entry.Scope == 0 && p.setup.Settings.Entries != nil:
 				p.report(n, a.pos, Warning, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry))
@@ -34,7 +34,7 @@ var neverWritten = &rule{
 					p.callee(entry), a.key, n.Type, a.port)))
 			default:
 				p.report(n, a.pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in%s",
-					a.key, p.callee(entry), cmp.Or(p.entries.suggest(entry), "; add "+p.remapping(entry.Key)+" to the <SubTree>"))
+					a.key, p.callee(entry), cmp.Or(p.entries.suggest(entry), "; add "+p.remapping(entry)+" to the <SubTree>"))
 			}
 		}
 	},
@@ -52,10 +52,10 @@ func (p *pass) caller(e outline.Entry) *node { return &p.nodes[p.outline.Scopes[
 // callee is the ID of the subtree that owns an entry.
 func (p *pass) callee(e outline.Entry) string { return p.caller(e).Callee }
 
-// remapping spells the attribute of a <SubTree> that passes a key in.
-func (p *pass) remapping(key string) string {
-	if p.isVersion3() {
-		return fmt.Sprintf(`%s="%[1]s"`, key)
+// remapping spells the attribute of a <SubTree> that passes an entry in.
+func (p *pass) remapping(e outline.Entry) string {
+	if p.isVersion3(p.caller(e)) {
+		return fmt.Sprintf(`%s="%[1]s"`, e.Key)
 	}
-	return fmt.Sprintf(`%s="{%[1]s}"`, key)
+	return fmt.Sprintf(`%s="{%[1]s}"`, e.Key)
 }

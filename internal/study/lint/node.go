@@ -80,12 +80,6 @@ func (n *node) is(flows ...spec.Flow) bool {
 // isCompiled reports whether the compiler holds n to its type, so that no rule need repeat that.
 func (n *node) isCompiled() bool { return n.Impl.HasCode() || n.Impl.Exact }
 
-// needsVersion4 reports whether n has a script, which version 3 could not run.
-func (n *node) needsVersion4() bool {
-	runsScript := n.rules.PortFor(spec.Script) != nil || n.rules.PortFor(spec.Test) != nil
-	return runsScript && n.Impl.Origin == spec.BTCPP || slices.ContainsFunc(n.Attrs, func(a def.Attr) bool { return a.IsScript() && !a.IsBlank() })
-}
-
 // has reports whether an attribute is filled in.
 func (n *node) has(name string) bool { a := n.Attr(name); return a != nil && !a.IsBlank() }
 

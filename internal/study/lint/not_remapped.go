@@ -34,7 +34,7 @@ var notRemapped = &rule{
 			}
 			e.explained[entry] = true
 			p.add(n, severity, causedBy(use.pos, "", source.Errorf(use.pos, "the subtree %q uses %q, which its caller writes but does not pass in; add %s to the <SubTree> (%s:%d)",
-				call.Callee, entry.Key, p.remapping(entry.Key), filepath.Base(call.Pos.File()), call.Pos.Line()).
+				call.Callee, entry.Key, p.remapping(entry), filepath.Base(call.Pos.File()), call.Pos.Line()).
 				Relate(call.Pos, "the call").Relate(written, "the caller's entry is written here")))
 		}
 	},

@@ -18,8 +18,6 @@ type pass struct {
 	entries entries
 	typed   map[outline.Entry]typedPort
 	byShape map[keyShape][]outline.Entry // nil until it is needed
-
-	needsVersion4 bool
 }
 
 func newPass(u *unit, o *outline.Outline, found findings) *pass {
@@ -32,7 +30,6 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 			p.nodes[child].parent = n
 		}
 		n.analyse()
-		p.needsVersion4 = p.needsVersion4 || n.needsVersion4()
 	}
 	p.entries = p.surveyEntries()
 	return p
@@ -52,10 +49,12 @@ func (p *pass) run() {
 	}
 }
 
-// isVersion3 reports whether BehaviorTree.CPP 3 is to read the tree, going by the target or else by the files.
-func (p *pass) isVersion3() bool {
-	target := p.Catalog.Target()
-	return target.In(spec.Version3) || target == spec.NoTarget && p.IsVersion3 && !p.needsVersion4
+// isVersion3 reports whether n's file may be for BehaviorTree.CPP 3.
+func (p *pass) isVersion3(n *node) bool { return p.audience.versions[n.Pos.File()]&spec.Version3 != 0 }
+
+// mayBeForRobot reports whether BehaviorTree.CPP may be meant to load n's file.
+func (p *pass) mayBeForRobot(n *node) bool {
+	return mayBeForRobot(p.audience.purposes[n.Pos.File()]) && !p.isProgramKnown
 }
 
 func (p *pass) report(n *node, pos source.Pos, severity Severity, format string, args ...any) {

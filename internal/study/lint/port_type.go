@@ -63,11 +63,11 @@ var portType = &rule{
 
 // checkBlank speaks of a number that is left empty. Here that means the default, as it does to a Go program.
 func (p *pass) checkBlank(n *node, a def.Attr, port *spec.Port) {
-	if n.Impl.Exact || p.isProgramKnown || n.Impl.Origin == spec.Ticktree || port.Direction == spec.Output || typeFamily(port.Type) != numbers {
+	if n.Impl.Exact || !p.mayBeForRobot(n) || n.Impl.Origin == spec.Ticktree || port.Direction == spec.Output || typeFamily(port.Type) != numbers {
 		return
 	}
 	severity, outcome, advice := Warning, "BehaviorTree.CPP refuses the file", "give it a value"
-	if p.isVersion3() { // it converts a literal only if the node asks for it
+	if p.isVersion3(n) { // it converts a literal only if the node asks for it
 		severity, outcome = Note, "the node cannot read it"
 	}
 	var fix *source.Fix
