@@ -7,6 +7,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -68,7 +69,8 @@ func (f *writtenFile) checkXMLNames(e *xmldoc.Element) {
 // checkTreeID speaks for the tree's calls too.
 func (f *writtenFile) checkTreeID(tree *xmldoc.Element, id *xmldoc.Attr) {
 	if fault := faultInID(id.Value); fault != "" {
-		f.refusef(tree, id.Pos, "%s the tree ID %q, which %s; rename the tree and its calls", refusesNames, id.Value, fault)
+		finding := source.Errorf(id.Pos, "%s the tree ID %q, which %s; rename the tree and its calls", refusesNames, id.Value, fault)
+		f.refuse(tree, causedBy(source.Pos{}, "tree "+fault, finding)) // a project names all its trees in one way
 	} else if f.isRegistered(id.Value) {
 		f.refusef(tree, id.Pos, takenID, id.Value)
 	}
