@@ -46,11 +46,11 @@ func (config *compileConfig) IDs() iter.Seq[string] {
 	}
 }
 
-func (config *compileConfig) Suggest(id string) string {
+func (config *compileConfig) Nearest(id string) string {
 	if len(config.subtrees) == 0 {
-		return config.files.Suggest(id)
+		return config.files.Nearest(id)
 	}
-	return source.Suggest(id, config.IDs())
+	return source.Nearest(id, config.IDs())
 }
 
 // WithEnums names integers, for scripts and literals.

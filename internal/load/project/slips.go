@@ -16,10 +16,14 @@ var tagsWithID = []spec.Category{spec.Action, spec.Condition, spec.Control, spec
 
 func warnOfRootAttrs(root *xmldoc.Element, warnings *source.List) {
 	for _, a := range root.Attrs {
-		if hint := source.Suggest(a.Name, slices.Values(rootAttrs)); hint != "" && !slices.Contains(rootAttrs, a.Name) {
-			warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
+		if meant := source.Nearest(a.Name, slices.Values(rootAttrs)); meant != "" && !slices.Contains(rootAttrs, a.Name) {
+			warnings.Add(misspelt(a, meant))
 		}
 	}
+}
+
+func misspelt(a xmldoc.Attr, meant string) error {
+	return source.Errorf(a.Pos, "the attribute %s is ignored", a.Name).Suggest(a.Name, slices.Values([]string{meant}), "")
 }
 
 // warnOfTagCase keeps <action ID="Move"/> from passing for a node of the type "action".
@@ -44,10 +48,10 @@ func (p *part) warnOfNearMiss(a xmldoc.Attr) {
 	}
 	hint, known := p.hints[a.Name]
 	if !known {
-		hint = source.Suggest(a.Name, slices.Values(def.Reserved))
+		hint = source.Nearest(a.Name, slices.Values(def.Reserved))
 		p.hints[a.Name] = hint
 	}
 	if hint != "" {
-		p.warnings.Addf(a.Pos, "the attribute %s is ignored%s", a.Name, hint)
+		p.warnings.Add(misspelt(a, hint))
 	}
 }

@@ -65,4 +65,4 @@ func (p *Project) outlines() (all []*outline.Outline) {
 // withoutHints is for those who do not report mistakes.
 type withoutHints struct{ def.Trees }
 
-func (withoutHints) Suggest(string) string { return "" }
+func (withoutHints) Nearest(string) string { return "" }

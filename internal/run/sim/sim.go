@@ -121,6 +121,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if target == spec.NoTarget {
 		s.noticeTarget(p.IsVersion3)
 	}
+	s.noticeLackingLeaves()
 	s.noticeEarlyReads(target)
 	s.targetNotices = slices.Clone(s.notices[before:])
 	s.plan(sc)

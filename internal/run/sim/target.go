@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/nav2leaves"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -64,6 +65,19 @@ func (s *Simulation) needsVersion4() bool {
 	return slices.ContainsFunc(s.outline.Nodes, func(n outline.Node) bool {
 		return n.Impl.For(spec.Humble) == nil || slices.ContainsFunc(n.Attrs, func(a def.Attr) bool { return a.IsScript() && !a.IsBlank() })
 	})
+}
+
+// noticeLackingLeaves names the mocks that are Nav2's leaves only in other releases. They may be the program's own.
+func (s *Simulation) noticeLackingLeaves() {
+	told := map[string]bool{}
+	for _, n := range s.outline.Nodes {
+		if !told[n.Type] {
+			told[n.Type] = true
+			if lack := nav2leaves.Lack(n.Node, s.target); lack != "" {
+				s.noticef(n.Pos, "%s", lack)
+			}
+		}
+	}
 }
 
 // noticeEarlyReads names the ports whose entries the robot reads at a moment that no run has.

@@ -160,7 +160,7 @@ func (c callable) Tree(id string) *def.Tree {
 	return nil
 }
 
-func (c callable) Suggest(id string) string { return c.unit.treeHints.Suggest(id, c.IDs()) }
+func (c callable) Nearest(id string) string { return c.unit.treeHints.Nearest(id, c.IDs()) }
 
 func (u *unit) checkTree(id string, broken bool, found findings) {
 	u.checked[u.place(u.Trees[id])] = true

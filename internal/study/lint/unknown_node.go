@@ -8,6 +8,7 @@ import (
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/nav2leaves"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -23,7 +24,9 @@ var unknownNode = &rule{
 		if n.Impl.IsDescribed() || slices.ContainsFunc(p.setup.Settings.StandIns, func(s project.StandIn) bool { return s.Type == n.Type }) {
 			return
 		}
-		if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
+		if lack := nav2leaves.Lack(n.Node, p.Catalog.Target()); lack != "" {
+			p.report(n, n.Pos, Warning, "%s", lack)
+		} else if g := p.guessAt(typeUse{n.Type, len(n.children) == 0}); g.severity != "" {
 			finding := source.Errorf(n.Pos, "the node type %q is neither built in nor in a model", n.Type)
 			finding = finding.Suggest(n.Type, slices.Values(g.meant), "; add it to the model")
 			if !g.isSure {
@@ -62,8 +65,11 @@ func (u *unit) guessAt(use typeUse) guess {
 	} else if u.Catalog.HasModels() {
 		g.severity = Note
 	}
-	if ids := u.Catalog.IDs((*def.Type).IsDescribed); g.severity != "" && u.typeHints.Suggest(use.id, ids) != "" {
-		id := source.Nearest(use.id, ids)
+	var id string
+	if g.severity != "" {
+		id = u.typeHints.Nearest(use.id, u.Catalog.IDs((*def.Type).IsDescribed))
+	}
+	if id != "" {
 		t := u.Catalog.Type(id)
 		g.meant, g.isSure = []string{id}, g.severity == Warning && isSlip(use.id, id) && t != nil && t.Category.IsLeaf() == use.isLeaf
 	}

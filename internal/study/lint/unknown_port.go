@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/nav2leaves"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -28,8 +29,16 @@ var unknownPort = &rule{
 			if p.given != nil && !isLenient || isFromTarget || slices.ContainsFunc(unset, func(name string) bool { return isSlip(a.Name, name) }) {
 				severity = Warning
 			}
-			p.add(n, severity, n.causedByPort(a.Name, source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).
-				Suggest(a.Name, slices.Values(unset), "; remove it, or add it to the model")))
+			finding := source.Errorf(a.Pos, "the model of %s has no port %q", n.Type, a.Name).Suggest(a.Name, slices.Values(unset), "; remove it, or add it to the model")
+			if target := p.Catalog.Target(); n.Impl == nav2leaves.Models(target)[n.Type] {
+				finding = source.Errorf(a.Pos, "in %v, %s has no port %q", target, n.Type, a.Name)
+				if where := nav2leaves.Where(n.Type, a.Name); where != 0 {
+					finding = source.Errorf(a.Pos, "%w, which is in %v; remove it", finding.Err, where)
+				} else {
+					finding = finding.Suggest(a.Name, slices.Values(unset), "; remove it")
+				}
+			}
+			p.add(n, severity, n.causedByPort(a.Name, finding))
 		}
 	},
 }

@@ -30,6 +30,14 @@ const shortList, longListBudget = 300, 200_000
 
 // Suggest is the function [Suggest], while the budget lasts.
 func (s *Suggester) Suggest(typo string, known iter.Seq[string]) string {
+	if name := s.Nearest(typo, known); name != "" {
+		return didYouMean(name)
+	}
+	return ""
+}
+
+// Nearest is the function [Nearest], while the budget lasts.
+func (s *Suggester) Nearest(typo string, known iter.Seq[string]) string {
 	var names []string
 	for name := range known {
 		if names = append(names, name); len(names) > shortList && s.Spent() {
@@ -39,7 +47,7 @@ func (s *Suggester) Suggest(typo string, known iter.Seq[string]) string {
 	if len(names) > shortList {
 		s.spent += len(names)
 	}
-	hint := Suggest(typo, slices.Values(names))
+	hint := Nearest(typo, slices.Values(names))
 	if hint != "" {
 		if s.given == nil {
 			s.given = map[string]string{}

@@ -26,7 +26,7 @@ func (c *Catalog) Bind(trees def.Library) *Binder {
 func (b *Binder) IDs() iter.Seq[string] { return b.loaded.IDs() }
 
 // Suggest implements [def.Library].
-func (b *Binder) Suggest(id string) string { return b.loaded.Suggest(id) }
+func (b *Binder) Nearest(id string) string { return b.loaded.Nearest(id) }
 
 // Tree implements [def.Library].
 func (b *Binder) Tree(id string) *def.Tree {

@@ -32,7 +32,7 @@ func (t *Type) IsDescribed() bool { return t != nil && t.Category != "" }
 type Library interface {
 	Tree(id string) *Tree // nil if there is none
 	IDs() iter.Seq[string]
-	Suggest(id string) string // as [source.Suggest] among the IDs
+	Nearest(id string) string // as [source.Nearest] among the IDs
 }
 
 // Trees is a Library, by ID.
@@ -45,4 +45,4 @@ func (t Trees) Tree(id string) *Tree { return t[id] }
 func (t Trees) IDs() iter.Seq[string] { return maps.Keys(t) }
 
 // Suggest implements [Library].
-func (t Trees) Suggest(id string) string { return source.Suggest(id, t.IDs()) }
+func (t Trees) Nearest(id string) string { return source.Nearest(id, t.IDs()) }

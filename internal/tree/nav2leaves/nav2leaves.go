@@ -4,6 +4,7 @@ package nav2leaves
 
 import (
 	_ "embed"
+	"fmt"
 	"sync"
 
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -31,4 +32,25 @@ func Models(target spec.Target) map[string]*def.Type {
 		}
 	})
 	return b.models
+}
+
+// Where returns the targets that have a leaf. If a port is given, they must have that too.
+func Where(id, port string) (where spec.Targets) {
+	for target := spec.Humble; target <= spec.Rolling; target++ {
+		if leaf := Models(target)[id]; leaf != nil && (port == "" || leaf.Port(port) != nil) {
+			where |= target.Only()
+		}
+	}
+	return where
+}
+
+// Lack says that a node of an unknown type is a leaf of other releases than the target, or returns "".
+func Lack(n *def.Node, target spec.Target) string {
+	if n.Impl.IsDescribed() || len(n.Children) > 0 || !target.In(spec.WithNav2) {
+		return ""
+	}
+	if where := Where(n.Type, ""); where != 0 {
+		return fmt.Sprintf("%v has no %s, which is in %v; use other nodes, or if this is a type of your own, declare it in a <TreeNodesModel>", target, n.Type, where)
+	}
+	return ""
 }

@@ -148,11 +148,8 @@ func (m *measurer) call(n *def.Node, depth int) size {
 	case len(n.Children) > 0:
 		m.errors.Addf(n.Pos, "SubTree %q takes no children: its child is the tree of that ID", n.Callee)
 	case callee == nil:
-		hint := m.trees.Suggest(n.Callee)
-		if hint == "" {
-			hint = "; include its file, or load that file or its folder too"
-		}
-		m.errors.Addf(n.Pos, "%w%s", MissingTreeError(n.Callee), hint)
+		meant := slices.Values([]string{m.trees.Nearest(n.Callee)})
+		m.errors.Add(source.Errorf(n.Pos, "%w", MissingTreeError(n.Callee)).Suggest(n.Callee, meant, "; include its file, or load that file or its folder too"))
 	case again >= 0:
 		m.errors.Addf(n.Pos, "subtree cycle: %s → %s", strings.Join(m.calling[again:], " → "), n.Callee)
 	case callee.Err != nil:
