@@ -7,7 +7,7 @@ import (
 
 var gateReset = &rule{
 	name: "gate-reset",
-	help: "A RateController, like Nav2's other gates and its SingleTrigger, always ticks its child after a reset. It holds the child back only if its parent ticks it again without a reset, as a PipelineSequence does.",
+	help: "A RateController, like Nav2's other gates and its SingleTrigger, always ticks its child after a reset. It holds the child back only if its parent ticks it again without a reset, as a PipelineSequence does. Under a RecoveryNode in a PipelineSequence this is only a note, since some of Nav2's own trees are written so.",
 	bad:  "<ReactiveSequence>\n  <RateController hz=\"1\"><Locate/></RateController>\n  <Drive/>\n</ReactiveSequence>",
 	good: "<PipelineSequence>\n  <RateController hz=\"1\"><Locate/></RateController>\n  <Drive/>\n</PipelineSequence>",
 	check: func(p *pass, n *node) {
@@ -20,10 +20,14 @@ var gateReset = &rule{
 		if again := n.restarter(); again != nil {
 			finding := source.Errorf(n.Pos, "this %s never holds %s back, since the %s above it resets it each time that it succeeds; put it directly under a PipelineSequence, which does not",
 				n.Type, n.children[0], n.parent.Type).Relate(n.parent.Pos, "the parent that resets it")
+			severity := Warning
 			if again != n.parent {
 				finding = finding.Relate(again.Pos, "the node that starts it again")
 			}
-			p.add(n, Warning, finding)
+			if again.is(spec.Overlap) && n.parent.is(spec.Recover) {
+				severity = Note
+			}
+			p.add(n, severity, finding)
 		}
 	},
 }

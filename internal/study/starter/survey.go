@@ -38,8 +38,8 @@ func newSurvey(folder string) (*survey, error) {
 	s.files = files
 	o := project.Options{Catalog: stock.For(spec.NoTarget), Cache: new(project.Cache)}
 	for _, file := range files {
-		p, _ := project.Load([]string{file}, o) // its mistakes are for the check to report
-		s.add(file, p)
+		p, err := project.Load([]string{file}, o) // its mistakes are for the check to report
+		s.add(file, p, err == nil)
 	}
 	return s, nil
 }
@@ -62,10 +62,10 @@ func (s *survey) walk() {
 	})
 }
 
-func (s *survey) add(file string, p *project.Project) {
+func (s *survey) add(file string, p *project.Project, isWhole bool) {
 	switch isProject := strings.EqualFold(filepath.Ext(file), ".btproj"); {
 	case len(p.Trees) == 0 || isProject:
-		if len(p.Models) > 0 {
+		if len(p.Models) > 0 && isWhole {
 			s.models = append(s.models, file)
 		}
 		return

@@ -17,6 +17,7 @@
       <KeepRunningUntilFailure><RateController><A/></RateController></KeepRunningUntilFailure> <!-- want gate-reset -->
       <Repeat num_cycles="5"><Sequence><SingleTrigger><A/></SingleTrigger><B/></Sequence></Repeat> <!-- want gate-reset -->
       <PipelineSequence><ForceSuccess><RateController><A/></RateController></ForceSuccess><B/></PipelineSequence> <!-- want gate-reset -->
+      <PipelineSequence><RecoveryNode><RateController><A/></RateController><B/></RecoveryNode><B/></PipelineSequence> <!-- want gate-reset/note -->
       <Repeat num_cycles="5"><PipelineSequence><RateController><A/></RateController><B/></PipelineSequence></Repeat>
       <ReactiveSequence><Mine><RateController><A/></RateController><B/></Mine><C/></ReactiveSequence>
       <ReactiveSequence><Timeout msec="5"><A/></Timeout><B/></ReactiveSequence>
