@@ -54,7 +54,11 @@ func unknownPort(a *def.Attr, d *def.Node, t *nodeType, target spec.Target) erro
 		otherwise = "; it has " + strings.Join(names, ", ")
 	}
 	unset := slices.DeleteFunc(names, func(name string) bool { return d.Attr(name) != nil })
-	return source.Errorf(a.Pos, "%s has no port %q", d.Type, a.Name).Suggest(a.Name, slices.Values(unset), otherwise)
+	mistake := source.Errorf(a.Pos, "%s has no port %q", d.Type, a.Name).Suggest(a.Name, slices.Values(unset), otherwise)
+	if t.Origin == spec.BTCPP { // a robot may have another type by any other name, with other ports
+		mistake.Fix.AsSafe()
+	}
+	return mistake
 }
 
 func (b *portBinder) fail(mistake error) {
@@ -130,7 +134,7 @@ func (b *portBinder) bindValue(port *binding, a *def.Attr, direction spec.Direct
 		return
 	}
 	if direction == spec.Output {
-		b.fail(source.Errorf(a.Pos, "%s: %q is an output, so it needs an entry in braces, as in {%.40s}", b.d.Type, a.Name, a.Spelled()).WithFix(a.Braced()))
+		b.fail(source.Errorf(a.Pos, "%s: %q is an output, so it needs an entry in braces, as in {%.40s}", b.d.Type, a.Name, a.Spelled()).WithFix(a.Braced().AsSafe()))
 		return
 	}
 	literal := a.Go

@@ -17,6 +17,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/study/baseline"
 	"github.com/ticktree/ticktree/internal/text/outfile"
 )
 
@@ -32,6 +33,7 @@ const (
 	database                      content = "is an SQLite database, such as a robot's log"
 	datedLog                      content = "is a .btlog that may be a robot's own"
 	exportedLog                   content = "is a .btlog"
+	baselineFile                  content = "is a baseline"
 	scenarioFile                  content = "looks like a scenario"
 	counterexample                content = "is a counterexample"
 	editedCounterexample          content = "is a counterexample that has been edited"
@@ -79,6 +81,8 @@ func contentOf(name string) content {
 		return logContent(in)
 	case traceStart.Match(head), isTrace(in):
 		return traceFile
+	case baseline.Begins(head):
+		return baselineFile
 	case headline.Match(head):
 		return counterexampleContent(name)
 	case project.IsTreeFile(name):

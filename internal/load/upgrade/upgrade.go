@@ -102,7 +102,7 @@ func stampFormat(root *xmldoc.Element, old bool, warnings *source.List) {
 		format.Value = "4"
 	default:
 		e := source.Errorf(format.Pos, "%s %q is not a known format; the file is read as format 4", FormatAttr, format.Value)
-		warnings.Add(e.WithFix(format.SetValue("Say that it is format 4", "4")))
+		warnings.Add(e.WithFix(format.SetValue("Say that it is format 4", "4").AsSafe()))
 	}
 }
 

@@ -58,7 +58,7 @@ func (s *scanner) faultyStartTag(t *token) {
 	if end := s.at; s.takeBrokenEnd() {
 		t.kind = voidTag
 		if !s.tag.lost {
-			s.errors.Add(s.neverClosed(*t).WithFix(s.replace("End the tag with />", end, s.at, "/>")))
+			s.errors.Add(s.neverClosed(*t).WithFix(s.replace("End the tag with />", end, s.at, "/>").AsSafe()))
 		}
 	}
 }
@@ -74,6 +74,7 @@ func (s *scanner) nameless(t *token) {
 	s.skipSpace()
 	if name := s.at; s.goodStartTag(t) {
 		e.Fix = s.replace("Remove the space", from, name, "")
+		e.Fix.Safe = strings.HasSuffix(strings.TrimRight(s.text[:t.start], space), ">") // after text it may be "less than"
 	} else {
 		if earlier := strings.TrimRight(s.text[:t.start], space); earlier != "" && !strings.HasSuffix(earlier, ">") {
 			e.Fix = s.replace("Write &lt;", t.start, from, "&lt;")
@@ -124,7 +125,9 @@ func (s *scanner) skipSeparators(elementNameEnd int) {
 	for s.skipSpace(); !s.errors.Full(); s.skipSpace() {
 		switch start := s.at; {
 		case s.take(noBreak):
-			s.errors.Add(s.noBreakSpace(start))
+			e := s.noBreakSpace(start)
+			e.Fix.Safe = !s.tag.lost // or else it may be in a value
+			s.errors.Add(e)
 		case !s.take(","):
 			return
 		case !s.tag.lost:
@@ -136,7 +139,7 @@ func (s *scanner) skipSeparators(elementNameEnd int) {
 				instead = ""
 			}
 			e := s.errorf(start, s.at, "%s are separated by spaces, not commas", what)
-			s.errors.Add(e.WithFix(s.replace("Remove the comma", start, s.at, instead)))
+			s.errors.Add(e.WithFix(s.replace("Remove the comma", start, s.at, instead).AsSafe()))
 		}
 	}
 }
@@ -193,7 +196,7 @@ func (s *scanner) lacksEquals() bool {
 		return false
 	}
 	e := s.errorf(start, s.at, `the attribute %s needs = before its value, as in %[1]s="…"`, name)
-	s.mistake(e.WithFix(s.replace("Insert =", start+len(name), quote, "=")))
+	s.mistake(e.WithFix(s.replace("Insert =", start+len(name), quote, "=").AsSafe()))
 	s.attrs = append(s.attrs, attrSpan{start, s.at, name, s.text[quote+1 : s.at-1]})
 	return true
 }
@@ -223,6 +226,7 @@ func (s *scanner) faultyValue(start int, name string, isNamed bool) {
 		e = s.errorf(start, s.at, `the value of %s must be in straight quotes, as in %[1]s="…"`, name)
 		if followsValue(s.rest()) && !strings.Contains(value, `"`) {
 			e.Fix = s.replace("Put the value in straight quotes", from, s.at, `"`+value+`"`)
+			e.Fix.Safe = !s.tag.lost && !strings.ContainsAny(value, "<>")
 		}
 	}
 	if !isNamed {

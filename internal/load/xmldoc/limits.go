@@ -1,6 +1,8 @@
 package xmldoc
 
 import (
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -92,4 +94,13 @@ func (b *Budget) checkElements(file *source.File) error {
 		}
 	}
 	return nil
+}
+
+// ReadAll reads the bytes of a file, unless it is too large to load.
+func ReadAll(r io.Reader) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if len(raw) > maxBytes {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	return raw, err
 }

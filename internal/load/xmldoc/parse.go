@@ -223,7 +223,7 @@ func (p *parser) distinctAttrs() []Attr {
 		}
 		e := source.Errorf(attr.Pos, "the attribute %s is given twice", a.name).Relate(attrs[i].Pos, "it is first given here")
 		if attr.Value == attrs[i].Value { // or else only the author knows which to keep
-			e.Fix = p.replace("Remove the repeat", gap, a.end, "")
+			e.Fix = p.replace("Remove the repeat", gap, a.end, "").AsSafe()
 		}
 		if p.errors.Add(e); p.errors.Full() {
 			break

@@ -150,7 +150,7 @@ func (s *scanner) endTag(t *token) {
 	t.text, t.guessed = leadingName(inner), true
 	e := s.errorf(t.start, s.at, "an end tag is </Name>, not %.30q", s.text[t.start:s.at])
 	if tag := "</" + inner + ">"; inner != "" && inner == t.text {
-		e.Fix = s.replace("Write "+tag, t.start, s.at, tag)
+		e.Fix = s.replace("Write "+tag, t.start, s.at, tag).AsSafe()
 	}
 	s.errors.Add(e)
 }

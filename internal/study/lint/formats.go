@@ -3,8 +3,10 @@ package lint
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
@@ -23,6 +25,30 @@ var (
 	escapeMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	escapeProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
+
+// WorstFirst puts errors before warnings and those before notes, and otherwise keeps the order.
+func WorstFirst(found []Finding) []Finding {
+	order := []Severity{Error, Warning, Note}
+	return slices.SortedStableFunc(slices.Values(found), func(a, b Finding) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	})
+}
+
+// Summary gives the findings that got no annotation as Markdown, for the summary of a step of GitHub Actions.
+func Summary(rest []Finding) string {
+	const room = 900 << 10 // GitHub drops the whole summary of a step if it passes 1 MiB
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n### bt check: %s without an annotation\n\n", plural.Count(len(rest), "finding"))
+	for i := range rest {
+		line := "    " + Text(rest[i:i+1]) // in a code block, names stay text
+		if out.Len()+len(line) > room {
+			fmt.Fprintf(&out, "\nThere is no room for the other %d. Run `bt check` to see them all.\n", len(rest)-i)
+			break
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
 
 // GitHub gives the findings as annotations for GitHub Actions.
 func GitHub(found []Finding) string {

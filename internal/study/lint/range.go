@@ -28,6 +28,7 @@ type Related struct {
 type Fix struct {
 	Title string `json:"title"`
 	Edits []Edit `json:"edits"`
+	Safe  bool   `json:"safe,omitempty"` // see [source.Fix.AsSafe]
 }
 
 // An Edit replaces a range, which may be empty.
@@ -44,6 +45,11 @@ func rangeOf(pos source.Pos) Range {
 	return Range{file, pos.Line(), pos.Column(), end.Line(), end.Column()}
 }
 
+// In returns the place of r in the text of its file.
+func (r Range) In(file *source.File) source.Pos {
+	return file.Span(file.OffsetOf(r.Line, r.Column), file.OffsetOf(r.EndLine, r.EndColumn))
+}
+
 func relatedOf(e *source.Error) (all []Related) {
 	for _, r := range e.Related {
 		all = append(all, Related{Range: rangeOf(r.Pos.Visible()), Message: r.Message})
@@ -55,7 +61,7 @@ func fixOf(e *source.Error) *Fix {
 	if e.Fix == nil {
 		return nil
 	}
-	fix := &Fix{Title: e.Fix.Title}
+	fix := &Fix{Title: e.Fix.Title, Safe: e.Fix.Safe}
 	for _, edit := range e.Fix.Edits {
 		fix.Edits = append(fix.Edits, Edit{rangeOf(edit.Pos), edit.Text})
 	}

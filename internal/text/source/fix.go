@@ -9,6 +9,16 @@ import (
 type Fix struct {
 	Title string // an order, such as "Remove the comma"
 	Edits []Edit
+	Safe  bool // it may be made unseen: see AsSafe
+}
+
+// AsSafe marks f, which may be nil, as one that cannot change a good tree, and returns it. Either the tree means
+// the same after it, or the tree is wrong whatever other files and the program hold, and there is one way to mend it.
+func (f *Fix) AsSafe() *Fix {
+	if f != nil {
+		f.Safe = true
+	}
+	return f
 }
 
 // An Edit replaces the text that Pos covers. If that is none, it inserts.
@@ -18,7 +28,9 @@ type Edit struct {
 }
 
 // Replace returns a Fix of one edit.
-func Replace(title string, pos Pos, text string) *Fix { return &Fix{title, []Edit{{pos, text}}} }
+func Replace(title string, pos Pos, text string) *Fix {
+	return &Fix{Title: title, Edits: []Edit{{pos, text}}}
+}
 
 // Rename returns the Fix that gives another name to what is at pos: an element, an attribute, or a
 // word in a value. It is nil if the file does not plainly spell the old name there, or cannot hold the new one.
@@ -30,13 +42,26 @@ func Rename(pos Pos, old, name string) *Fix {
 	if edits == nil {
 		return nil
 	}
-	return &Fix{"Change " + old + " to " + name, edits}
+	return &Fix{Title: "Change " + old + " to " + name, Edits: edits}
 }
 
 // Apply makes fixes in a file's text, as it was decoded for their places. It leaves, and returns,
 // those that were made for another text or that overlap an earlier one. It ignores nil.
 func Apply(text string, fixes ...*Fix) (fixed string, left []*Fix) {
-	var edits []Edit
+	edits, left := Edits(text, fixes...)
+	var out strings.Builder
+	done := 0
+	for _, e := range edits {
+		out.WriteString(text[done:e.Pos.Offset()])
+		out.WriteString(e.Text)
+		done = e.Pos.End().Offset()
+	}
+	out.WriteString(text[done:])
+	return out.String(), left
+}
+
+// Edits returns the edits that Apply makes, in the order of the text, and the fixes that it leaves.
+func Edits(text string, fixes ...*Fix) (edits []Edit, left []*Fix) {
 	taken := make([]bool, len(text)+1)
 	// An insertion takes the byte after it, since the order of two at one place would be a guess.
 	claim := func(p Pos) []bool { return taken[p.offset : p.offset+max(p.width, 1)] }
@@ -63,13 +88,5 @@ func Apply(text string, fixes ...*Fix) (fixed string, left []*Fix) {
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b Edit) int { return a.Pos.Offset() - b.Pos.Offset() })
-	var out strings.Builder
-	done := 0
-	for _, e := range edits {
-		out.WriteString(text[done:e.Pos.Offset()])
-		out.WriteString(e.Text)
-		done = e.Pos.End().Offset()
-	}
-	out.WriteString(text[done:])
-	return out.String(), left
+	return edits, left
 }

@@ -110,6 +110,11 @@ func (p Pos) Line() int {
 	if f.Text == "" {
 		return f.line
 	}
+	return sort.SearchInts(f.lines(), p.Offset()+1)
+}
+
+// lines returns the offsets at which lines start.
+func (f *File) lines() []int {
 	f.index.Do(func() {
 		start := 0
 		for line := range strings.SplitAfterSeq(f.Text, "\n") {
@@ -117,7 +122,18 @@ func (p Pos) Line() int {
 			start += len(line)
 		}
 	})
-	return sort.SearchInts(f.lineStarts, p.Offset()+1)
+	return f.lineStarts
+}
+
+// OffsetOf is the inverse of [Pos.Line] and [Pos.Column]. A place that f does not have gives some offset within f.
+func (f *File) OffsetOf(line, column int) int {
+	starts := f.lines()
+	offset := starts[max(min(line, len(starts)), 1)-1]
+	for ; column > 1 && offset < len(f.Text); column-- {
+		_, size := utf8.DecodeRuneInString(f.Text[offset:])
+		offset += size
+	}
+	return offset
 }
 
 // Column counts characters from 1, and is 0 if unknown.
