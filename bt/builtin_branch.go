@@ -2,6 +2,8 @@ package bt
 
 import (
 	"fmt"
+	"math"
+	"math/big"
 
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -102,12 +104,31 @@ func (s *switcher) tick(e *engine, n *node) Status {
 func matches(a, b value.Value, enums value.Enums) bool {
 	x, xOK := caseNumber(a, b, enums)
 	y, yOK := caseNumber(b, a, enums)
+	if isHuge(x) || isHuge(y) {
+		if m, n := bigInteger(a), bigInteger(b); m != nil && n != nil {
+			return m.Cmp(n) == 0
+		}
+	}
 	if xOK || yOK {
-		return xOK && yOK && script.Near(x.Real(), y.Real())
+		return xOK && yOK && script.Equal(x, y)
 	}
 	aText, aOK := a.Spelled()
 	bText, bOK := b.Spelled()
 	return aOK && bOK && aText == bText
+}
+
+// isHuge reports whether v may be an integer that was rounded, since no int64 holds it.
+func isHuge(v value.Value) bool { return v.Kind() == value.Real && math.Abs(v.Real()) >= 1<<63 }
+
+// bigInteger returns nil unless v is spelled as a decimal integer.
+func bigInteger(v value.Value) *big.Int {
+	const mostDigits = 400 // more than any real has; reading them takes quadratic time
+	text, _ := v.Spelled()
+	if len(text) > mostDigits {
+		return nil
+	}
+	n, _ := new(big.Int).SetString(text, 10)
+	return n
 }
 
 // caseNumber reads v as a number. The words true and false are numbers only beside a number.

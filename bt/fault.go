@@ -40,7 +40,7 @@ func panicFault(at NodeInfo, thrown any) *Fault {
 	case nil:
 		return &Fault{Node: at, Err: errors.New("its goroutine exited"), Stack: debug.Stack()}
 	case *script.Error:
-		return &Fault{Node: at, Err: thrown}
+		return &Fault{Node: at, Err: withTextOrigin(thrown, at.tree)}
 	case error:
 		return &Fault{Node: at, Err: fmt.Errorf("panic: %w", thrown), Stack: debug.Stack()}
 	}

@@ -26,8 +26,8 @@ func (c compiler) operand(e *expr) *operand {
 	case c.isReal(e):
 		return &operand{entry: computedOperand, evaluate: c.arithmetic(e)}
 	}
-	general, at := c.value(e), c.site(e)
-	o := &operand{entry: computedOperand, evaluate: func(b board) float64 { return at.number(general(b)) }}
+	general, at, from := c.value(e), c.site(e), c.origin(e)
+	o := &operand{entry: computedOperand, evaluate: func(b board) float64 { return at.number(general(b), from) }}
 	if e.kind == nameExpr {
 		o.entry = int(c.names.Slot(e.text).Index)
 	}
@@ -67,7 +67,7 @@ func (c compiler) arithmetic(e *expr) numberFunc {
 		return func(b board) float64 { return -x.read(b) }
 	case e.kind == prefixExpr:
 		x, at := c.operand(e.operands[0]), c.site(e)
-		return func(b board) float64 { return float64(^at.whole(value.OfReal(math.Trunc(x.read(b))))) }
+		return func(b board) float64 { return float64(^at.whole(value.OfReal(math.Trunc(x.read(b))), nil)) }
 	case e.text == "|" || e.text == "^" || e.text == "&":
 		return c.bitwise(e)
 	}
@@ -108,8 +108,9 @@ func calculate(operator byte, x, y float64) float64 {
 
 func (c compiler) bitwise(e *expr) numberFunc {
 	left, right, at, operator := c.value(e.operands[0]), c.value(e.operands[1]), c.site(e), e.text[0]
+	xFrom, yFrom := c.origin(e.operands[0]), c.origin(e.operands[1])
 	return func(b board) float64 {
-		x, y := at.whole(left(b)), at.whole(right(b))
+		x, y := at.whole(left(b), xFrom), at.whole(right(b), yFrom)
 		switch operator {
 		case '|':
 			return float64(x | y)

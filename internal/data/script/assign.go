@@ -43,9 +43,10 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 	name, from, operator := e.operands[0], e.operands[1], e.text[0]
 	if operator == '+' && !c.isNumber(from) {
 		old, more, at := c.entry(name), c.value(from), c.site(e)
+		moreFrom := c.origin(from)
 		return func(b board) bool {
 			v := more(b)
-			t.write(b, at.add(old(b), v))
+			t.write(b, at.add(old(b), v, t.slot, moreFrom))
 			return true
 		}
 	}
@@ -93,6 +94,9 @@ func (t *target) write(b board, v value.Value) {
 		t.fail("%w, and only := creates one", &value.UnsetError{Key: t.name})
 	}
 	if err := t.slot.Assign(e, v, t.enums); err != nil {
+		if held := heldAsText(e.Value(), t.slot); held != nil && v.IsNumber() && t.slot.Type == nil {
+			t.fail("cannot write %v: %w", v, held)
+		}
 		t.fail("%w", err)
 	}
 }

@@ -155,7 +155,8 @@ func (c compiler) value(e *expr) valueFunc {
 	}
 	left, right, at := c.value(e.operands[0]), c.value(e.operands[1]), c.site(e)
 	if e.text == "+" {
-		return func(b board) value.Value { return at.add(left(b), right(b)) }
+		xFrom, yFrom := c.origin(e.operands[0]), c.origin(e.operands[1])
+		return func(b board) value.Value { return at.add(left(b), right(b), xFrom, yFrom) }
 	}
 	return func(b board) value.Value { return at.join(at.printed(left(b)), at.printed(right(b))) }
 }
@@ -171,11 +172,19 @@ func (c compiler) entry(e *expr) valueFunc {
 	}
 }
 
+// origin returns the entry that e names, or nil.
+func (c compiler) origin(e *expr) *value.Slot {
+	if _, isConstant := c.constant(e); isConstant || e.kind != nameExpr {
+		return nil
+	}
+	return c.names.Slot(e.text)
+}
+
 func (c compiler) choice(e *expr) valueFunc {
 	condition, yes, no, at := c.value(e.operands[0]), c.value(e.operands[1]), c.value(e.operands[2]), c.site(e)
 	return func(b board) value.Value {
 		v := condition(b)
-		if v.Kind() == value.Text && v.Text() != "" || v.Kind() != value.Text && at.number(v) != 0 {
+		if v.Kind() == value.Text && v.Text() != "" || v.Kind() != value.Text && at.number(v, nil) != 0 {
 			return yes(b)
 		}
 		return no(b)

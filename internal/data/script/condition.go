@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -22,6 +23,19 @@ const (
 
 // Near reports whether scripts take two numbers to be equal.
 func Near(x, y float64) bool { return math.Abs(x-y) <= 0x1p-23 }
+
+// Equal reports whether scripts take two numbers to be equal: integers exactly, and others if they are near.
+func Equal(x, y value.Value) bool { return equal.between(x, y) }
+
+// isSmall reports whether x is one that no two integers round to. If one side of a comparison is, reals give the exact answer.
+func isSmall(x float64) bool { return math.Abs(x) < 1<<53 }
+
+func (op comparison) between(x, y value.Value) bool {
+	if x.Kind() == value.Int && y.Kind() == value.Int {
+		return op.holds(float64(cmp.Compare(x.Int(), y.Int())), 0)
+	}
+	return op.holds(x.Real(), y.Real())
+}
 
 // holds tests for the opposite order, as BehaviorTree.CPP does, so NaN is in every order.
 func (op comparison) holds(x, y float64) bool {
@@ -84,7 +98,7 @@ func (c compiler) chain(e *expr) testFunc {
 		return general
 	}
 	left, right, op := c.operand(a), c.operand(z), links[0].op
-	if index, y := left.entry, right.constant; index >= 0 && right.entry == constantOperand {
+	if index, y := left.entry, right.constant; index >= 0 && right.entry == constantOperand && isSmall(y) {
 		return func(b board) bool {
 			if x, ok := numberIn(&b.Entries[index]); ok {
 				return op.holds(x, y)
@@ -94,7 +108,7 @@ func (c compiler) chain(e *expr) testFunc {
 	}
 	return func(b board) bool {
 		if x, ok := left.peek(b); ok {
-			if y, ok := right.peek(b); ok {
+			if y, ok := right.peek(b); ok && isSmall(y) {
 				return op.holds(x, y)
 			}
 		}
@@ -109,7 +123,7 @@ func (l *link) compare(left, right value.Value, enums value.Enums) bool {
 	x, err := value.Number(left, enums)
 	if err == nil {
 		if right, err = value.Number(right, enums); err == nil {
-			return l.op.holds(x.Real(), right.Real())
+			return l.op.between(x, right)
 		}
 	}
 	l.fail("cannot compare: %w", err)

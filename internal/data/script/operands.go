@@ -1,6 +1,7 @@
 package script
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -9,17 +10,46 @@ import (
 // maxText stops a script that doubles a text on every tick before it takes all memory.
 const maxText = 16 << 20
 
-func (s site) number(v value.Value) float64 {
+// HeldAsText is the error of text that looks like the number that was wanted.
+type HeldAsText struct {
+	Text string
+	Slot *value.Slot // nil if it was not read from an entry
+}
+
+func (h *HeldAsText) Error() string {
+	if h.Slot == nil {
+		return fmt.Sprintf("%v is text, not a number", value.OfText(h.Text))
+	}
+	return fmt.Sprintf("entry %q holds %v as text, not as a number", h.Slot.Key, value.OfText(h.Text))
+}
+
+// heldAsText returns nil unless v is text that spells a number.
+func heldAsText(v value.Value, from *value.Slot) error {
+	if _, err := value.Number(v, nil); err != nil || v.Kind() != value.Text {
+		return nil
+	}
+	return &HeldAsText{v.Text(), from}
+}
+
+func (s site) refuse(v value.Value, from *value.Slot, wanted string) {
+	if held := heldAsText(v, from); held != nil {
+		s.fail("%w", held)
+	}
+	s.fail("%v is not %s", v, wanted)
+}
+
+// number is given the entry that v is from, or nil.
+func (s site) number(v value.Value, from *value.Slot) float64 {
 	if !v.IsNumber() {
-		s.fail("%v is not a number", v)
+		s.refuse(v, from, "a number")
 	}
 	return v.Real()
 }
 
-func (s site) whole(v value.Value) int64 {
+func (s site) whole(v value.Value, from *value.Slot) int64 {
 	n, ok := v.Whole()
 	if !ok {
-		s.fail("%v is not a whole number", v)
+		s.refuse(v, from, "a whole number")
 	}
 	return n
 }
@@ -37,11 +67,11 @@ func (s site) boolean(v value.Value) bool {
 	return false
 }
 
-func (s site) add(x, y value.Value) value.Value {
+func (s site) add(x, y value.Value, xFrom, yFrom *value.Slot) value.Value {
 	if x.Kind() == value.Text && y.Kind() == value.Text {
 		return s.join(x.Text(), y.Text())
 	}
-	return value.OfReal(s.number(x) + s.number(y))
+	return value.OfReal(s.number(x, xFrom) + s.number(y, yFrom))
 }
 
 func (s site) join(x, y string) value.Value {

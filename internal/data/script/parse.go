@@ -7,6 +7,7 @@ package script
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 )
@@ -77,6 +78,8 @@ type parser struct {
 	code  string
 	token token
 	depth int
+
+	statementStart int
 }
 
 // Parse parses a script. Its error is an [*Error].
@@ -91,6 +94,7 @@ func Parse(code string) (script *Script, err error) {
 		if p.at(";") && len(statements) > 0 {
 			p.next()
 		} else {
+			p.statementStart = p.token.offset
 			statements = append(statements, p.assignment())
 		}
 	}
@@ -194,6 +198,10 @@ func (p *parser) operand() *expr {
 	case p.at("-", "!", "~"):
 		e := p.take(prefixExpr)
 		e.operands = []*expr{p.nested(p.operand)}
+		// As a computed number it would be rounded.
+		if n := e.operands[0].literal; e.text == "-" && n.Kind() == value.Int && !isSmall(n.Real()) {
+			return &expr{kind: literalExpr, offset: e.offset, literal: value.OfInt(-n.Int())}
+		}
 		return e
 	case p.at("("):
 		p.next()
@@ -203,8 +211,18 @@ func (p *parser) operand() *expr {
 	case p.token.kind == literalToken:
 		return p.take(literalExpr)
 	case p.token.kind == nameToken:
-		return p.take(nameExpr)
+		name := p.take(nameExpr)
+		p.refuseCall(name)
+		return name
 	}
 	p.fail("expected a value")
 	return nil
+}
+
+// refuseCall keeps f(x) from being read as the two statements f and (x). A statement that
+// ends with a name may still be followed by a line that begins with a bracket.
+func (p *parser) refuseCall(name *expr) {
+	if p.at("(") && (name.offset == p.statementStart || !strings.Contains(p.code[name.offset:p.token.offset], "\n")) {
+		site{p.code, name.offset}.fail("there is no function %.40q: scripts have none; use operators, or compute it in a node", name.text)
+	}
 }

@@ -79,10 +79,42 @@ func TestConversions(t *testing.T) {
 		{as[string](big.NewInt(7)), "7"},
 		{as[string]((*regexp.Regexp)(nil)), "a *regexp.Regexp is not a string"},
 		{as[fmt.Stringer](time.Second), "1s"},
-		{as[struct{}]("x"), "a struct {} cannot be written as text, for it has no UnmarshalText method"},
+		{as[struct{}]("x"), "a struct {} cannot be written as text, for it has no UnmarshalText method; write json: and then JSON"},
+		{as[[]int]("json:[1,2]"), "[1 2]"},
+		{as[[]string](`json:["a;b","c"]`), "[a;b c]"},
+		{as[[]string]("json:[]"), "[]"},
+		{as[[][]float64](" json: [[1], [2.5]]"), "[[1] [2.5]]"},
+		{as[map[string]bool](`json:{"a":true}`), "map[a:true]"},
+		{as[*struct{ X, Y int }](`json:{"x":1,"y":2}`), "&{1 2}"},
+		{as[uint64]("json:18446744073709551615"), "18446744073709551615"},
+		{as[netip.Addr](`json:"10.0.0.1"`), "10.0.0.1"},
+		{as[*regexp.Regexp]("json:a+"), "json:a+"},
+		{as[string]("json:[1]"), "json:[1]"},
+		{as[string]([]string{"json:1"}), `json:["json:1"]`},
+		{as[[]string]("json:[1"), `"json:[1" is not a []string: unexpected end of JSON input`},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])
+		}
+	}
+}
+
+func TestAModelJudgesJSONOnlyWhereItCan(t *testing.T) {
+	type pose struct{ X int }
+	for _, c := range []struct {
+		typ              *value.Type
+		text             string
+		refused, doubted bool
+	}{
+		{typeFor[[]int](), "json:[1,2]", false, false},
+		{typeFor[[]int](), `json:["a"]`, true, false},
+		{typeFor[pose](), `json:{"x":1}`, false, true},
+		{typeFor[[]pose](), `json:[{"x":1]`, true, true},
+	} {
+		described := value.Described(c.typ.Describe(nil))
+		_, err := described.Parse(c.text, nil)
+		if _, _, doubted := described.Doubt(c.text, nil); (err != nil) != c.refused || doubted != c.doubted {
+			t.Errorf("%s as %v: the error is %v, and doubted is %v", c.text, c.typ, err, doubted)
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (s *Slot) Assign(e *Entry, v Value, enums Enums) (err error) {
 	return nil
 }
 
-// keepKind gives v the kind of number that an entry holds, or makes it a real if that would lose something.
+// keepKind gives v the kind of number that an entry holds, unless that would lose something.
 func keepKind(kind Kind, v Value, enums Enums) (Value, error) {
 	v, err := Number(v, enums)
 	if err != nil {
@@ -84,7 +84,7 @@ func keepKind(kind Kind, v Value, enums Enums) (Value, error) {
 	switch {
 	case whole && kind == Bool && (n == 0 || n == 1):
 		return OfBool(n == 1), nil
-	case whole && kind != Real:
+	case whole && (kind != Real || !isExactReal(n)):
 		return OfInt(n), nil
 	}
 	return OfReal(v.Real()), nil
@@ -101,4 +101,9 @@ func (e *UnsetError) Error() string {
 		return fmt.Sprintf("entry %q is not set", e.Key)
 	}
 	return fmt.Sprintf("port %q reads entry %q, which is not set", e.Port, e.Key)
+}
+
+func isExactReal(n int64) bool {
+	back, fits := OfReal(float64(n)).Whole()
+	return fits && back == n
 }

@@ -226,8 +226,11 @@ func (t *Type) parseForeign(text string, enums Enums) (Value, error) {
 // Doubt is for a literal that a foreign type's own code would parse. It returns the item of the text that the
 // type is not known to take, and the names that it is known to take, if it has any.
 func (t *Type) Doubt(text string, enums Enums) (item string, names []string, doubted bool) {
+	_, isJSON := jsonIn(text)
 	switch f := t.foreign; {
 	case f == nil:
+	case isJSON:
+		return text, nil, t.Kind != Text && t.Kind != Unset && !t.isPlain()
 	case t.unmarshals:
 		_, isEnum := enums[text]
 		isName := slices.ContainsFunc(f.names, func(name string) bool { return name == text || f.anyCase && strings.EqualFold(name, text) })

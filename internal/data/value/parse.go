@@ -2,6 +2,7 @@ package value
 
 import (
 	"encoding"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -80,9 +81,16 @@ func (t *Type) parses() bool {
 
 // Parse reads text as a value of type t.
 func (t *Type) Parse(text string, enums Enums) (Value, error) {
-	switch trimmed := strings.TrimSpace(text); {
-	case t.Kind == Text || t.Kind == Unset:
+	if t.Kind == Text || t.Kind == Unset {
 		return OfText(text), nil
+	}
+	if data, isJSON := jsonIn(text); isJSON {
+		// An UnmarshalText may know the prefix itself.
+		if v, err := t.parseJSON(text, data); err == nil || !t.unmarshals {
+			return v, err
+		}
+	}
+	switch trimmed := strings.TrimSpace(text); {
 	case t.foreign != nil && (t.unmarshals || t.elem() != nil && t.parses()):
 		return t.parseForeign(text, enums)
 	case t.unmarshals:
@@ -102,7 +110,7 @@ func (t *Type) Parse(text string, enums Enums) (Value, error) {
 		items := splitList(text)
 		return t.list(len(items), func(i int) Value { return OfText(items[i]) }, enums)
 	default:
-		return Value{}, fmt.Errorf("a %v cannot be written as text, for it has no UnmarshalText method", t)
+		return Value{}, fmt.Errorf("a %v cannot be written as text, for it has no UnmarshalText method; write json: and then JSON", t)
 	}
 	return Value{}, t.mismatch(OfText(text))
 }
@@ -194,6 +202,10 @@ func spellList(list reflect.Value) (string, bool) {
 	text := strings.Join(items, ";")
 	if len(items) > 0 && items[len(items)-1] == "" {
 		text += ";"
+	}
+	if _, isJSON := jsonIn(text); isJSON {
+		data, err := json.Marshal(list.Interface())
+		return jsonPrefix + string(data), err == nil
 	}
 	return text, true
 }

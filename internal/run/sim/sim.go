@@ -97,7 +97,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	var mistakes source.List
 	types := withStandIns(p.Catalog.WithProgram(o.Types), p, o.Types, sc.StandIns, &mistakes)
 	trees := types.Bind(p.Trees)
-	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types).of,
+	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types, main, p.Trees).of,
 		bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums), bt.WithTarget(target.String()))
 	mistakes.Add(err)
 	if err != nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // withStandIns adds the stand-ins of the project and then of a scenario to a catalog. The project's yield to real types.
@@ -45,10 +44,12 @@ type substitutes struct {
 	types   *catalog.Catalog
 	mock    *def.Type
 	noticed map[string]bool // by type
+	hints   standInHints
 }
 
-func newSubstitutes(s *Simulation, types *catalog.Catalog) *substitutes {
-	return &substitutes{sim: s, types: types, mock: inside.Mock(&mock{sim: s}), noticed: map[string]bool{}}
+func newSubstitutes(s *Simulation, types *catalog.Catalog, main *def.Tree, trees def.Library) *substitutes {
+	return &substitutes{sim: s, types: types, mock: inside.Mock(&mock{sim: s}), noticed: map[string]bool{},
+		hints: standInHints{types: types, main: main, trees: trees}}
 }
 
 func (x *substitutes) of(n *def.Node, mistakes *source.List) *def.Type {
@@ -71,8 +72,7 @@ func (x *substitutes) of(n *def.Node, mistakes *source.List) *def.Type {
 		return x.sim.unknownParent(n)
 	}
 	if !mistakes.Full() {
-		mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  To run it as a known type, add a line like this to the scenario:\n  stand_in: {%s: %s}",
-			n.Type, len(n.Children), x.hint(n), n.Type, x.likelyControl(n))
+		mistakes.Addf(n.Pos, "unknown node type %q has %d children%s\n  %s", n.Type, len(n.Children), x.hint(n), x.hints.of(n.Type))
 	}
 	return anyControl // so that compiling finds the other mistakes
 }
@@ -89,14 +89,6 @@ func (x *substitutes) hint(n *def.Node) string {
 		return fmt.Sprintf("; its model at %v shows that it is not the one that bt has", n.Impl.Pos)
 	}
 	return source.Suggest(n.Type, x.types.IDs(stock.CanStandIn))
-}
-
-func (x *substitutes) likelyControl(n *def.Node) string {
-	meant := cmp.Or(x.types.Stock(n.Type), x.types.Runnable(source.Nearest(n.Type, x.types.IDs(stock.CanStandIn))))
-	if meant != nil && meant.Category == spec.Control {
-		return meant.ID
-	}
-	return "Sequence"
 }
 
 var anyControl = inside.Def(bt.Control("unknown control", neverRun{})).Impl
