@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -21,6 +22,14 @@ import (
 func TestStoredScenariosPass(t *testing.T) {
 	if out := output(t, buildCommand(t), "test", "testdata/1"); !strings.HasSuffix(out, "\n2 passed, 0 failed\n") {
 		t.Error(out)
+	}
+}
+
+// So are those in testdata/baseline-1. A rule that is added later may find more in that tree, but none of these three.
+func TestTheStoredBaselineStillExcusesItsFindings(t *testing.T) {
+	check := exec.Command(buildCommand(t), "check", "testdata/baseline-1", "--baseline", "testdata/baseline-1/baseline.json")
+	if out, err := check.CombinedOutput(); !strings.Contains(string(out), "\nin the baseline: 3\n") {
+		t.Errorf("%v: %s", err, out)
 	}
 }
 

@@ -196,7 +196,8 @@ func (s *scanner) lacksEquals() bool {
 		return false
 	}
 	e := s.errorf(start, s.at, `the attribute %s needs = before its value, as in %[1]s="…"`, name)
-	s.mistake(e.WithFix(s.replace("Insert =", start+len(name), quote, "=").AsSafe()))
+	s.mistake(e.WithFix(s.replace("Insert =", start+len(name), quote, "=")))
+	e.Fix.Safe = !strings.ContainsAny(name, curlyQuotes) // which a name may hold, but was not meant to
 	s.attrs = append(s.attrs, attrSpan{start, s.at, name, s.text[quote+1 : s.at-1]})
 	return true
 }
