@@ -65,7 +65,7 @@ func (o *outdated) node(e *xmldoc.Element, tree string) {
 	switch id := TypeID(e); {
 	case o.Own(id):
 	case renamedTypes[id] != "" && (!o.isVersion3 || id != sequenceStar):
-		o.addf(e.Pos, source.Rename(e.Pos, id, renamedTypes[id]), "has no %s; write %s", id, renamedTypes[id])
+		o.addf(e.Pos, source.Rename(e.Pos, id, renamedTypes[id]).AsSafe(), "has no %s; write %s", id, renamedTypes[id])
 	case id == parallel:
 		o.parallelPorts(e)
 	case callsByType(e, tree, o.IsTree) && (!o.isVersion3 || !IsCategory(e.Name)):
@@ -92,7 +92,7 @@ func (o *outdated) parallelPorts(e *xmldoc.Element) {
 			name, more = successes[0], fmt.Sprintf("%s=%q", failures[0], allChildren)
 		}
 		at := e.Attr(oldestThreshold).Pos
-		fix := source.Rename(at, oldestThreshold, name)
+		fix := source.Rename(at, oldestThreshold, name).AsSafe()
 		if fix != nil {
 			fix.Edits = append(fix.Edits, source.Edit{Pos: at.End(), Text: " " + more})
 		}
@@ -105,14 +105,14 @@ func (o *outdated) parallelPorts(e *xmldoc.Element) {
 			current = successes[0]
 		}
 		if a := e.Attr(old); a != nil && e.Attr(current) == nil && (!o.isVersion3 || old == oldestThreshold) {
-			o.addf(a.Pos, source.Rename(a.Pos, old, current), "has no port %s on a %s; write %s", old, parallel, current)
+			o.addf(a.Pos, source.Rename(a.Pos, old, current).AsSafe(), "has no port %s on a %s; write %s", old, parallel, current)
 		}
 	}
 }
 
 func (o *outdated) call(e *xmldoc.Element) {
 	if e.Name == subTreePlus {
-		o.addf(e.Pos, o.unlessOld(source.Rename(e.Pos, subTreePlus, def.SubTreeType)), "has no %s; write %s", subTreePlus, def.SubTreeType)
+		o.addf(e.Pos, o.unlessOld(source.Rename(e.Pos, subTreePlus, def.SubTreeType).AsSafe()), "has no %s; write %s", subTreePlus, def.SubTreeType)
 	}
 	for _, a := range e.Attrs {
 		isOn, _ := value.ParseBool(a.Value)

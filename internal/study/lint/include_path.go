@@ -18,7 +18,7 @@ var includePath = &rule{
 				meant := strings.ReplaceAll(strings.TrimSpace(a.Value), `\`, "/")
 				if (a.Name == upgrade.PathAttr || a.Name == upgrade.PackageAttr) && meant != a.Value && meant != "" {
 					finding := source.Errorf(a.Pos, "BehaviorTree.CPP on Linux takes %s letter for letter, and finds no such file; write %q", a.Pos.Text(), meant)
-					f.refuse(include, finding.WithFix(a.SetValue("Write "+meant, meant)))
+					f.refuse(include, finding.WithFix(a.SetValue("Write "+meant, meant).AsSafe()))
 				}
 			}
 		}
