@@ -33,11 +33,11 @@ func writeBaseline(name string, found []lint.Finding, disk project.Disk) (*basel
 	return b, baselineOutput(name).WriteBytes(data)
 }
 
-// sift drops the findings that a baseline has, and says how many those are.
+// sift drops the findings that a baseline has, and says how many places those have.
 func sift(known *baseline.Baseline, found []lint.Finding, paths []string, disk project.Disk) (fresh []lint.Finding, remarks []string) {
 	checked, _ := project.List(paths, disk) // the check has reported what is missing
 	fresh, gone := known.Sift(found, checked, disk)
-	remark := fmt.Sprintf("in the baseline: %d", len(found)-len(fresh))
+	remark := fmt.Sprintf("in the baseline: %d", len(lint.Ungroup(found))-len(lint.Ungroup(fresh)))
 	if gone > 0 {
 		remark += fmt.Sprintf(", and %d no longer found (--write-baseline drops them)", gone)
 	}

@@ -36,7 +36,7 @@ func folderOf(file string) string {
 func New(file string, found []lint.Finding, disk project.Disk) *Baseline {
 	b := &Baseline{folder: folderOf(file)}
 	places := newPlacer(b.folder, disk)
-	for _, f := range found {
+	for _, f := range lint.Ungroup(found) {
 		if e, ok := places.entryOf(f); ok {
 			b.entries = append(b.entries, e)
 		}
@@ -48,7 +48,7 @@ func New(file string, found []lint.Finding, disk project.Disk) *Baseline {
 	return b
 }
 
-// Sift returns the findings that b does not have. Each of its entries excuses one finding.
+// Sift returns the findings that b does not have. Each of its entries excuses one place of one finding.
 // It also counts the entries that excused none, though they are about one of the files that were checked.
 func (b *Baseline) Sift(found []lint.Finding, checked []string, disk project.Disk) (fresh []lint.Finding, gone int) {
 	places := newPlacer(b.folder, disk)
@@ -56,7 +56,7 @@ func (b *Baseline) Sift(found []lint.Finding, checked []string, disk project.Dis
 	for _, e := range b.entries {
 		unused[e]++
 	}
-	for _, f := range found {
+	for _, f := range lint.Ungroup(found) {
 		if e, ok := places.entryOf(f); ok && unused[e] > 0 {
 			unused[e]--
 		} else {
@@ -72,5 +72,5 @@ func (b *Baseline) Sift(found []lint.Finding, checked []string, disk project.Dis
 			gone += count
 		}
 	}
-	return fresh, gone
+	return lint.Group(fresh), gone
 }

@@ -81,7 +81,7 @@ func identity(name string) string {
 // safeFixes groups fixes by the identity of their file.
 func safeFixes(found []Finding) map[string][]*Fix {
 	byFile := map[string][]*Fix{}
-	for _, f := range found {
+	for _, f := range Ungroup(found) {
 		if f.Fix == nil || !f.Fix.Safe || len(f.Fix.Edits) == 0 {
 			continue
 		}

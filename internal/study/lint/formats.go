@@ -34,8 +34,8 @@ func WorstFirst(found []Finding) []Finding {
 	})
 }
 
-// Summary gives the findings that got no annotation as Markdown, for the summary of a step of GitHub Actions.
-func Summary(rest []Finding) string {
+// StepSummary gives the findings that got no annotation as Markdown, for the summary of a step of GitHub Actions.
+func StepSummary(rest []Finding) string {
 	const room = 900 << 10 // GitHub drops the whole summary of a step if it passes 1 MiB
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n### bt check: %s without an annotation\n\n", plural.Count(len(rest), "finding"))

@@ -88,6 +88,14 @@ func Group(found []Finding) []Finding {
 	return joined
 }
 
+// Ungroup gives one finding for each place. [Group] puts them together again.
+func Ungroup(found []Finding) (each []Finding) {
+	for _, f := range found {
+		each = append(each, f.Each()...)
+	}
+	return each
+}
+
 // Each returns a finding for each of f's places, with that place's own message, related places and fix.
 func (f Finding) Each() []Finding {
 	if f.each == nil {

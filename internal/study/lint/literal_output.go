@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -23,7 +24,7 @@ var literalOutput = &rule{
 			case port == nil || port.Direction != spec.Output || isKey || a.IsBlank() || a.Text == "=":
 			case isName(strings.TrimSpace(a.Text)):
 				p.add(n, Warning, n.causedByPort(a.Name, source.Errorf(a.Pos, "%s is an output of %s, and cannot write to the literal %q; name an entry in braces", a.Name, n.Type, a.Text).
-					WithFix(a.Braced())))
+					WithFix(p.bracedOutput(n, a))))
 			default:
 				severity := Warning
 				if a.Text == port.Default || a.Text == "{}" { // an editor filled it in, or the writer wants no result
@@ -34,4 +35,12 @@ var literalOutput = &rule{
 			}
 		}
 	},
+}
+
+// bracedOutput is safe only if the tree itself lacks that entry, since a model may take an input for an output.
+func (p *pass) bracedOutput(n *node, a def.Attr) *source.Fix {
+	if entry := p.outline.Resolve(n.scope, a.Text); !p.entries.isUnread(entry) && p.entries.lacksWriter(entry) {
+		return a.Braced().AsSafe()
+	}
+	return a.Braced()
 }

@@ -15,7 +15,7 @@ type object = map[string]any
 func WriteSARIF(w io.Writer, found []Finding, version string) error {
 	var names []string
 	described, results := []object{}, []object{}
-	for _, f := range found {
+	for _, f := range Ungroup(found) { // a reader follows each place by itself, from one commit to the next
 		if !slices.Contains(names, f.Rule) {
 			names, described = append(names, f.Rule), append(described, sarifRule(f.Rule))
 		}
