@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -65,14 +66,43 @@ func whereIs(t *def.Type) (where spec.Targets) {
 }
 
 func (c *compiler) holdToVersion3(d *def.Node, a *def.Attr) {
-	key, _ := a.Key()
 	var result Status
 	switch port := d.Impl.Port(a.Name); {
 	case a.IsScript() && !a.IsBlank():
 		c.errors.Addf(a.Pos, "%v has BehaviorTree.CPP 3, which has no scripts such as %s; use a condition or a BlackboardCheck, and SetBlackboard", c.target, a.Name)
-	case strings.HasPrefix(key, "@") && a.IsPort():
-		c.errors.Addf(a.Pos, "%v has BehaviorTree.CPP 3, in which @ does not lead to the root scope; pass %q in through each SubTree", c.target, key[1:])
 	case port != nil && port.Role == spec.Result && result.UnmarshalText([]byte(a.Spelled())) == nil && result == Skipped:
 		c.errors.Addf(a.Pos, "%v has BehaviorTree.CPP 3, which has no SKIPPED; use SUCCESS or FAILURE", c.target)
+	case d.Passes(a):
+		if trap := oldKeyTrap(a, port); trap != "" {
+			c.errors.Addf(a.Pos, "%v has BehaviorTree.CPP 3, in which %s", c.target, trap)
+		}
 	}
+}
+
+// oldKeyTrap says how version 3 would take a port for another entry than it seems to name, or returns "".
+func oldKeyTrap(a *def.Attr, port *spec.Port) string {
+	_, seemsKey := a.Key()
+	inner, opens := strings.CutPrefix(a.Text, "{")
+	key, closes := strings.CutSuffix(inner, "}")
+	isKey, namesEntry := opens && closes && key != "", port != nil && port.IsKey()
+	if namesEntry && !isKey {
+		key = a.Spelled()
+	}
+	switch {
+	case seemsKey && !isKey:
+		return fmt.Sprintf("%.40q is not a reference to an entry; remove the spaces around the braces", a.Text)
+	case !isKey && !namesEntry, a.IsBlank():
+		return ""
+	case isKey && namesEntry:
+		return fmt.Sprintf("%s takes the name of the entry to write from the entry %.40q, and that is not supported; to write %.40[2]q itself, give its bare name", a.Name, key)
+	case key != strings.TrimSpace(key):
+		return fmt.Sprintf("the spaces in %.40q are part of the entry's name; remove them", key)
+	case isKey && key == "=":
+		return fmt.Sprintf("this names an entry that is called =; for the entry %q, write its name", a.Name)
+	case strings.HasPrefix(key, "@"):
+		return fmt.Sprintf("@ does not lead to the root scope; pass %q in through each SubTree", key[1:])
+	case isKey && !seemsKey:
+		return fmt.Sprintf("%.40q is not a literal, but a reference to an entry with braces in its name; change how it begins or ends", a.Text)
+	}
+	return ""
 }

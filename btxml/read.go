@@ -76,7 +76,7 @@ func (l Loader) Read(paths ...string) (*Trees, error) {
 // spellOutDefaults keeps a subtree's model in force once its tree is only a Node.
 func (l loaded) spellOutDefaults(n *def.Node) {
 	callee := l.Trees[n.Callee]
-	if !n.IsSubTree() || callee == nil {
+	if !n.IsSubTree() || n.OldCall || callee == nil {
 		return
 	}
 	// The compiler reports a flag that is neither true nor false.

@@ -39,7 +39,7 @@ func NewHeader(o *outline.Outline) Header {
 func attrs(n *def.Node) map[string]string {
 	var all map[string]string
 	for _, a := range n.Attrs {
-		if a.IsPort() || slices.Contains(def.Reserved, a.Name) {
+		if n.Passes(&a) || slices.Contains(def.Reserved, a.Name) {
 			if all == nil {
 				all = make(map[string]string, len(n.Attrs))
 			}

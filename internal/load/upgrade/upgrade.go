@@ -63,8 +63,12 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 		if old && modern == nil {
 			modern = modernFeature(e)
 		}
+		if c.Target.In(spec.Version3) {
+			readAsVersion3(e, c.Target, warnings)
+			continue
+		}
 		if IsSubTree(e) {
-			if (old || c.Target.In(spec.Version3)) && e.Name != subTreePlus && !isShared(e) {
+			if old && e.Name != subTreePlus && !isShared(e) {
 				calls = append(calls, e)
 			}
 			renameCall(e)
@@ -72,11 +76,7 @@ func Rewrite(root *xmldoc.Element, c Context, warnings *source.List) {
 		dropDollars(e)
 	}
 	for _, call := range calls {
-		if c.Target.In(spec.Version3) {
-			remapAsVersion3(call, c.Target, warnings)
-		} else {
-			braceKeys(call, modern, warnings)
-		}
+		braceKeys(call, modern, warnings)
 	}
 }
 

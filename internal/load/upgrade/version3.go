@@ -1,6 +1,9 @@
 package upgrade
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -41,15 +44,45 @@ func Version4Names(tree *xmldoc.Element, c Context) error {
 	return mistakes.Err()
 }
 
-// remapAsVersion3 takes every value on a plain <SubTree> for the name of an entry, braces and all.
-func remapAsVersion3(call *xmldoc.Element, target spec.Target, warnings *source.List) {
-	call.Remove(def.AutoRemap)
-	for i, a := range call.Attrs {
-		if key, braced := asDef(a).Key(); braced && IsPortName(a.Name) {
-			warnings.Addf(a.Pos, "in %v a <SubTree> takes the braces for part of the entry's name, so %s does not get {%s}; write %[2]s=%[3]q, or use a <%[4]s>",
-				target, a.Name, key, subTreePlus)
-			call.Attrs[i].Value = "{(" + key + ")}" // no key can hold braces
+// readAsVersion3 rewrites the keys of a node, and its flags if it is a call. It trims nothing,
+// so that the compiler sees the spaces that such a target would.
+func readAsVersion3(e *xmldoc.Element, target spec.Target, warnings *source.List) {
+	isPlainCall := e.Name == def.SubTreeType && !isShared(e)
+	if e.Name == subTreePlus {
+		if isShared(e) {
+			warnings.Addf(e.Attr(def.SharedBlackboard).Pos, "in %v a <%s> ignores %s; use %s, or a <SubTree>", target, subTreePlus, def.SharedBlackboard, oldAutoRemap)
+		}
+		e.Remove(def.SharedBlackboard)
+	}
+	if IsSubTree(e) {
+		renameCall(e)
+	}
+	if isPlainCall {
+		e.Remove(def.AutoRemap)
+	}
+	node := def.Node{OldCall: IsSubTree(e)}
+	for i := range e.Attrs {
+		a := &e.Attrs[i]
+		if a.Name == NameAttr || a.Name == IDAttr || !node.Passes(asDef(*a)) {
+			continue
+		}
+		if strings.HasPrefix(a.Value, "${") && strings.HasSuffix(a.Value, "}") && a.Value != "${}" {
+			a.Value = a.Value[len("$"):]
+		}
+		if isPlainCall {
+			remapAsVersion3(a, target, warnings)
 		}
 	}
-	braceKeys(call, nil, warnings)
+}
+
+// No key can hold braces or be empty, so such a name gets parentheses.
+var parenthesize = strings.NewReplacer("{", "(", "}", ")")
+
+// remapAsVersion3 takes a value on a plain <SubTree> for the name of an entry, braces and all.
+func remapAsVersion3(a *xmldoc.Attr, target spec.Target, warnings *source.List) {
+	if key, braced := asDef(*a).Key(); braced {
+		warnings.Addf(a.Pos, "in %v a <SubTree> takes the braces for part of the entry's name, so %s does not get {%s}; write %[2]s=%[3]q, or use a <%[4]s>",
+			target, a.Name, key, subTreePlus)
+	}
+	a.Value = "{" + cmp.Or(parenthesize.Replace(a.Value), "(blank)") + "}"
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // An input is where a port's value comes from, once remappings have been followed.
@@ -19,7 +20,7 @@ type input struct {
 }
 
 // outline rebuilds the tree's scopes. Each call gets a tree of its own, named by its UID.
-func (t *tree) outline() *outline.Outline {
+func (t *tree) outline(target spec.Target) *outline.Outline {
 	defs, callees := make([]*def.Node, len(t.nodes)), def.Trees{}
 	leaf := &def.Node{} // one serves for all, as only the calls matter
 	for _, n := range slices.Backward(t.nodes[1:]) {
@@ -34,9 +35,14 @@ func (t *tree) outline() *outline.Outline {
 		if d.IsSubTree() && len(d.Children) == 1 {
 			d.Callee = strconv.Itoa(n.UID)
 			callees[d.Callee], d.Children = &def.Tree{ID: d.Callee, Root: d.Children[0]}, nil
+			d.OldCall = target.In(spec.Version3)
 			for name, text := range n.Attrs {
-				d.Attrs = append(d.Attrs, def.Attr{Name: name, Text: text})
+				if name != def.AutoRemap {
+					d.Attrs = append(d.Attrs, def.Attr{Name: name, Text: text})
+				}
 			}
+			// A header keeps no order. With the flag last, each literal stays with its call, where input looks for it.
+			d.Attrs = append(d.Attrs, def.Attr{Name: def.AutoRemap, Text: n.Attrs[def.AutoRemap]})
 		}
 		defs[n.UID] = d
 	}

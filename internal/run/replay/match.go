@@ -7,6 +7,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A tree is a header with what follows from it. Its slices go by UID.
@@ -24,7 +25,8 @@ func newTree(h record.Header) *tree {
 		t.nodes = append(t.nodes, &h.Nodes[i])
 		t.children[n.Parent] = append(t.children[n.Parent], n.UID)
 	}
-	t.scopes = t.outline()
+	target, _ := spec.ParseTarget(h.Target) // none, if it is not known
+	t.scopes = t.outline(target)
 	return t
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -112,7 +113,7 @@ func (s *Simulation) outputKey(a *def.Attr) (key string, ok bool) {
 	if key, isKey := a.Key(); isKey || !s.target.In(spec.Version3) {
 		return key, isKey
 	}
-	return a.Text, !a.IsBlank()
+	return a.Text, !a.IsBlank() && !strings.HasPrefix(a.Text, "@") // no port there can read such an entry
 }
 
 // TargetNotices returns those of the notices that are about the target, or its lack, and so bear on a proof too.

@@ -35,6 +35,7 @@ func ports(h record.Header, uid int, board map[string]any) []port {
 // resolve follows a key out through the SubTrees above a node. A header does not hold all that
 // decides this, such as a model's defaults, so an entry that the board has is taken at its word.
 func resolve(h record.Header, parent int, key string, board map[string]any) string {
+	target, _ := spec.ParseTarget(h.Target) // none, if it is not known
 	for ; parent > 0 && !strings.HasPrefix(key, "@"); parent = h.Nodes[parent-1].Parent {
 		caller := h.Nodes[parent-1]
 		if caller.Category != string(spec.SubTree) {
@@ -46,6 +47,7 @@ func resolve(h record.Header, parent int, key string, board map[string]any) stri
 		switch {
 		case remapped:
 			key = outer
+		case target.In(spec.Version3) && isOn(caller, def.AutoRemap) && board[own] == nil: // even a literal, or a _key
 		case bound || board[own] != nil:
 			return own
 		case isOn(caller, def.SharedBlackboard), isOn(caller, def.AutoRemap) && !strings.HasPrefix(key, "_"):

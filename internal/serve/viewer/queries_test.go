@@ -25,6 +25,15 @@ func TestNodeHasItsLineAndPorts(t *testing.T) {
 	c.same("an entry by _autoremap", ask[nodeAnswer](c, "api/node?uid=4", "").Ports[0].Key, "speed")
 }
 
+func TestVersion3RemapsLiteralsAndUnderscoresToo(t *testing.T) {
+	h := record.Header{Target: "humble", Nodes: []record.Node{
+		{UID: 1, Category: "SubTree", Attrs: map[string]string{"early": "1", "_autoremap": "true", "late": "2"}},
+		{UID: 2, Parent: 1, Attrs: map[string]string{"a": "{early}", "b": "{late}", "c": "{_own}"}},
+	}}
+	got := ports(h, 2, map[string]any{"/early": "1", "late": "2", "_own": "3"})
+	client{T: t}.same("ports", got, []port{{"a", "{early}", "/early", "1"}, {"b", "{late}", "late", "2"}, {"c", "{_own}", "_own", "3"}})
+}
+
 func TestFoldingKeepsUIDs(t *testing.T) {
 	h := record.Header{Nodes: []record.Node{{UID: 1}, {UID: 2, Parent: 1}, {UID: 3, Parent: 2}, {UID: 4, Parent: 1}, {UID: 5, Parent: 4}}}
 	c := newClient(t, newViewer("recording", "", liveWindow))

@@ -64,7 +64,7 @@ func (p *pass) surveyEntries() entries {
 	}
 	for i, s := range p.outline.Scopes {
 		for _, a := range s.Literals {
-			entry := outline.Entry{Scope: int32(i), Key: a.Name}
+			entry := p.outline.Resolve(int32(i), a.Name)
 			if e.literals[entry] = a; len(e.uses[entry]) == 0 {
 				addUnread(entry)
 			}

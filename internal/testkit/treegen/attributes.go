@@ -100,7 +100,7 @@ func (g *generator) plainPort(t *def.Type, index int) string {
 		return "{" + port.Name + t.ID + "}"
 	case port.Go.Kind == value.Unset && index > 0:
 		return pick(g, "0", "1", g.reference())
-	case !port.Required:
+	case !port.Required && (port.Go.Kind != value.Unset || !t.IsBuiltin()):
 		return ""
 	case index == 0:
 		return g.reference()

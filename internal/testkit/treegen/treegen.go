@@ -156,7 +156,11 @@ func (g *generator) subtree(size int) bt.Node {
 		return call.With(def.AutoRemap, "true")
 	}
 	for _, key := range Inputs {
-		call = call.With(key, pick(g, "{=}", "{"+g.input()+"}", "0", "1"))
+		same := "{=}"
+		if g.Target.In(spec.Version3) {
+			same = "{" + key + "}"
+		}
+		call = call.With(key, pick(g, same, "{"+g.input()+"}", "0", "1"))
 	}
 	return call
 }

@@ -50,6 +50,7 @@ type Node struct {
 	Pos      source.Pos
 	Impl     *Type         // nil until a node from a file is bound
 	StandIn  bool          // Impl is another type that runs in its place, and ignores the ports that it lacks
+	OldCall  bool          // it is a SubTree under a target that has version 3
 	Tag      spec.Category // as in <Condition ID="…">, if the file said
 	Comments []string      // those just before the element
 }

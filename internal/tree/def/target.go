@@ -37,16 +37,35 @@ func (t *Type) For(target spec.Target) *Type {
 // if the target has none of that ID, for the compiler to report.
 func (n *Node) Retarget(target spec.Target) {
 	n.Impl = cmp.Or(n.Impl.For(target), n.Impl)
+	n.OldCall = target.In(spec.Version3) && n.IsSubTree()
 	if !target.In(spec.Version3) || n.IsSubTree() {
 		return
 	}
-	// Version 3 takes = for {=}, and an output's bare text for the name of its entry.
 	n.Attrs = slices.Clone(n.Attrs)
 	for i, a := range n.Attrs {
-		port := n.Impl.Port(a.Name)
-		isBare := a.IsPort() && strings.TrimSpace(a.Text) != "" && !strings.ContainsAny(a.Text, "{}")
-		if isBare && (a.Text == "=" || port != nil && port.Direction == spec.Output) {
-			n.Attrs[i].Text = "{" + a.Text + "}"
+		if a.IsPort() && strings.TrimSpace(a.Text) != "" && !strings.ContainsAny(a.Text, "{}") {
+			n.Attrs[i].Text = bareInVersion3(a, cmp.Or(n.Impl.Port(a.Name), &spec.Port{}))
 		}
 	}
+}
+
+// oldStatuses are the spellings that stay as they are. The compiler refuses the last two.
+var oldStatuses = []string{"SUCCESS", "FAILURE", "RUNNING", "IDLE", "SKIPPED"}
+
+// bareInVersion3 spells in today's way what version 3 makes of a port's text that has no braces.
+func bareInVersion3(a Attr, port *spec.Port) string {
+	switch {
+	case a.Text == "=" && port.Role != spec.Copies:
+		return "{" + a.Name + "}"
+	case port.Direction == spec.Output:
+		return "{" + a.Text + "}"
+	case port.Role == spec.Result && !slices.Contains(oldStatuses, a.Text):
+		return port.Default
+	}
+	return a.Text
+}
+
+// Passes reports whether an attribute of n is a port's value. On a call of version 3, one that begins with _ is too.
+func (n *Node) Passes(a *Attr) bool {
+	return a.IsPort() || n.OldCall && a.Name != "_description" && !slices.Contains(Reserved, a.Name)
 }

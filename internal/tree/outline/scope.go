@@ -16,11 +16,12 @@ type Scope struct {
 
 // A call is what a SubTree element says about its callee's keys. All its uses share it.
 type call struct {
-	Literals []def.Attr // entries that the subtree starts with
+	Literals []def.Attr // what keys of the subtree start with; in version 3 such a key may lead outside
 
 	outer     map[string]string // by inner key; "" for a literal, which stays local
 	autoRemap bool
 	shared    bool
+	isOld     bool // autoRemap passes the keys that begin with _ too
 }
 
 // An Entry names a blackboard entry by the scope that owns it.
@@ -30,13 +31,17 @@ type Entry struct {
 }
 
 func newCall(n *def.Node, callee *def.Tree, errors *source.List) *call {
-	c := &call{outer: map[string]string{}}
+	c := &call{outer: map[string]string{}, isOld: n.OldCall}
 	var err error
 	c.autoRemap, err = n.Flag(def.AutoRemap)
 	errors.Add(err)
 	c.shared, err = n.Flag(def.SharedBlackboard)
 	errors.Add(err)
 	if c.shared {
+		return c
+	}
+	if c.isOld {
+		c.bindInOrder(n)
 		return c
 	}
 	for _, a := range n.Attrs {
@@ -54,6 +59,22 @@ func newCall(n *def.Node, callee *def.Tree, errors *source.List) *call {
 		}
 	}
 	return c
+}
+
+// bindInOrder does as version 3, which reads no model. It writes each literal as it comes to it,
+// so one that follows the flag is remapped already.
+func (c *call) bindInOrder(n *def.Node) {
+	remapping := false
+	for _, a := range n.Attrs {
+		switch _, isKey := a.Key(); {
+		case !n.Passes(&a):
+			remapping = remapping || a.Name == def.AutoRemap && c.autoRemap
+		case remapping && !isKey:
+			c.Literals = append(c.Literals, a)
+		default:
+			c.bind(a)
+		}
+	}
 }
 
 func (c *call) bind(a def.Attr) {
@@ -75,7 +96,7 @@ func (o *Outline) Resolve(scope int32, key string) Entry {
 		switch outer, bound := s.outer[key]; {
 		case outer != "":
 			key = outer
-		case s.shared, !bound && s.autoRemap && !strings.HasPrefix(key, "_"):
+		case s.shared, !bound && s.autoRemap && (s.isOld || !strings.HasPrefix(key, "_")):
 		default:
 			return Entry{scope, key}
 		}
