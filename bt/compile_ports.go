@@ -55,10 +55,19 @@ func unknownPort(a *def.Attr, d *def.Node, t *nodeType, target spec.Target) erro
 	}
 	unset := slices.DeleteFunc(names, func(name string) bool { return d.Attr(name) != nil })
 	mistake := source.Errorf(a.Pos, "%s has no port %q", d.Type, a.Name).Suggest(a.Name, slices.Values(unset), otherwise)
-	if t.Origin == spec.BTCPP { // a robot may have another type by any other name, with other ports
+	unknown := slices.DeleteFunc(slices.Collect(d.PortNames()), func(name string) bool { return t.Port(name) != nil })
+	// A robot may have another type by any other name, with other ports. And sec is no slip for msec.
+	if t.Origin == spec.BTCPP && t.For(target) != nil && len(unknown) == 1 && haveSameLetters(a.Name, source.Nearest(a.Name, slices.Values(unset))) {
 		mistake.Fix.AsSafe()
 	}
 	return mistake
+}
+
+func haveSameLetters(a, b string) bool {
+	letters := func(name string) []rune {
+		return slices.Sorted(slices.Values([]rune(strings.ToLower(strings.ReplaceAll(name, "_", "")))))
+	}
+	return slices.Equal(letters(a), letters(b))
 }
 
 func (b *portBinder) fail(mistake error) {

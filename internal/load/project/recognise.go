@@ -39,9 +39,11 @@ func kindOf(in io.Reader) fileKind {
 	seems := noElement
 	for depth, e := range xmldoc.Skim(in) {
 		switch isTop := seems == noElement; {
+		case isTop && (e.Attr(upgrade.FormatAttr) != nil || e.Attr(upgrade.MainAttr) != nil || e.Name == upgrade.TreeTag && e.Attr(upgrade.IDAttr) != nil):
+			return treeXML
 		case isTop && e.Name != upgrade.RootTag:
 			return otherXML
-		case isTop && (e.Attr(upgrade.FormatAttr) != nil || e.Attr(upgrade.MainAttr) != nil), belongsInTreeFile(e, depth):
+		case belongsInTreeFile(e, depth):
 			return treeXML
 		case isTop:
 			seems = treeXML

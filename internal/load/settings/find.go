@@ -40,6 +40,11 @@ func (f *Finder) Find(path string) (*Settings, error) {
 		folder = filepath.Dir(folder)
 	}
 	nearest := f.inOrAbove(folder, !filepath.IsAbs(path))
+	if nearest.settings.File == "" { // a link may lead into a project
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			nearest = f.inOrAbove(resolved, !filepath.IsAbs(path))
+		}
+	}
 	return nearest.settings, nearest.err
 }
 

@@ -33,18 +33,22 @@ func (r reader) fields() yamldoc.Fields {
 	s := r.into
 	return yamldoc.Fields{
 		"target":   func(n *yaml.Node) { s.Target = r.Target(n) },
-		"models":   func(n *yaml.Node) { s.Models = list(n, r.path) },
+		"models":   func(n *yaml.Node) { s.Models = r.list(n, r.path) },
 		"stand_in": r.standIns,
 		"enums":    func(n *yaml.Node) { s.Enums = r.Enums(n) },
-		"entries":  func(n *yaml.Node) { s.Entries = list(n, r.entry) },
+		"entries":  func(n *yaml.Node) { s.Entries = r.list(n, r.entry) },
 		"packages": r.packages,
-		"includes": func(n *yaml.Node) { s.Includes = list(n, r.path) },
-		"ignore":   func(n *yaml.Node) { s.ignored = list(n, r.pattern) },
+		"includes": func(n *yaml.Node) { s.Includes = r.list(n, r.path) },
+		"ignore":   func(n *yaml.Node) { s.ignored = r.list(n, r.pattern) },
 		"rules":    r.rules,
 	}
 }
 
-func list(n *yaml.Node, read func(*yaml.Node) string) []string {
+func (r reader) list(n *yaml.Node, read func(*yaml.Node) string) []string {
+	if n.Style == 0 && strings.Contains(n.Value, ",") && !strings.Contains(n.Value, "{") {
+		r.Want(n, "one item, or several in [brackets]")
+		return nil
+	}
 	all := []string{}
 	for _, item := range yamldoc.Items(n) {
 		all = append(all, read(item))

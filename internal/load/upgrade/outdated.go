@@ -50,6 +50,9 @@ func hasModernFeature(root *xmldoc.Element) bool {
 }
 
 func (o *outdated) addf(pos source.Pos, fix *source.Fix, format string, args ...any) {
+	if fix != nil && o.isOld && !o.isVersion3 { // a robot with version 3 may load this file too
+		fix.Safe = false
+	}
 	o.found = append(o.found, source.Errorf(pos, "%s %s", o.loader, fmt.Sprintf(format, args...)).WithFix(fix))
 }
 

@@ -227,7 +227,7 @@ func (s *scanner) faultyValue(start int, name string, isNamed bool) {
 		e = s.errorf(start, s.at, `the value of %s must be in straight quotes, as in %[1]s="…"`, name)
 		if followsValue(s.rest()) && !strings.Contains(value, `"`) {
 			e.Fix = s.replace("Put the value in straight quotes", from, s.at, `"`+value+`"`)
-			e.Fix.Safe = !s.tag.lost && !strings.ContainsAny(value, "<>")
+			e.Fix.Safe = !s.tag.lost && !strings.ContainsAny(value, "<>") && isWholeValue(s.text[from:s.at], value, s.rest())
 		}
 	}
 	if !isNamed {
@@ -238,6 +238,17 @@ func (s *scanner) faultyValue(start int, name string, isNamed bool) {
 		s.mistake(e)
 		s.tag.lost = !followsValue(s.rest())
 	}
+}
+
+// isWholeValue reports whether what was typed without straight quotes can only have been this value: it has taken
+// in no other attribute, and has not been cut short at a "greater than".
+func isWholeValue(typed, value, rest string) bool {
+	if first, _ := utf8.DecodeRuneInString(typed); strings.ContainsRune(curlyQuotes, first) {
+		return true
+	}
+	after, endsTag := strings.CutPrefix(strings.TrimLeft(rest, space), ">")
+	after = strings.TrimLeft(before(after[:min(len(after), 200)], "\n"), space)
+	return typed == value && !strings.ContainsAny(value, space+"=") && (!endsTag || after == "" || after[0] == '<')
 }
 
 // quotedValue takes a value that begins rightly. One that has swallowed what comes after it shows

@@ -43,7 +43,7 @@ func New(file string, found []lint.Finding, disk project.Disk) *Baseline {
 	}
 	slices.SortStableFunc(b.entries, func(x, y entry) int {
 		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Tree, y.Tree), cmp.Compare(x.Node, y.Node),
-			cmp.Compare(x.Name, y.Name), cmp.Compare(x.Attribute, y.Attribute), cmp.Compare(x.Text, y.Text), cmp.Compare(x.Rule, y.Rule))
+			cmp.Compare(x.Name, y.Name), cmp.Compare(x.Calls, y.Calls), cmp.Compare(x.Attribute, y.Attribute), cmp.Compare(x.Text, y.Text), cmp.Compare(x.Rule, y.Rule))
 	})
 	return b
 }

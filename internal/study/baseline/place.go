@@ -20,6 +20,7 @@ type place struct {
 	Tree      string `json:"tree,omitempty"`
 	Node      string `json:"node,omitempty"` // the element's ID, or else its tag
 	Name      string `json:"name,omitempty"`
+	Calls     string `json:"calls,omitempty"` // a SubTree's ID
 	Attribute string `json:"attribute,omitempty"`
 	Text      string `json:"text,omitempty"` // the attribute's value, or the part of it that is meant
 }
@@ -89,6 +90,9 @@ func (p *placer) placeOf(r lint.Range) (at place, inModel, ok bool) {
 		}
 	}
 	at.Node, at.Name = cmp.Or(upgrade.TypeID(e), e.Name), e.Get("name")
+	if upgrade.IsSubTree(e) {
+		at.Calls = e.Get(upgrade.IDAttr)
+	}
 	if e.Name == upgrade.IncludeTag {
 		at.Name = e.Get("path")
 	}

@@ -51,14 +51,15 @@ type rule struct {
 	checkFile  func(f *writtenFile) // in place of check; its examples may be whole files
 }
 
-var rules = []*rule{
+var rules = append([]*rule{
 	restartsForever, unreachable, unknownNode, unknownPort, portType, literalOutput,
 	busyLoop, parallelStuck, actionRerun, uncheckedGuard, whileSkips,
 	ticktreeOnly, oldName, forbiddenName, includePath, robotRefuses, robotSpelling, noMainTree,
 	constantSwitch, zeroThreshold, gateReset, fallsThrough, bracedName, jsonAsKey,
-	// Of these, the first that explains why an entry has no value is the only one to speak of it.
-	valueAsKey, missingBraces, notRemapped, keyTypo, readBeforeWrite, neverWritten,
-}
+}, entryRules...)
+
+// entryRules go by who writes an entry. The first that explains why one has no value is the only one to speak of it.
+var entryRules = []*rule{valueAsKey, missingBraces, notRemapped, keyTypo, readBeforeWrite, neverWritten}
 
 // RuleNames lists the rules.
 func RuleNames() []string {

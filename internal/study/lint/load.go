@@ -167,17 +167,21 @@ func (u *unit) checkTree(id string, broken bool, found findings) {
 	if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums, u.Catalog.Target()); !broken {
 		found.addErrors(Error, source.Split(err))
 	}
-	o, err := outline.Expand(u.bound.Tree(id), u.bound) // Check has reported its errors
+	o, err := outline.ExpandSoundPart(u.bound.Tree(id), u.bound) // Check has reported its errors
 	if _, refused := errors.AsType[outline.LimitError](err); refused {
 		u.passOverCallees(u.Trees[id])
 	}
 	if o == nil {
 		return
 	}
+	p := newPass(u, o, found)
+	p.isCalled = u.called[u.place(u.Trees[id])]
 	for _, s := range o.Scopes[1:] {
-		u.checked[u.place(u.Trees[o.Nodes[s.Caller].Callee])] = true
+		if !p.lacksTree { // or else each gets a pass of its own, for the rules that this one leaves out
+			u.checked[u.place(u.Trees[o.Nodes[s.Caller].Callee])] = true
+		}
 	}
-	newPass(u, o, found).run()
+	p.run()
 }
 
 // passOverCallees keeps the parts of a tree that is past a limit from being expanded, each nearly as large.

@@ -25,7 +25,7 @@ var neverWritten = &rule{
 				p.report(n, a.pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s to the <SubTree>",
 					a.key, p.callee(entry), p.remapping(entry))
 			case !a.reads || p.entries.written[entry]:
-			case entry.Scope == 0 && p.setup.Settings.Entries != nil:
+			case entry.Scope == 0 && p.setup.Settings.Entries != nil && !p.isCalled:
 				p.report(n, a.pos, Warning, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry))
 			case entry.Scope == 0:
 				p.report(n, a.pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))

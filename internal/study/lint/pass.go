@@ -18,6 +18,9 @@ type pass struct {
 	entries entries
 	typed   map[outline.Entry]typedPort
 	byShape map[keyShape][]outline.Entry // nil until it is needed
+
+	lacksTree bool // a call cannot be followed, so any entry may be written
+	isCalled  bool // by a tree that could not be expanded, so the program need not set its entries
 }
 
 func newPass(u *unit, o *outline.Outline, found findings) *pass {
@@ -30,20 +33,25 @@ func newPass(u *unit, o *outline.Outline, found findings) *pass {
 			p.nodes[child].parent = n
 		}
 		n.analyse()
+		p.lacksTree = p.lacksTree || n.IsSubTree() && len(n.children) == 0
 	}
 	p.entries = p.surveyEntries()
 	return p
 }
 
 func (p *pass) run() {
+	applying := rules
+	if p.lacksTree {
+		applying = rules[:len(rules)-len(entryRules)]
+	}
 	for i := range p.nodes {
 		p.found.checkComments(p.nodes[i].Node)
-		for _, p.rule = range rules {
+		for _, p.rule = range applying {
 			if p.rule.check != nil {
 				p.rule.check(p, &p.nodes[i])
 			}
 		}
-		if p.needs != nil {
+		if p.needs != nil && !p.isCalled {
 			p.noteNeeds(&p.nodes[i])
 		}
 	}
