@@ -121,6 +121,7 @@ linters:
             - github.com/ticktree/ticktree/internal/study
             - github.com/ticktree/ticktree/internal/show
             - github.com/ticktree/ticktree/internal/serve
+            - github.com/ticktree/ticktree/schemas$
             - github.com/ticktree/ticktree/bt$
             - github.com/ticktree/ticktree/nav2$
         bt:

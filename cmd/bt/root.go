@@ -35,7 +35,7 @@ Exit codes:
 			root.AddCommand(cmd)
 		}
 	}
-	group("Read trees:", initCommand(), checkCommand(), drawCommand(), fmtCommand())
+	group("Read trees:", initCommand(), checkCommand(), drawCommand(), fmtCommand(), lspCommand())
 	group("Try trees:", runCommand(), testCommand(), verifyCommand(), viewCommand())
 	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root

@@ -33,6 +33,7 @@ type Element struct {
 	Before   []Note     // between the previous tag and this one
 	Inside   []Note     // before its end tag, after any children
 	Pos      source.Pos // covers <Name
+	End      int32      // the offset just past its end tag, or past its start tag if it has none
 	Gap      bool       // a blank line comes before it
 	Guessed  bool       // its name, its attributes, or which children it has
 }

@@ -84,6 +84,7 @@ func (p *parser) endTag(t token) {
 func (p *parser) closeWith(t token) {
 	e := p.innermost()
 	e.Guessed, p.endTags[e.endTag].end = e.Guessed || t.guessed, int32(t.start)
+	e.End = int32(t.end)
 	e.Inside, _ = p.takeNotes()
 	p.open = p.open[:len(p.open)-1]
 }

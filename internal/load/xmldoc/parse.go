@@ -158,7 +158,7 @@ func (p *parser) characters(t token) error {
 }
 
 func (p *parser) element(t token) error {
-	e := &Element{Name: t.text, Pos: p.file.At(t.start).Cover(len("<") + len(t.text)), Guessed: t.guessed}
+	e := &Element{Name: t.text, Pos: p.file.At(t.start).Cover(len("<") + len(t.text)), End: int32(t.end), Guessed: t.guessed}
 	if err := p.budget.spendElement(e.Pos, len(p.open)); err != nil {
 		return err
 	}

@@ -37,9 +37,11 @@ func Resembles(path string) bool {
 		return false
 	}
 	data, err := readFile(path)
-	if err != nil {
-		return true
-	}
+	return err != nil || ResemblesText(data)
+}
+
+// ResemblesText is Resembles for a file's bytes.
+func ResemblesText(data []byte) bool {
 	keys := topKeys(data)
 	if slices.Contains(keys, "ticktree") { // a trace
 		return false
