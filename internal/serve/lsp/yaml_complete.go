@@ -36,7 +36,7 @@ func (s *snapshot) completeYAML(d *document, offset int, o *offers) {
 	c := yamlCompleter{offers: o, snapshot: s, doc: d, schema: schemaOf[d.kind()](), all: yamlWords(d, len(d.text))}
 	forms := c.schema.at(at.path)
 	for _, form := range forms {
-		if !at.mayBeKey || len(at.path) > 0 {
+		if at.mayBeValue {
 			c.values(form)
 		}
 	}

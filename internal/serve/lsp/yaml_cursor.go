@@ -12,8 +12,8 @@ type yamlWord struct {
 	span
 	path  []string
 	isKey bool // a colon follows it
-	// mayBeKey says that it stands where a key could, though it has no colon yet.
-	mayBeKey bool
+
+	mayBeKey, mayBeValue bool // by where it stands, whatever follows it
 }
 
 // A yamlLevel is a key whose value is being read, or a bracket that is open.
@@ -46,7 +46,7 @@ func yamlWords(d *document, offset int) []yamlWord {
 const deepestYAML = 32
 
 func (s *yamlScanner) word(start, end int) yamlWord {
-	w := yamlWord{span: span{s.doc, start, end}, mayBeKey: s.mayBeKey}
+	w := yamlWord{span: span{s.doc, start, end}, mayBeKey: s.mayBeKey, mayBeValue: !s.mayBeKey || s.brackets == 0}
 	for _, level := range s.levels[:min(len(s.levels), deepestYAML)] {
 		if level.bracket == 0 {
 			w.path = append(w.path, level.key)
