@@ -116,7 +116,7 @@ var (
 )
 
 // typeFamily is equal for types that convert, and "" for one that may convert to anything.
-func typeFamily(spelled string) string {
+var typeFamily = remembered(func(spelled string) string {
 	bare := bareType(spelled)
 	switch {
 	case looseType.MatchString(bare):
@@ -127,9 +127,9 @@ func typeFamily(spelled string) string {
 		return "vector" // its items are spelled in too many ways
 	}
 	return bare
-}
+})
 
-func bareType(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) }
+var bareType = remembered(func(spelled string) string { return strings.ToLower(typeNoise.ReplaceAllString(spelled, "")) })
 
 // misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
 func (p *pass) misfits(text string, port *spec.Port) bool {
