@@ -108,7 +108,7 @@ linters:
             - github.com/ticktree/ticktree/bt$
             - github.com/ticktree/ticktree/nav2$
         serve:
-          files: ["**/internal/serve/**", "!$test"]
+          files: ["**/internal/serve/**", "!**/internal/serve/lsp/**", "!$test"] # only the command imports lsp
           list-mode: lax
           deny: [{pkg: github.com/ticktree/ticktree, desc: see the layout in docs/architecture.md}]
           allow:
@@ -121,7 +121,6 @@ linters:
             - github.com/ticktree/ticktree/internal/study
             - github.com/ticktree/ticktree/internal/show
             - github.com/ticktree/ticktree/internal/serve
-            - github.com/ticktree/ticktree/schemas$
             - github.com/ticktree/ticktree/bt$
             - github.com/ticktree/ticktree/nav2$
         bt:
