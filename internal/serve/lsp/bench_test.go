@@ -55,11 +55,12 @@ func BenchmarkEdit(b *testing.B) {
 	b.Run("findings", func(b *testing.B) {
 		e := newEditor(b, dir, true, Options{})
 		e.published = make(chan struct{})
-		texts := []string{strings.Replace(text, "<Sleep msec", "<Sleep msecs", 1), text}
+		before, _, _ := strings.Cut(text, `msec=`)
+		port := protocol.Range{Start: positionAfter(before), End: positionAfter(before + "msec")}
 		e.set("large.xml", text)
 		<-e.published
 		for i := 0; b.Loop(); i++ {
-			e.set("large.xml", texts[i%2])
+			e.change("large.xml", &protocol.TextDocumentContentChangePartial{Range: port, Text: []string{"msek", "msec"}[i%2]})
 			if <-e.published; (len(e.shown[e.id("large.xml").URI]) > 0) != (i%2 == 0) {
 				b.Fatalf("edit %d: %v", i, e.shown)
 			}

@@ -99,16 +99,20 @@ func (e *editor) text(name string) string {
 func (e *editor) set(name, text string) {
 	_, isOpen := e.buffers[name]
 	e.buffers[name] = text
-	e.version++
 	if !isOpen {
 		e.check(e.server.DidOpen(e.Context(), &protocol.DidOpenTextDocumentParams{
 			TextDocument: protocol.TextDocumentItem{URI: e.id(name).URI, Version: e.version, Text: text},
 		}))
 		return
 	}
+	e.change(name, &protocol.TextDocumentContentChangeWholeDocument{Text: text})
+}
+
+func (e *editor) change(name string, change protocol.TextDocumentContentChangeEvent) {
+	e.version++
 	e.check(e.server.DidChange(e.Context(), &protocol.DidChangeTextDocumentParams{
 		TextDocument:   protocol.VersionedTextDocumentIdentifier{TextDocumentIdentifier: e.id(name), Version: e.version},
-		ContentChanges: []protocol.TextDocumentContentChangeEvent{&protocol.TextDocumentContentChangeWholeDocument{Text: text}},
+		ContentChanges: []protocol.TextDocumentContentChangeEvent{change},
 	}))
 }
 

@@ -122,7 +122,7 @@ func (s *server) Initialize(_ context.Context, p *protocol.InitializeParams) (*p
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "bt", Version: protocol.NewOptional(s.now.options.Version)},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: yes},
+			TextDocumentSync:           &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental), Save: yes},
 			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"<", "/", `"`, "{"}},
 			RenameProvider:             &protocol.RenameOptions{PrepareProvider: new(true)},
 			HoverProvider:              yes,

@@ -115,6 +115,14 @@ func (s *session) replaced(old, with string) string {
 	return strings.Replace(s.text(s.file), old, with, 1)
 }
 
+// edit sends only what has changed.
+func (s *session) edit(old, with string) {
+	text := s.text(s.file)
+	s.buffers[s.file], old = s.replaced(old, with), cmp.Or(old, text)
+	before, _, _ := strings.Cut(text, old)
+	s.change(s.file, &protocol.TextDocumentContentChangePartial{Range: protocol.Range{Start: positionAfter(before), End: positionAfter(before + old)}, Text: with})
+}
+
 func (s *session) cursor(marked string) protocol.TextDocumentPositionParams {
 	before, _, _ := strings.Cut(marked, "‸")
 	return protocol.TextDocumentPositionParams{TextDocument: s.id(s.file), Position: positionAfter(before)}
@@ -130,7 +138,7 @@ func (s *session) run(command string, args []string) error {
 		s.file = args[0]
 		s.set(s.file, s.text(s.file))
 	case "edit":
-		s.set(s.file, s.replaced(args[0], args[1]))
+		s.edit(args[0], args[1])
 	case "close":
 		delete(s.buffers, s.file)
 		return s.server.DidClose(ctx, &protocol.DidCloseTextDocumentParams{TextDocument: s.id(s.file)})
@@ -165,7 +173,7 @@ func (s *session) run(command string, args []string) error {
 	case "rename":
 		change, err := s.server.Rename(ctx, &protocol.RenameParams{TextDocumentPositionParams: s.at(args[0]), NewName: args[1]})
 		if err == nil {
-			s.change(change.Changes)
+			s.applyAll(change.Changes)
 		}
 		return err
 	case "fix":
@@ -173,12 +181,12 @@ func (s *session) run(command string, args []string) error {
 		actions, err := s.server.CodeAction(ctx, &protocol.CodeActionParams{TextDocument: at.TextDocument, Range: protocol.Range{Start: at.Position, End: at.Position}})
 		for _, action := range actions[:min(len(actions), 1)] {
 			s.printf("%s", action.(*protocol.CodeAction).Title)
-			s.change(action.(*protocol.CodeAction).Edit.Changes)
+			s.applyAll(action.(*protocol.CodeAction).Edit.Changes)
 		}
 		return err
 	case "format":
 		changes, err := s.server.Formatting(ctx, &protocol.DocumentFormattingParams{TextDocument: s.id(s.file)})
-		s.change(edits{s.id(s.file).URI: changes})
+		s.applyAll(edits{s.id(s.file).URI: changes})
 		return err
 	case "outline":
 		found, err := s.server.DocumentSymbol(ctx, &protocol.DocumentSymbolParams{TextDocument: s.id(s.file)})
@@ -239,8 +247,8 @@ func (s *session) complete(marked string, matches *regexp.Regexp) {
 	}
 }
 
-// change makes edits, and shows the lines that they bring.
-func (s *session) change(changes edits) {
+// applyAll makes edits, and shows the lines that they bring.
+func (s *session) applyAll(changes edits) {
 	for _, id := range slices.Sorted(maps.Keys(changes)) {
 		name := s.name(id)
 		old := lineEnd.Split(s.text(name), -1)

@@ -39,15 +39,19 @@ func (s *server) DidOpen(_ context.Context, p *protocol.DidOpenTextDocumentParam
 }
 
 func (s *server) DidChange(_ context.Context, p *protocol.DidChangeTextDocumentParams) error {
+	d := s.opened(p.TextDocument.URI)
+	if d.path == "" {
+		return nil
+	}
 	for _, change := range p.ContentChanges {
 		switch change := change.(type) {
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			s.setText(p.TextDocument.URI, p.TextDocument.Version, change.Text)
-		case *protocol.TextDocumentContentChangePartial: // some editors send these, whatever the server asks for
-			d := s.opened(p.TextDocument.URI)
-			s.setText(p.TextDocument.URI, p.TextDocument.Version, d.edited(change.Range, change.Text))
+			d = newDocument(d.path, change.Text)
+		case *protocol.TextDocumentContentChangePartial:
+			d = newDocument(d.path, d.edited(change.Range, change.Text))
 		}
 	}
+	s.setText(p.TextDocument.URI, p.TextDocument.Version, d.mark+d.text)
 	return nil
 }
 
