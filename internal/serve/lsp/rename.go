@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -107,6 +109,9 @@ func (x *index) renameEntry(e entry, key string, changes edits) error {
 	if !isKeyName(key) || x.isEnum(e.tree.file, key) {
 		return fmt.Errorf("%q cannot be the key of an entry everywhere: use letters, digits and _, and no word of the script language or enum", key)
 	}
+	if first, _ := utf8.DecodeRuneInString(old); unicode.IsUpper(first) && len(x.writers(e)) == 0 {
+		return fmt.Errorf("nothing writes %q, so it may be one of the program's enums", old)
+	}
 	for _, namesake := range namesakes {
 		if err := x.checkRename(namesake, key); err != nil {
 			return err
@@ -144,7 +149,7 @@ func (x *index) checkRename(e entry, key string) error {
 	case unread.doc != nil && strings.Contains(e.tree.file.extent(e.tree.Element).text(), old):
 		return fmt.Errorf("mend the script at %s first: a use of %q could be missed", unread.where(), old)
 	case len(e.tree.callers) == 0 && slices.Contains(x.setup.Entries, old):
-		return fmt.Errorf("%s says that the program sets %q, so rename it in both first", settings.FileName, old)
+		return fmt.Errorf("%s says that the program sets %q; rename it in the program and there first", settings.FileName, old)
 	case strings.HasPrefix(old, "_") && !isGlobal(e.key) && slices.ContainsFunc(slices.Concat(e.tree.calls, e.tree.callers), func(c *call) bool { return c.autoRemaps }):
 		return fmt.Errorf("%q is private to its tree by its _, and _autoremap would share %q", old, key)
 	}
