@@ -11,8 +11,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/load/settings"
-	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/study/lint"
@@ -82,7 +82,7 @@ func kindOf(path, text string) kind {
 		if scenario.ResemblesText([]byte(text)) {
 			return scenarioKind
 		}
-	case xmldoc.TopName(strings.NewReader(text)) == upgrade.RootTag:
+	case project.IsTreeText([]byte(text)):
 		return treeKind
 	}
 	return otherKind
