@@ -144,7 +144,7 @@ func isAvailable(t *def.Type, target spec.Target) bool {
 var shapeAttrs = map[string][]string{
 	upgrade.RootTag:     {upgrade.FormatAttr, upgrade.MainAttr},
 	upgrade.TreeTag:     {upgrade.IDAttr},
-	upgrade.IncludeTag:  {"path", "ros_pkg"},
+	upgrade.IncludeTag:  {upgrade.PathAttr, upgrade.PackageAttr},
 	string(spec.Input):  {upgrade.NameAttr, "type", "default"},
 	string(spec.Output): {upgrade.NameAttr, "type", "default"},
 	string(spec.InOut):  {upgrade.NameAttr, "type", "default"},

@@ -29,7 +29,7 @@ func (d *document) outline(parent *xmldoc.Element, depth int) (symbols []protoco
 		case e.Name == upgrade.TreeTag:
 			name, kind = e.Get(upgrade.IDAttr), protocol.SymbolKindClass
 		case e.Name == upgrade.IncludeTag:
-			name, kind = e.Get("path"), protocol.SymbolKindFile
+			name, kind = e.Get(upgrade.PathAttr), protocol.SymbolKindFile
 		case upgrade.IsSubTree(e):
 			kind = protocol.SymbolKindModule
 		case len(e.Children) > 0:
