@@ -14,11 +14,14 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// largeTree has 5,001 nodes, all built in, so that a program can load it.
+// largeTree has 5,001 nodes and no mistake. All are built in, so that a program can load it.
 func largeTree() string {
 	var b strings.Builder
 	b.WriteString("<root BTCPP_format=\"4\">\n  <BehaviorTree ID=\"Main\">\n    <Sequence>\n")
-	for i := range 1000 {
+	for i := range 50 {
+		fmt.Fprintf(&b, "      <Script code=\"level%d := 0\"/>\n", i)
+	}
+	for i := range 990 {
 		fmt.Fprintf(&b, `      <Fallback name="step%d">
         <ScriptCondition code="level%d > 3"/>
         <Sequence>

@@ -28,11 +28,15 @@ type node struct {
 // analyse works out n's results from its children's.
 func (n *node) analyse() {
 	guards := spec.Succeeds.If(n.has(def.SuccessIf)) | spec.Fails.If(n.has(def.FailureIf)) | spec.Skips.If(n.has(def.SkipIf) || n.has(def.While))
-	var all, likely []spec.Outlook
+	all, likely := make([]spec.Outlook, 0, len(n.children)), make([]spec.Outlook, 0, len(n.children))
 	for _, c := range n.children {
 		all, likely = append(all, spec.Outlook{Ever: c.can, AtOnce: c.atOnce}), append(likely, spec.Outlook{Ever: c.likely})
 	}
-	outlook, likelyOutlook := n.outlook(all), n.outlook(likely)
+	outlook := n.outlook(all)
+	likelyOutlook := outlook
+	if len(n.children) > 0 {
+		likelyOutlook = n.outlook(likely)
+	}
 	n.can, n.atOnce, n.likely = guards|outlook.Ever, guards|outlook.AtOnce, guards|likelyOutlook.Ever
 	if !n.showsSkip() && !guards.Has(spec.Skips) {
 		n.likely &^= spec.Skips

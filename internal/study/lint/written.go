@@ -50,6 +50,11 @@ func (c *checker) checkWritten(file string, p *project.Project) {
 
 func newWrittenFile(c *checker, w project.Written, p *project.Project) *writtenFile {
 	f := &writtenFile{checker: c, Written: w, project: p, version: cmp.Or(c.audience.versions[w.Name], eitherVersion)}
+	count := 0
+	for range w.Root.Descendants() {
+		count++
+	}
+	f.nodes = make([]writtenNode, 0, count)
 	for tree := range w.Root.Named(upgrade.TreeTag) {
 		for e := range tree.Descendants() {
 			id := upgrade.TypeID(e)

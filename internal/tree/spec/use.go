@@ -24,7 +24,11 @@ func (u Use) Text(role Role) string {
 
 // Number returns the value of the port that has a role, if it is a whole literal.
 func (u Use) Number(role Role) (n int, known bool) {
-	n, err := strconv.Atoi(u.Text(role))
+	text := u.Text(role)
+	if text == "" || text[0] == '{' { // the usual cases, in which Atoi would allocate an error
+		return 0, false
+	}
+	n, err := strconv.Atoi(text)
 	return n, err == nil
 }
 
