@@ -162,12 +162,24 @@ func (c callable) Tree(id string) *def.Tree {
 
 func (c callable) Nearest(id string) string { return c.unit.treeHints.Nearest(id, c.IDs()) }
 
+// Between these sizes a tree is worth a second core, and the memory of doing two things at once does not matter.
+const fewNodes, manyNodes = 500, 50_000
+
 func (u *unit) checkTree(id string, broken bool, found findings) {
 	u.checked[u.place(u.Trees[id])] = true
-	if err := inside.Check(u.bound.Tree(id), u.bound, u.Enums, u.Catalog.Target()); !broken {
-		found.addErrors(Error, source.Split(err))
+	main, refusals := u.bound.Tree(id), make(chan error, 1)
+	compile := func() { refusals <- inside.Check(main, u.bound, u.Enums, u.Catalog.Target()) }
+	o, err := outline.ExpandSoundPart(main, u.bound) // the compiler reports its errors
+	if err == nil && len(o.Nodes) > fewNodes && len(o.Nodes) < manyNodes {
+		go compile() // beside the rules: all that it calls is bound by now, so it changes nothing
+	} else {
+		compile()
 	}
-	o, err := outline.ExpandSoundPart(u.bound.Tree(id), u.bound) // Check has reported its errors
+	defer func() {
+		if err := <-refusals; !broken {
+			found.addErrors(Error, source.Split(err))
+		}
+	}()
 	if _, refused := errors.AsType[outline.LimitError](err); refused {
 		u.passOverCallees(u.Trees[id])
 	}

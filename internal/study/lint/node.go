@@ -20,6 +20,8 @@ type node struct {
 	children []*node
 	accesses []access
 
+	explained bool // see isKnown
+
 	can    spec.Set // all that it may return
 	atOnce spec.Set // all that it may return on the tick that starts it afresh
 	likely spec.Set // as can, but supposing that nothing skips unless the file says so
@@ -27,6 +29,7 @@ type node struct {
 
 // analyse works out n's results from its children's.
 func (n *node) analyse() {
+	n.explained = n.rules.Explains(len(n.children))
 	guards := spec.Succeeds.If(n.has(def.SuccessIf)) | spec.Fails.If(n.has(def.FailureIf)) | spec.Skips.If(n.has(def.SkipIf) || n.has(def.While))
 	all, likely := make([]spec.Outlook, 0, len(n.children)), make([]spec.Outlook, 0, len(n.children))
 	for _, c := range n.children {
@@ -74,7 +77,7 @@ func (n *node) isPlaceholder() bool {
 func (n *node) String() string { return strconv.Quote(n.DisplayName()) }
 
 // isKnown reports whether n's Spec says what it does.
-func (n *node) isKnown() bool { return n.rules.Explains(len(n.children)) }
+func (n *node) isKnown() bool { return n.explained }
 
 // is reports whether n is known to have one of some flows.
 func (n *node) is(flows ...spec.Flow) bool {
