@@ -22,13 +22,13 @@ func largeTree() string {
 		fmt.Fprintf(&b, "      <Script code=\"level%d := 0\"/>\n", i)
 	}
 	for i := range 990 {
-		fmt.Fprintf(&b, `      <Fallback name="step%d">
+		fmt.Fprintf(&b, `      <ReactiveFallback name="step%d">
         <ScriptCondition code="level%d > 3"/>
         <Sequence>
           <SetBlackboard output_key="level%[2]d" value="%[1]d"/>
           <Sleep msec="{level%[2]d}"/>
         </Sequence>
-      </Fallback>
+      </ReactiveFallback>
 `, i, i%50)
 	}
 	return b.String() + "    </Sequence>\n  </BehaviorTree>\n</root>\n"
@@ -56,7 +56,7 @@ func BenchmarkEdit(b *testing.B) {
 		}
 	})
 	b.Run("findings", func(b *testing.B) {
-		e := newEditor(b, dir, true, Options{})
+		e := newEditor(b, dir, true, Options{Notes: true})
 		e.published = make(chan struct{})
 		before, _, _ := strings.Cut(text, `msec=`)
 		port := protocol.Range{Start: positionAfter(before), End: positionAfter(before + "msec")}
