@@ -57,7 +57,9 @@ func (s *snapshot) check() map[string][]finding {
 func (r *report) checkTrees(files []string, opened *document) {
 	if o := r.snapshot.options; len(files) > 0 {
 		for _, f := range lint.Check(files, lint.Options{Models: o.Models, Target: o.Target, Unsaved: r.snapshot.unsaved()}) {
-			r.add(opened, f)
+			for _, atOnePlace := range f.Each() { // an editor marks them all, each with its own fix
+				r.add(opened, atOnePlace)
+			}
 		}
 	}
 }
