@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,12 +117,10 @@ func (t *tree) keysAround() (keys []string) {
 		return next
 	})
 	for _, other := range trees {
-		for key := range other.keys {
-			if other == t || slices.Contains(entry{t, key}.namesakes(), entry{other, key}) {
-				keys = append(keys, key)
-			}
-		}
+		keys = slices.AppendSeq(keys, maps.Keys(other.keys))
 	}
 	slices.Sort(keys)
-	return slices.Compact(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool {
+		return !t.keys[key] && !slices.ContainsFunc(entry{t, key}.namesakes(), func(e entry) bool { return e.key == key && e.tree.keys[key] })
+	})
 }
