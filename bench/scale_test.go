@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,7 +63,8 @@ func sequence(id, children string) string {
 type tool func(b *testing.B, dir string) int
 
 func countFindings(_ *testing.B, dir string) int {
-	return len(lint.Check([]string{dir}, lint.Options{}))
+	isAboutLayout := func(f lint.Finding) bool { return f.Rule == "no-main-tree" }
+	return len(slices.DeleteFunc(lint.Check([]string{dir}, lint.Options{}), isAboutLayout))
 }
 
 // testAll runs the scenarios of a folder.
