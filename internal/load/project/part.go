@@ -102,7 +102,7 @@ func (p *part) node(e *xmldoc.Element, tree string, defects *source.List) *def.N
 				p.called[n.Callee] = true
 			}
 		default:
-			p.warnOfNearMiss(a)
+			p.warnOfNearMiss(e, a)
 			n.Attrs = append(slices.Grow(n.Attrs, len(e.Attrs)-i), def.Attr{Name: a.Name, Text: a.Value, Pos: a.Pos})
 		}
 	}

@@ -17,13 +17,17 @@ var tagsWithID = []spec.Category{spec.Action, spec.Condition, spec.Control, spec
 func warnOfRootAttrs(root *xmldoc.Element, warnings *source.List) {
 	for _, a := range root.Attrs {
 		if meant := source.Nearest(a.Name, slices.Values(rootAttrs)); meant != "" && !slices.Contains(rootAttrs, a.Name) {
-			warnings.Add(misspelt(a, meant))
+			warnings.Add(misspelt(root, a, meant))
 		}
 	}
 }
 
-func misspelt(a xmldoc.Attr, meant string) error {
-	return source.Errorf(a.Pos, "the attribute %s is ignored", a.Name).Suggest(a.Name, slices.Values([]string{meant}), "")
+func misspelt(e *xmldoc.Element, a xmldoc.Attr, meant string) error {
+	mistake := source.Errorf(a.Pos, "the attribute %s is ignored", a.Name).Suggest(a.Name, slices.Values([]string{meant}), "")
+	if e.Attr(meant) != nil {
+		mistake.Fix = nil
+	}
+	return mistake
 }
 
 // warnOfTagCase keeps <action ID="Move"/> from passing for a node of the type "action".
@@ -42,7 +46,7 @@ func (p *part) warnOfText(e *xmldoc.Element) {
 }
 
 // warnOfNearMiss keeps a misspelt guard from passing for an editor's note.
-func (p *part) warnOfNearMiss(a xmldoc.Attr) {
+func (p *part) warnOfNearMiss(e *xmldoc.Element, a xmldoc.Attr) {
 	if !isNote(a.Name) {
 		return
 	}
@@ -52,6 +56,6 @@ func (p *part) warnOfNearMiss(a xmldoc.Attr) {
 		p.hints[a.Name] = hint
 	}
 	if hint != "" {
-		p.warnings.Add(misspelt(a, hint))
+		p.warnings.Add(misspelt(e, a, hint))
 	}
 }

@@ -50,6 +50,7 @@ type tree struct {
 	calls, callers []*call
 	keys           map[string]bool // of the entries that it names
 	unreadScript   span            // one that does not parse, if there is any
+	heldScript     span            // one whose text comes from an entry, likewise
 }
 
 // A treeUse is one place where a tree's ID is written.

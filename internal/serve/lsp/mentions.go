@@ -76,6 +76,9 @@ func (x *index) surveyNode(t *tree, e *xmldoc.Element) {
 		a := &e.Attrs[i]
 		port := portOf(nodeType, a.Name)
 		key, isKey := asDef(a).Key()
+		if port != nil && port.IsScript() && isKey {
+			t.heldScript = t.file.valueSpan(a)
+		}
 		switch {
 		case asDef(a).IsScript(), port != nil && port.IsScript() && !isKey:
 			x.surveyScript(t, a, node)

@@ -18,6 +18,8 @@ type setup struct {
 	target spec.Target
 	models []string
 	disk   project.Disk
+
+	isBroken bool // the project file has a mistake, which the check reports
 }
 
 func (s *snapshot) setupFor(path string) *setup {
@@ -26,10 +28,10 @@ func (s *snapshot) setupFor(path string) *setup {
 		folder = filepath.Dir(path)
 	}
 	return s.setups.get(folder, func() *setup {
-		found, _ := (&settings.Finder{Unsaved: s.unsaved()}).Find(path) // the check reports its mistakes
+		found, err := (&settings.Finder{Unsaved: s.unsaved()}).Find(path)
 		disk := found.Disk()
 		disk.Unsaved = s.unsaved()
-		return &setup{found, cmp.Or(s.options.Target, found.Target), slices.Concat(s.options.Models, found.Models), disk}
+		return &setup{found, cmp.Or(s.options.Target, found.Target), slices.Concat(s.options.Models, found.Models), disk, err != nil}
 	})
 }
 

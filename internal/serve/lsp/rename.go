@@ -148,6 +148,10 @@ func (x *index) checkRename(e entry, key string) error {
 		return fmt.Errorf("there is an entry %q already, at %s", key, taken[0].where())
 	case unread.doc != nil && strings.Contains(e.tree.file.extent(e.tree.Element).text(), old):
 		return fmt.Errorf("mend the script at %s first: a use of %q could be missed", unread.where(), old)
+	case e.tree.heldScript.doc != nil:
+		return fmt.Errorf("the script at %s comes from an entry, so a use of %q could be missed", e.tree.heldScript.where(), old)
+	case x.setup.isBroken:
+		return fmt.Errorf("mend %s first: it may say that the program sets %q", settings.FileName, old)
 	case len(e.tree.callers) == 0 && slices.Contains(x.setup.Entries, old):
 		return fmt.Errorf("%s says that the program sets %q; rename it in the program and there first", settings.FileName, old)
 	case strings.HasPrefix(old, "_") && !isGlobal(e.key) && slices.ContainsFunc(slices.Concat(e.tree.calls, e.tree.callers), func(c *call) bool { return c.autoRemaps }):
