@@ -9,6 +9,7 @@
 package lsp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -71,8 +72,10 @@ func Serve(ctx context.Context, editor io.ReadWriteCloser, o Options) error {
 // codec gives the connection the protocol's own JSON, which has unions.
 type codec struct{}
 
-func (codec) Marshal(v any) ([]byte, error)      { return protocol.Marshal(v) }
-func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(data, v) }
+func (codec) Marshal(v any) ([]byte, error) { return protocol.Marshal(v) }
+
+// Unmarshal copies, since the texts in a union point into data, which the connection uses again.
+func (codec) Unmarshal(data []byte, v any) error { return protocol.Unmarshal(bytes.Clone(data), v) }
 
 // guard holds the editor to the protocol's order, and keeps one bad message from ending the session.
 func (s *server) guard(handle jsonrpc2.Handler) jsonrpc2.Handler {
