@@ -69,13 +69,13 @@ func countFindings(_ *testing.B, dir string) int {
 
 // testAll runs the scenarios of a folder.
 func testAll(b *testing.B, dir string) (passed, failures int) {
-	files, err := suite.Find([]string{dir})
+	tests, err := suite.Find([]string{dir})
 	if err != nil {
 		b.Fatal(err)
 	}
 	options := suite.Options{Trees: new(suite.Trees)}
-	for _, file := range files {
-		switch result := suite.Run(file, options); result.Outcome() {
+	for _, test := range tests {
+		switch result := suite.Run(test, options); result.Outcome() {
 		case suite.NotLoaded:
 			b.Fatal(result.Failures[0].Message)
 		case suite.Passed:

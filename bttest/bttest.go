@@ -35,7 +35,7 @@ type Setup struct {
 }
 
 // Run runs a scenario file, or every scenario in a folder, each as a subtest named after its file.
-// It fails if there is none.
+// Each of a file's cases is a subtest, named file/case. It fails if there is none.
 func Run(t *testing.T, path string, types ...bt.Node) {
 	t.Helper()
 	RunWith(t, path, func(*testing.T) Setup { return Setup{Types: types} })
@@ -45,28 +45,32 @@ func Run(t *testing.T, path string, types ...bt.Node) {
 // Cleanup functions that setup registers run after the tree has been halted and its Async nodes have returned.
 func RunWith(t *testing.T, path string, setup func(*testing.T) Setup) {
 	t.Helper()
-	files, err := suite.Find([]string{path})
+	tests, err := suite.Find([]string{path})
 	if err != nil {
 		t.Fatal(err)
 	}
 	trees := new(suite.Trees)
-	for _, file := range files {
-		t.Run(subtestName(path, file), func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { runScenario(t, file, trees, setup(t)) })
+	for _, test := range tests {
+		t.Run(subtestName(path, test), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { runScenario(t, test, trees, setup(t)) })
 		})
 	}
 }
 
-func subtestName(root, file string) string {
-	name, err := filepath.Rel(root, file)
+func subtestName(root string, test suite.Test) string {
+	name, err := filepath.Rel(root, test.File)
 	if err != nil || name == "." {
-		name = filepath.Base(file)
+		name = filepath.Base(test.File)
 	}
-	return filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name)))
+	name = filepath.ToSlash(strings.TrimSuffix(name, filepath.Ext(name)))
+	if test.Case != "" {
+		name += "/" + test.Case
+	}
+	return name
 }
 
-func runScenario(t *testing.T, file string, trees *suite.Trees, setup Setup) {
-	result := suite.Run(file, suite.Options{
+func runScenario(t *testing.T, test suite.Test, trees *suite.Trees, setup Setup) {
+	result := suite.Run(test, suite.Options{
 		Types:    setup.Types,
 		Trees:    trees,
 		Instance: []bt.Option{bt.WithAgent(setup.Agent)},

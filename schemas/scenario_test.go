@@ -71,6 +71,9 @@ func TestScenarioSchema(t *testing.T) {
 			t.Errorf("in %s the schema has\n%sand no others, but the parser says\n%s", around, want, got)
 		}
 		for name, field := range s.Properties {
+			if field.Ref == "#/properties/"+name { // a case has the fields of the top level
+				continue
+			}
 			if field.Description == "" {
 				t.Errorf("%s has no description", within(name))
 			}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -61,9 +63,27 @@ func treeFlag(cmd *cobra.Command, id *string) {
 	})
 }
 
+// scenarioFlag adds --scenario, and --case, which caseOf reads.
 func scenarioFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVar(file, "scenario", "", "the YAML `FILE` that scripts the mocks")
 	completeFlag(cmd, "scenario", completeScenarioFiles)
+	cmd.Flags().String("case", "", "the `NAME` of the case to take, if the scenario has several")
+	completeFlag(cmd, "case", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+		if sc, err := scenario.Load(*file); err == nil {
+			for _, c := range sc.Cases {
+				names = append(names, term.Safe(c.Case))
+			}
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func caseOf(cmd *cobra.Command) (string, error) {
+	name := cmd.Flags().Lookup("case").Value.String()
+	if name != "" && !cmd.Flags().Changed("scenario") {
+		return "", usageError(cmd, errors.New("--case needs a --scenario"))
+	}
+	return name, nil
 }
 
 func modelFlag(cmd *cobra.Command, files *[]string) {

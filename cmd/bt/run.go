@@ -78,9 +78,15 @@ func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*sce
 		}
 	}
 	sc := new(scenario.Scenario)
+	name, err := caseOf(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
 	if scenarioFile != "" {
-		var err error
 		if sc, err = scenario.Load(scenarioFile); err != nil {
+			return nil, nil, err
+		}
+		if sc, err = sc.Pick(name); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -89,7 +95,6 @@ func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*sce
 		if len(sc.Trees) == 0 {
 			return nil, nil, usageError(cmd, errors.New("no tree: name a tree file, or give a --scenario that has a tree field"))
 		}
-		var err error
 		if paths, err = sc.TreePaths(); err != nil {
 			return nil, nil, err
 		}

@@ -47,7 +47,7 @@ exits 4 if a proof came to no answer.`,
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
-			files, err := suite.Find(paths)
+			tests, err := suite.Find(paths)
 			if err != nil {
 				return err
 			}
@@ -60,7 +60,7 @@ exits 4 if a proof came to no answer.`,
 					return err
 				}
 			}
-			results, err := runScenarios(cmd.OutOrStdout(), files, cover, targetOf(cmd))
+			results, err := runScenarios(cmd.OutOrStdout(), tests, cover, targetOf(cmd))
 			if junitFile != "" {
 				err = errors.Join(err, writeJUnit(report, results))
 			}
@@ -77,7 +77,7 @@ exits 4 if a proof came to no answer.`,
 }
 
 // runScenarios prints each result as it comes, and then the coverage and the totals.
-func runScenarios(w io.Writer, files []string, cover bool, target spec.Target) (results []*suite.Result, err error) {
+func runScenarios(w io.Writer, tests []suite.Test, cover bool, target spec.Target) (results []*suite.Result, err error) {
 	const indent = "    "
 	options := suite.Options{Trees: new(suite.Trees), Target: target}
 	if cover {
@@ -86,14 +86,14 @@ func runScenarios(w io.Writer, files []string, cover bool, target spec.Target) (
 	out, look, failed := bufio.NewWriter(w), timeline.OptionsFor(w), 0 // out keeps an error for the last Flush
 	look.Width -= len(indent)
 	painter := term.Painter(look.Color)
-	for _, file := range files {
-		result := suite.Run(file, options)
+	for _, test := range tests {
+		result := suite.Run(test, options)
 		verdict, details := painter.Paint(term.Green, "ok  "), result.NoticeText()+result.ProofText(look)
 		if result.Outcome() != suite.Passed {
 			verdict, details = painter.Paint(term.Red, "FAIL"), details+result.FailureText(look)+"\n"
 			failed++
 		}
-		_, _ = fmt.Fprintln(out, verdict, term.Safe(file))
+		_, _ = fmt.Fprintln(out, verdict, term.Safe(test.Name()))
 		for line := range strings.Lines(details) {
 			_, _ = fmt.Fprintln(out, strings.TrimRight(indent+line, " \n"))
 		}
@@ -103,7 +103,7 @@ func runScenarios(w io.Writer, files []string, cover bool, target spec.Target) (
 	if cover {
 		_, _ = fmt.Fprint(out, "\n", options.Coverage.Text())
 	}
-	_, _ = fmt.Fprintf(out, "%d passed, %d failed\n", len(files)-failed, failed)
+	_, _ = fmt.Fprintf(out, "%d passed, %d failed\n", len(tests)-failed, failed)
 	return results, out.Flush()
 }
 

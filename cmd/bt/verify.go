@@ -116,7 +116,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	sc.Target = p.Catalog.Target() // for the counterexample
-	if input := sameFile(f.counterexample, append(p.Files, f.scenario)); input != "" {
+	if input := sameFile(f.counterexample, slices.Concat(p.Files, sc.Bases, []string{f.scenario})); input != "" {
 		return usageError(cmd, fmt.Errorf("--counterexample would overwrite %s", input))
 	}
 	if f.counterexample != "" {

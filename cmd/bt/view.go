@@ -16,6 +16,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
 	"github.com/ticktree/ticktree/internal/serve/live"
@@ -25,6 +26,7 @@ import (
 
 type viewFlags struct {
 	scenario, tree, connect, groot2, listen string
+	caseName                                string
 	control, noBrowser                      bool
 	btcppVersion                            string
 	version                                 groot2.Version // btcppVersion, once it is checked
@@ -57,6 +59,10 @@ It prints the address of the page, and serves until Ctrl-C.`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := f.check(paths); err != nil {
 				return usageError(cmd, err)
+			}
+			var err error
+			if f.caseName, err = caseOf(cmd); err != nil {
+				return err
 			}
 			return f.view(cmd, paths)
 		},
@@ -203,7 +209,14 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 			return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 		}
 	}
-	s := viewer.Simulation{Simulator: session.New(paths, f.scenario, f.tree, targetOf(cmd)), Files: files, Report: report}
+	if sc, err := scenario.Load(f.scenario); err == nil {
+		if _, err := sc.Pick(f.caseName); err != nil {
+			return nil, err
+		}
+	}
+	simulator := session.New(paths, f.scenario, f.tree, targetOf(cmd))
+	simulator.Case = f.caseName
+	s := viewer.Simulation{Simulator: simulator, Files: files, Report: report}
 	if publisher != nil {
 		s.Publish = publisher.Serve
 	}

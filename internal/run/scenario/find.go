@@ -46,9 +46,28 @@ func ResemblesText(data []byte) bool {
 	if slices.Contains(keys, "ticktree") { // a trace
 		return false
 	}
+	// The settings of many other tools have an extends too, so it takes a second field.
+	if slices.Contains(keys, "extends") && slices.ContainsFunc(keys, func(key string) bool {
+		return slices.Contains([]string{"main", "target", "period", "limit", "enums", "triggers", "decisions", "values"}, key) ||
+			isNear(key, "cases", "checks", "properties")
+	}) {
+		return true
+	}
 	return slices.ContainsFunc(keys, func(key string) bool {
-		return slices.Contains([]string{"tree", "expect", "leaves", "at", "ticks", "blackboard", "stand_in"}, key) ||
-			source.Nearest(key, slices.Values([]string{"tree", "expect", "leaves"})) != ""
+		return slices.Contains([]string{"at", "ticks", "blackboard", "stand_in", treeOfCase}, key) || isNear(key, "tree", "expect", "leaves")
+	})
+}
+
+func isNear(key string, fields ...string) bool {
+	return slices.Contains(fields, key) || source.Nearest(key, slices.Values(fields)) != ""
+}
+
+// treeOfCase is among the topKeys of a file whose cases name their own trees.
+const treeOfCase = "cases.*.tree"
+
+func hasCaseWithTree(cases *yaml.Node) bool {
+	return cases.Kind == yaml.MappingNode && slices.ContainsFunc(cases.Content, func(c *yaml.Node) bool {
+		return c.Kind == yaml.MappingNode && slices.ContainsFunc(c.Content, func(key *yaml.Node) bool { return key.Value == "tree" })
 	})
 }
 
@@ -60,6 +79,9 @@ func topKeys(data []byte) (keys []string) {
 		for _, n := range yamldoc.Items(root) {
 			for i := 0; n.Kind == yaml.MappingNode && i < len(n.Content); i += 2 {
 				keys = append(keys, n.Content[i].Value)
+				if n.Content[i].Value == "cases" && hasCaseWithTree(n.Content[i+1]) {
+					keys = append(keys, treeOfCase)
+				}
 			}
 		}
 	}
@@ -70,4 +92,18 @@ func topKeys(data []byte) (keys []string) {
 		}
 	}
 	return keys
+}
+
+// BaseOf returns the file that a scenario extends, if any, even if it has mistakes and cannot be loaded.
+func BaseOf(path string) (bases []string) {
+	data, _ := readFile(path) // Load says what is wrong
+	r := yamldoc.NewReader(path)
+	if root := r.Document(data); root != nil {
+		for _, p := range r.Pairs(root, "") {
+			if p.Key.Text == "extends" {
+				bases = append(bases, (&Scenario{File: path}).Path(Text{Text: p.Value.Value}))
+			}
+		}
+	}
+	return bases
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,26 +15,52 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-type reader struct{ *yamldoc.Reader }
+type reader struct {
+	*yamldoc.Reader
+	chain   []string // the files that are being read, each extending the next; the last is this one
+	unsaved Unsaved
+}
+
+const topExample = "{leaves: {Move: RUNNING}}"
 
 func (r *reader) scenario(n *yaml.Node, s *Scenario) {
-	r.Fields(n, "{leaves: {Move: RUNNING}}", yamldoc.Fields{
-		"tree":       func(n *yaml.Node) { s.Trees = r.trees(n) },
-		"main":       func(n *yaml.Node) { s.Main = r.Text(n, "the ID of a tree") },
-		"target":     func(n *yaml.Node) { s.Target = r.Target(n) },
-		"period":     func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
-		"ticks":      func(n *yaml.Node) { s.Ticks = r.Integer(n, 1, "a number of ticks, 1 or more") },
-		"blackboard": func(n *yaml.Node) { s.Blackboard = r.entries(n) },
-		"enums":      func(n *yaml.Node) { s.Enums = r.Enums(n) },
-		"stand_in":   func(n *yaml.Node) { s.StandIns = r.standIns(n) },
-		"leaves":     func(n *yaml.Node) { s.Leaves = r.leaves(n) },
-		"triggers":   func(n *yaml.Node) { s.Triggers = r.triggers(n) },
-		"decisions":  func(n *yaml.Node) { s.Decisions = r.decisions(n) },
-		"at":         func(n *yaml.Node) { s.At = r.changes(n) },
-		"values":     func(n *yaml.Node) { s.Values = r.choices(n) },
-		"properties": func(n *yaml.Node) { s.Properties = r.properties(n) },
-		"expect":     func(n *yaml.Node) { s.Expect = r.expectations(n) },
-	})
+	r.inherit(n, s)
+	var cases *yaml.Node
+	fields := r.fields(s)
+	fields["extends"] = func(*yaml.Node) {} // it has been read
+	fields["cases"] = func(n *yaml.Node) { cases = n }
+	if r.Fields(n, topExample, fields); cases != nil {
+		s.Cases = r.cases(cases, s)
+	}
+}
+
+// fields are those of a file's top level and of a case. They are read over what s has inherited.
+func (r *reader) fields(s *Scenario) yamldoc.Fields {
+	return yamldoc.Fields{
+		"description": func(n *yaml.Node) { s.Description = strings.TrimSpace(r.Text(n, "a text").Text) },
+		"tree":        func(n *yaml.Node) { s.Trees = r.trees(n) },
+		"main":        func(n *yaml.Node) { s.Main = r.Text(n, "the ID of a tree") },
+		"target":      func(n *yaml.Node) { s.Target = r.Target(n) },
+		"period":      func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
+		"ticks":       func(n *yaml.Node) { s.Ticks = r.Integer(n, 1, "a number of ticks, 1 or more") },
+		"blackboard":  func(n *yaml.Node) { s.Blackboard = mergeEntries(s.Blackboard, r.entries(n)) },
+		"enums":       func(n *yaml.Node) { s.Enums = r.enums(n, s.Enums) },
+		"stand_in":    func(n *yaml.Node) { s.StandIns = mergeStandIns(s.StandIns, r.standIns(n)) },
+		"leaves":      func(n *yaml.Node) { s.Leaves = mergeLeaves(s.Leaves, r.leaves(n)) },
+		"triggers":    func(n *yaml.Node) { s.Triggers = mergeLeaves(s.Triggers, r.triggers(n)) },
+		"decisions":   func(n *yaml.Node) { s.Decisions = mergeLeaves(s.Decisions, r.decisions(n)) },
+		"at":          func(n *yaml.Node) { s.At = r.changes(n, s.At) },
+		"values":      func(n *yaml.Node) { s.Values = mergeChoices(s.Values, r.choices(n)) },
+		"properties":  func(n *yaml.Node) { s.Properties = slices.Concat(s.Properties, r.properties(n)) },
+		"expect":      func(n *yaml.Node) { s.Expect = r.expectations(n, s.Expect) },
+	}
+}
+
+func (r *reader) enums(n *yaml.Node, inherited map[string]int) map[string]int {
+	enums := map[string]int{}
+	maps.Copy(enums, inherited)
+	maps.Copy(enums, r.Enums(n))
+	return enums
 }
 
 func (r *reader) trees(n *yaml.Node) (trees []Text) {
@@ -147,37 +174,41 @@ func (r *reader) script(n *yaml.Node) Text {
 	return code
 }
 
-func (r *reader) changes(n *yaml.Node) (changes []Change) {
+func (r *reader) changes(n *yaml.Node, inherited []Change) []Change {
+	changes := newMomentList(inherited, func(c Change) Moment { return c.When })
 	for _, p := range r.Pairs(n, "{3: {halt: true}}") {
-		c := Change{When: r.moment(p.Key, "a tick number from 1, or a time with its unit such as 2.5s")}
+		when := r.moment(p.Key, "a tick number from 1, or a time with its unit such as 2.5s")
+		c := changes.at(when)
+		c.When = when
 		r.Fields(p.Value, "{set: {battery: 10}}", yamldoc.Fields{
-			"set":      func(n *yaml.Node) { c.Set = r.entries(n) },
-			"leaves":   func(n *yaml.Node) { c.Leaves = r.leaves(n) },
-			"triggers": func(n *yaml.Node) { c.Triggers = r.triggers(n) },
+			"set":      func(n *yaml.Node) { c.Set = mergeEntries(c.Set, r.entries(n)) },
+			"leaves":   func(n *yaml.Node) { c.Leaves = mergeLeaves(c.Leaves, r.leaves(n)) },
+			"triggers": func(n *yaml.Node) { c.Triggers = mergeLeaves(c.Triggers, r.triggers(n)) },
 			"halt":     func(n *yaml.Node) { c.Halt = r.Boolean(n) },
 		})
-		changes = append(changes, c)
 	}
-	return changes
+	return changes.items
 }
 
-func (r *reader) expectations(n *yaml.Node) (expectations []Expectation) {
+func (r *reader) expectations(n *yaml.Node, inherited []Expectation) []Expectation {
+	expectations := newMomentList(inherited, func(e Expectation) Moment { return e.When })
 	for _, p := range r.Pairs(n, "{end: {status: SUCCESS}}") {
-		e := Expectation{When: Moment{End: true, Pos: p.Key.Pos}}
+		when := Moment{End: true, Pos: p.Key.Pos}
 		if !strings.EqualFold(p.Key.Text, "end") {
-			e.When = r.moment(p.Key, "a tick number from 1, a time with its unit such as 2.5s, or end")
+			when = r.moment(p.Key, "a tick number from 1, a time with its unit such as 2.5s, or end")
 		}
+		e := expectations.at(when)
+		e.When = when
 		r.Fields(p.Value, "{status: SUCCESS}", yamldoc.Fields{
 			"status":     func(n *yaml.Node) { e.Status, e.StatusPos = r.status(n), r.Pos(n) },
 			"started":    func(n *yaml.Node) { e.Started = r.nodeKeys(n) },
 			"halted":     func(n *yaml.Node) { e.Halted = r.nodeKeys(n) },
 			"running":    func(n *yaml.Node) { e.Running = r.nodeKeys(n) },
 			"not_ticked": func(n *yaml.Node) { e.NotTicked = r.nodeKeys(n) },
-			"blackboard": func(n *yaml.Node) { e.Blackboard = r.entries(n) },
+			"blackboard": func(n *yaml.Node) { e.Blackboard = mergeEntries(e.Blackboard, r.entries(n)) },
 		})
-		expectations = append(expectations, e)
 	}
-	return expectations
+	return expectations.items
 }
 
 func (r *reader) nodeKeys(n *yaml.Node) (keys []Text) {

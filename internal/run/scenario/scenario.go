@@ -5,7 +5,6 @@ package scenario
 import (
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/load/yamldoc"
@@ -16,7 +15,12 @@ import (
 // A Scenario scripts a run. The zero Scenario is one in which every mock succeeds.
 // Its lists are in the order in which they were written.
 type Scenario struct {
-	File       string // where it was read from
+	File        string      // where it was read from
+	Bases       []string    // the file that it extends, the one that that extends, and so on
+	Cases       []*Scenario // each is whole, and they run in place of this one; see Each
+	Case        string      // its name, if it is a case
+	Description string
+
 	Trees      []Text // files and folders, as written; see Path
 	Main       Text   // the main tree's ID, if the files leave it open
 	Target     spec.Target
@@ -104,7 +108,7 @@ type Expectation struct {
 
 // Path returns where one of the scenario's Trees is.
 func (s *Scenario) Path(tree Text) string {
-	path := filepath.FromSlash(strings.ReplaceAll(tree.Text, `\`, "/"))
+	path := filepath.FromSlash(slashed(tree.Text))
 	if filepath.IsAbs(path) {
 		return path
 	}

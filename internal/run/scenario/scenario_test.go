@@ -122,7 +122,7 @@ func FuzzParse(f *testing.F) {
 		}
 		first, written := rewrite(t, text)
 		second, _ := rewrite(t, written)
-		if diff := cmp.Diff(first, second, cmpopts.IgnoreTypes(source.Pos{}), cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
+		if diff := cmp.Diff(first.Each(), second.Each(), cmpopts.IgnoreTypes(source.Pos{}), cmpopts.IgnoreFields(scenario.Scenario{}, "Bases"), cmpopts.EquateEmpty(), cmpopts.EquateNaNs()); diff != "" {
 			t.Errorf("written as\n%s\n%s", written, diff)
 		}
 	})

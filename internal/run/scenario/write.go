@@ -14,9 +14,26 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// Write writes s as YAML that Parse reads back. Comments are not kept.
+// Write writes s as YAML that Parse reads back. Comments are not kept, and what is inherited is written out.
 func (s *Scenario) Write(w io.Writer) error {
+	data, err := yaml.Dump(s.node(), yaml.WithLineWidth(-1))
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
+
+func (s *Scenario) node() *yaml.Node {
 	root := block()
+	if len(s.Cases) > 0 {
+		cases := block()
+		for _, c := range s.Cases {
+			cases.add(c.Case, c.node())
+		}
+		root.add("cases", cases.Node)
+		return root.Node
+	}
+	root.add("description", optional(s.Description != "", text(s.Description)))
 	if len(s.Trees) == 1 {
 		root.add("tree", text(s.Trees[0].Text))
 	} else if len(s.Trees) > 1 {
@@ -46,12 +63,7 @@ func (s *Scenario) Write(w io.Writer) error {
 	root.add("expect", expectationsNode(s.Expect))
 	root.add("values", choicesNode(s.Values))
 	root.add("properties", optional(len(s.Properties) > 0, list(s.Properties, propertyNode)))
-
-	data, err := yaml.Dump(root.Node, yaml.WithLineWidth(-1))
-	if err == nil {
-		_, err = w.Write(data)
-	}
-	return err
+	return root.Node
 }
 
 func leavesNode(m mapping, leaves []Leaf, item func(Result) *yaml.Node) *yaml.Node {

@@ -19,6 +19,8 @@ import (
 
 // A loader loads a simulation's files, and knows when they have changed.
 type loader struct {
+	Case string // the one to take of the scenario's cases
+
 	trees    []string // none for those that the scenario names
 	scenario string   // a file, or ""
 	main     string
@@ -60,14 +62,27 @@ func (l *loader) watch(paths ...string) {
 	}
 }
 
+func (l *loader) loadScenario() (*scenario.Scenario, error) {
+	l.watch(l.scenario)
+	l.watch(scenario.BaseOf(l.scenario)...)
+	sc, err := scenario.Load(l.scenario)
+	if err != nil {
+		for _, mistake := range source.Split(err) {
+			l.watch(cmp.Or(mistake.Pos.File(), l.scenario))
+		}
+		return nil, err
+	}
+	l.watch(sc.Bases...)
+	return sc.Pick(l.Case)
+}
+
 func (l *loader) load() (r *run, warnings []*source.Error, err error) {
 	known := slices.Collect(maps.Keys(l.stamps))
 	l.stamps = map[string]stamp{}
 	l.watch(known...)
 	sc, trees := new(scenario.Scenario), l.trees
 	if l.scenario != "" {
-		l.watch(l.scenario)
-		if sc, err = scenario.Load(l.scenario); err != nil {
+		if sc, err = l.loadScenario(); err != nil {
 			return nil, nil, err
 		}
 	}

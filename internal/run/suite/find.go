@@ -14,9 +14,49 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 )
 
-// Find returns the files among paths, and the scenarios in the folders, each once.
-// A path that yields none is an error, so that a moved folder cannot pass for a success.
-func Find(paths []string) (files []string, err error) {
+// A Test is a scenario file, or one of its cases. It may be run many times, and by several goroutines at once.
+type Test struct {
+	File string
+	Case string // "" if the file has none, or cannot be loaded
+
+	scenario *scenario.Scenario
+	err      error // why there is no scenario
+}
+
+// Name is the file, and the case if there is one.
+func (t Test) Name() string {
+	if t.Case == "" {
+		return t.File
+	}
+	return t.File + ": " + t.Case
+}
+
+// Find returns the tests of the files among paths, and of the scenarios in the folders, each once.
+// A path that yields no scenario is an error, so that a moved folder cannot pass for a success.
+// A file that another of them extends is no test, unless it names a tree and claims something.
+func Find(paths []string) (tests []Test, err error) {
+	files, err := findFiles(paths)
+	extended := map[string]bool{}
+	for _, file := range files {
+		sc, err := scenario.Load(file)
+		if err != nil {
+			tests = append(tests, Test{File: file, err: err})
+			sc = &scenario.Scenario{Bases: scenario.BaseOf(file)}
+		} else {
+			for _, c := range sc.Each() {
+				tests = append(tests, Test{File: file, Case: c.Case, scenario: c})
+			}
+		}
+		for _, base := range sc.Bases {
+			extended[identity(base)] = true
+		}
+	}
+	return slices.DeleteFunc(tests, func(t Test) bool {
+		return t.err == nil && t.Case == "" && (len(t.scenario.Trees) == 0 || !claimsAnything(t.scenario)) && extended[identity(t.File)]
+	}), err
+}
+
+func findFiles(paths []string) (files []string, err error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
 		found, err := findIn(path)

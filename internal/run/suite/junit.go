@@ -43,7 +43,7 @@ func JUnit(results []*Result) ([]byte, error) {
 	suite, seconds := junitSuite{Name: "bt test", Tests: len(results)}, 0.0
 	for _, r := range results {
 		c := junitCase{
-			Name: term.Safe(filepath.ToSlash(r.File)), Class: term.Safe(filepath.ToSlash(filepath.Dir(r.File))),
+			Name: term.Safe(Test{File: filepath.ToSlash(r.File), Case: r.Case}.Name()), Class: term.Safe(filepath.ToSlash(filepath.Dir(r.File))),
 			Time: fmt.Sprintf("%.3f", r.Took.Seconds()), Output: r.NoticeText() + r.ProofText(timeline.Options{}),
 		}
 		switch r.Outcome() {

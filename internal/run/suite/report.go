@@ -19,6 +19,9 @@ type Excerpt struct {
 // FailureText describes the failures in whole lines that are safe for a terminal.
 func (r *Result) FailureText(o timeline.Options) string {
 	var text strings.Builder
+	if r.Description != "" && len(r.Failures) > 0 {
+		text.WriteString(term.SafeLines(r.Description) + "\n")
+	}
 	for i, f := range r.Failures {
 		text.WriteString(term.SafeLines(f.Message) + "\n")
 		text.WriteString(labelled("expected:", f.Expected, o.Width))

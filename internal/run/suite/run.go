@@ -27,13 +27,14 @@ const (
 	Faulted
 )
 
-// A Result is what came of one scenario.
+// A Result is what came of one test.
 type Result struct {
-	File     string
-	Failures []Failure
-	Notices  []*source.Error
-	Proofs   []Proof // of the properties that hold
-	Took     time.Duration
+	Test
+	Description string
+	Failures    []Failure
+	Notices     []*source.Error
+	Proofs      []Proof // of the properties that hold
+	Took        time.Duration
 }
 
 // A Failure is one thing that went wrong, in any kind of check.
@@ -86,9 +87,13 @@ var checks = []check{
 	{hasProperties, (*subject).prove},
 }
 
-// Run loads a scenario and makes every check. Whatever goes wrong is in the Result.
-func Run(file string, o Options) *Result {
-	s, began := &subject{options: o, Result: &Result{File: file}}, time.Now()
+func claimsAnything(sc *scenario.Scenario) bool {
+	return slices.ContainsFunc(checks, func(c check) bool { return c.claims(sc) })
+}
+
+// Run loads a test's trees and makes every check. Whatever goes wrong is in the Result.
+func Run(t Test, o Options) *Result {
+	s, began := &subject{options: o, Result: &Result{Test: t}}, time.Now()
 	if err := s.run(); err != nil {
 		s.Failures = append(s.Failures, Failure{Outcome: NotLoaded, Message: err.Error()})
 	}
@@ -100,7 +105,7 @@ func (s *subject) run() error {
 	if err := s.load(); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(checks, func(c check) bool { return c.claims(s.scenario) }) {
+	if !claimsAnything(s.scenario) {
 		s.Notices = append(s.Notices, source.Errorf(source.Place(s.File, 0, 0),
 			"the scenario expects nothing, so only a fault can fail it; add an expect field"))
 	}
@@ -113,9 +118,11 @@ func (s *subject) run() error {
 }
 
 func (s *subject) load() (err error) {
-	if s.scenario, err = scenario.Load(s.File); err != nil {
-		return err
+	if s.Test.err != nil {
+		return s.Test.err
 	}
+	own := *s.Test.scenario // since its target may change
+	s.scenario, s.Description = &own, own.Description
 	paths, err := s.scenario.TreePaths()
 	if err != nil {
 		return err

@@ -21,7 +21,11 @@ func runText(t *testing.T, scenario string) *Result {
 			t.Fatal(err)
 		}
 	}
-	return Run(filepath.Join(dir, "s.yaml"), Options{})
+	tests, err := Find([]string{filepath.Join(dir, "s.yaml")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Run(tests[0], Options{})
 }
 
 func TestOutcomes(t *testing.T) {
@@ -51,7 +55,7 @@ func TestOnlyTheTicksAroundTheFirstFailureAreKept(t *testing.T) {
 
 func TestJUnitIsValidWhateverTheNamesHold(t *testing.T) {
 	const odd = "<a&\"b]]>\x00\x1b[2J\xff\uffff"
-	data, err := JUnit([]*Result{{File: odd, Failures: []Failure{{Outcome: NotHeld, Message: odd, Expected: odd, Why: odd}}}, {File: "fine"}})
+	data, err := JUnit([]*Result{{Test: Test{File: odd}, Failures: []Failure{{Outcome: NotHeld, Message: odd, Expected: odd, Why: odd}}}, {Test: Test{File: "fine"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

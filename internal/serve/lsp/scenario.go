@@ -16,28 +16,51 @@ const scenarioRule = "scenario"
 
 // checkScenario finds all that bt run would say about a scenario before the first tick.
 func (r *report) checkScenario(d *document) {
-	sc, err := scenario.Parse(d.path, []byte(d.text))
-	if err != nil || len(sc.Trees) == 0 { // the command line may name its trees
-		r.addErrors(d, lint.Error, scenarioRule, source.Split(err))
+	file, err := r.snapshot.parseScenario(d.path, d.text)
+	if err != nil {
+		r.addMistakes(d, err, source.Pos{})
 		return
 	}
+	for _, sc := range file.Each() {
+		if len(sc.Trees) > 0 { // or else the command line, or a scenario that extends it, names them
+			r.checkAgainstTrees(d, sc)
+		}
+	}
+}
+
+func (s *snapshot) parseScenario(path, text string) (*scenario.Scenario, error) {
+	return scenario.Unsaved(func(base string) ([]byte, bool) {
+		text := s.unsaved()[realPath(base)]
+		return text, text != nil
+	}).Parse(path, []byte(text))
+}
+
+// addMistakes shows those of other files at elsewhere, or at the top if that is not in d.
+func (r *report) addMistakes(d *document, err error, elsewhere source.Pos) {
+	if elsewhere.File() != d.path {
+		elsewhere = source.Place(d.path, 1, 1)
+	}
+	for _, e := range source.Split(err) {
+		f := lint.Finding{Range: rangeOf(e.Pos), Severity: lint.Error, Rule: scenarioRule, Message: e.Err.Error()}
+		if f.File != d.path {
+			if f.File != "" {
+				f.Related = []lint.Related{{Range: f.Range, Message: f.Message}}
+				f.Message = fmt.Sprintf("%s: %s", r.snapshot.document(f.File).spanOf(f.Range).where(), f.Message)
+			}
+			f.Range = rangeOf(elsewhere)
+		}
+		r.add(d, f)
+	}
+}
+
+func (r *report) checkAgainstTrees(d *document, sc *scenario.Scenario) {
 	var simulation *sim.Simulation
 	p, err := r.snapshot.loadTrees(sc)
 	if err == nil {
 		simulation, err = sim.New(p, sc, sim.Options{})
 	}
-	for _, e := range source.Split(err) {
-		f := lint.Finding{Range: rangeOf(e.Pos), Severity: lint.Error, Rule: scenarioRule, Message: e.Err.Error()}
-		if f.File != d.path { // it is shown where the scenario names the trees
-			if f.File != "" {
-				f.Related = []lint.Related{{Range: f.Range, Message: f.Message}}
-				f.Message = fmt.Sprintf("%s: %s", r.snapshot.document(f.File).spanOf(f.Range).where(), f.Message)
-			}
-			f.Range = rangeOf(sc.Trees[0].Pos)
-		}
-		r.add(d, f)
-	}
 	if err != nil {
+		r.addMistakes(d, err, sc.Trees[0].Pos)
 		return
 	}
 	for _, notice := range simulation.Notices() {

@@ -3,6 +3,7 @@ package lsp
 import (
 	"encoding/json"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/ticktree/ticktree/schemas"
@@ -48,6 +49,9 @@ func parseOnce(text string) func() *schema {
 // forms lists all that some schemas allow at one place, where a list stands for its items.
 func (s *schema) forms(start ...*schema) []*schema {
 	return closure(start, func(one *schema) (next []*schema) {
+		if strings.HasPrefix(one.Ref, "#/properties/") {
+			return []*schema{s.Properties[one.refName()]}
+		}
 		for _, other := range []*schema{one.Items, s.Definitions[one.refName()], s.Defs[one.refName()]} {
 			if other != nil {
 				next = append(next, other)

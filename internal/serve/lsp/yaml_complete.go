@@ -126,11 +126,21 @@ func (c *yamlCompleter) nodes(kind string) {
 
 // trees returns those in the files that a scenario names and in their includes, or else all of the project.
 func (c *yamlCompleter) trees() (trees []*tree) {
-	var paths []string
+	var paths, inherited []string
 	for _, w := range c.all {
-		if slices.Equal(w.path, []string{"tree"}) && w.end > w.start {
-			paths = append(paths, (&scenario.Scenario{File: c.doc.path}).Path(scenario.Text{Text: strings.TrimSpace(w.text())}))
+		path := (&scenario.Scenario{File: c.doc.path}).Path(scenario.Text{Text: strings.TrimSpace(w.text())})
+		switch {
+		case w.end == w.start:
+		case slices.Equal(w.path, []string{"tree"}), len(w.path) == 3 && w.path[0] == "cases" && w.path[2] == "tree":
+			paths = append(paths, path)
+		case slices.Equal(w.path, []string{"extends"}):
+			if base, err := c.snapshot.parseScenario(path, c.snapshot.document(path).text); err == nil {
+				inherited, _ = base.TreePaths() // the check reports one that is missing
+			}
 		}
+	}
+	if len(paths) == 0 {
+		paths = inherited
 	}
 	setup := c.snapshot.setupFor(cmp.Or(append(slices.Clip(paths), c.doc.path)...))
 	files, _ := project.List(paths, setup.disk) // the check reports one that is missing
