@@ -21,18 +21,18 @@ var bracedName = &rule{
 			if !a.isBracedName() {
 				continue
 			}
-			attr, uses := n.Attr(a.port), p.entries.uses[a.entry]
+			attr, uses := n.Attr(a.Port), p.entries.uses[a.entry]
 			uses = uses[:min(len(uses), mostSuggestions)]
-			isSet := p.entries.isGiven(a.entry) || slices.ContainsFunc(uses, func(use *access) bool { return use.writes && !use.isBracedName() })
-			isRead := slices.ContainsFunc(uses, func(use *access) bool { return use.reads || use.unsure })
+			isSet := p.entries.isGiven(a.entry) || slices.ContainsFunc(uses, func(use *access) bool { return use.Writes && !use.isBracedName() })
+			isRead := slices.ContainsFunc(uses, func(use *access) bool { return use.Reads || use.Unsure })
 			severity := Warning
-			if isSet && !isRead && n.rules.Port(a.port).Role == spec.Sets || p.entries.isGiven(a.entry) {
+			if isSet && !isRead && n.rules.Port(a.Port).Role == spec.Sets || p.entries.isGiven(a.entry) {
 				severity = Note
 			}
-			finding := source.Errorf(a.pos, "BehaviorTree.CPP 4 takes %s=%q to mean the entry whose name is stored in %q, and throws if that is not set; write %[1]s=%[3]q",
-				a.port, attr.Text, a.key)
-			if start := attr.PosAt(0); severity == Warning && (!isSet || n.rules.Port(a.port).Role == spec.Sets) && isRead && strings.HasPrefix(start.Rest(), attr.Text) {
-				finding = finding.WithFix(source.Replace("Remove the braces", start.Cover(len(attr.Text)), a.key))
+			finding := source.Errorf(a.Pos, "BehaviorTree.CPP 4 takes %s=%q to mean the entry whose name is stored in %q, and throws if that is not set; write %[1]s=%[3]q",
+				a.Port, attr.Text, a.Key)
+			if start := attr.PosAt(0); severity == Warning && (!isSet || n.rules.Port(a.Port).Role == spec.Sets) && isRead && strings.HasPrefix(start.Rest(), attr.Text) {
+				finding = finding.WithFix(source.Replace("Remove the braces", start.Cover(len(attr.Text)), a.Key))
 			}
 			p.add(n, severity, causedBy(source.Pos{}, n.Type, finding))
 		}
@@ -41,7 +41,7 @@ var bracedName = &rule{
 
 // isBracedName reports whether a is a key in braces, in a port that takes the name of the entry to set or unset.
 func (a *access) isBracedName() bool {
-	port, attr := a.node.rules.Port(a.port), a.node.Attr(a.port)
+	port, attr := a.node.rules.Port(a.Port), a.node.Attr(a.Port)
 	if port == nil || attr == nil || port.Role != spec.Sets && port.Role != spec.Unsets {
 		return false
 	}

@@ -39,7 +39,7 @@ var constantSwitch = &rule{
 		}
 		finding := source.Errorf(subject.Pos, "this %s compares the literal %q with other literals, so it always takes the same child; %s", n.Type, text, advice)
 		if len(uses) > 0 {
-			finding = finding.Relate(uses[0].pos, "the entry %q is used here", text)
+			finding = finding.Relate(uses[0].Pos, "the entry %q is used here", text)
 		}
 		if isEntry && !slices.Contains(cases, text) {
 			finding = finding.WithFix(subject.Braced())

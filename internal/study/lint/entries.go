@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/study/wiring"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
@@ -32,20 +33,21 @@ func (p *pass) surveyEntries() entries {
 	}
 	for i := range p.nodes {
 		n := &p.nodes[i]
-		n.accesses = n.listAccesses(p.Enums)
-		for k := range n.accesses {
+		mentions := wiring.Mentions(n.Node, p.Enums)
+		n.accesses = make([]access, len(mentions))
+		for k, m := range mentions {
 			a := &n.accesses[k]
-			a.node, a.entry = n, p.outline.Resolve(n.scope, a.key)
-			if !a.inScript || a.writes && !a.assigns {
+			*a = access{m, n, p.outline.Resolve(n.scope, m.Key)}
+			if !a.InScript || a.Writes && !a.Assigns {
 				e.created[a.entry] = true
 			}
-			if a.writes {
+			if a.Writes {
 				e.written[a.entry] = true
 			}
-			if !a.surelyWrites() && !a.isBare {
+			if !a.surelyWrites() && !a.IsBare {
 				e.mayBeRead[a.entry] = true
 			}
-			if a.isBare {
+			if a.IsBare {
 				e.bareNames[a.entry] = append(e.bareNames[a.entry], a)
 			} else if e.uses[a.entry] = append(e.uses[a.entry], a); len(e.uses[a.entry]) == 1 {
 				e.order = append(e.order, a.entry)
@@ -71,7 +73,7 @@ func (p *pass) surveyEntries() entries {
 		}
 	}
 	for _, entry := range e.order {
-		if uses := e.uses[entry]; len(uses) == 1 && uses[0].surelyWrites() && !uses[0].assigns {
+		if uses := e.uses[entry]; len(uses) == 1 && uses[0].surelyWrites() && !uses[0].Assigns {
 			addUnread(entry)
 		}
 	}
@@ -106,7 +108,7 @@ func (e entries) isUnread(entry outline.Entry) bool {
 func (p *pass) firstUses(n *node) iter.Seq[*access] {
 	return func(yield func(*access) bool) {
 		for i := range n.accesses {
-			if a := &n.accesses[i]; !a.isBare && p.entries.uses[a.entry][0] == a && !yield(a) {
+			if a := &n.accesses[i]; !a.IsBare && p.entries.uses[a.entry][0] == a && !yield(a) {
 				return
 			}
 		}

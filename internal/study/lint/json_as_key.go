@@ -2,9 +2,8 @@ package lint
 
 import (
 	"encoding/json"
-	"regexp"
-	"strings"
 
+	"github.com/ticktree/ticktree/internal/study/wiring"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -17,7 +16,7 @@ var jsonAsKey = &rule{
 	check: func(p *pass, n *node) {
 		for _, a := range n.Attrs {
 			port := n.rules.Port(a.Name)
-			if !a.IsPort() || !looksLikeObject(a.Text) || port != nil && (port.IsScript() || port.Direction == spec.Output) {
+			if !a.IsPort() || !wiring.LooksLikeObject(a.Text) || port != nil && (port.IsScript() || port.Direction == spec.Output) {
 				continue
 			}
 			if _, isKey := a.Key(); !isKey && !p.mayBeForRobot(n) { // to a Go program, nested braces are a literal
@@ -39,12 +38,4 @@ var jsonAsKey = &rule{
 			p.add(n, Warning, finding)
 		}
 	},
-}
-
-// objectStart matches the first field of an object in JSON, Python or YAML.
-var objectStart = regexp.MustCompile(`^\{\s*(("[^"]*"|'[^']*')\s*:|\w+\s*:(\s|[^:].*,))`)
-
-func looksLikeObject(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasSuffix(text, "}") && strings.Contains(text, ":") && objectStart.MatchString(text)
 }

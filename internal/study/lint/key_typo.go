@@ -17,8 +17,8 @@ var keyTypo = &rule{
 	check: func(p *pass, n *node) {
 		for use := range p.firstUses(n) {
 			e, entry := p.entries, use.entry
-			isOnlyRead := use.reads && !e.written[entry]
-			isLone := use.writes && len(e.uses[entry]) == 1
+			isOnlyRead := use.Reads && !e.written[entry]
+			isLone := use.Writes && len(e.uses[entry]) == 1
 			if !isOnlyRead && !isLone || e.explained[entry] || e.isGiven(entry) || len(e.bareNames[entry]) > 0 {
 				continue
 			}
@@ -38,8 +38,8 @@ var keyTypo = &rule{
 				if isOnlyRead {
 					fault = "nothing in the tree writes"
 				}
-				p.add(n, Warning, source.Errorf(use.pos, "%s %q; did you mean %q?", fault, entry.Key, other.Key).
-					Relate(first.pos, "here it is spelled %q", other.Key))
+				p.add(n, Warning, source.Errorf(use.Pos, "%s %q; did you mean %q?", fault, entry.Key, other.Key).
+					Relate(first.Pos, "here it is spelled %q", other.Key))
 				break
 			}
 		}
@@ -49,7 +49,7 @@ var keyTypo = &rule{
 // mayShareEntry is false for two ports whose models give them types that do not convert.
 func mayShareEntry(a, b *access) bool {
 	family := func(a *access) string {
-		if port := a.node.rules.Port(a.port); port != nil && !a.inScript && !port.IsKey() {
+		if port := a.node.rules.Port(a.Port); port != nil && !a.InScript && !port.IsKey() {
 			return typeFamily(port.Type)
 		}
 		return ""

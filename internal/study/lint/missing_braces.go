@@ -22,19 +22,19 @@ var missingBraces = &rule{
 				continue
 			}
 			// Of two ports that nothing describes, the first may write what the second reads.
-			isRead := reader.reads || reader.unsure && !slices.ContainsFunc(e.uses[entry], func(a *access) bool { return a != reader && a.port != reader.port })
+			isRead := reader.Reads || reader.Unsure && !slices.ContainsFunc(e.uses[entry], func(a *access) bool { return a != reader && a.Port != reader.Port })
 			var writer *access
 			for _, bare := range e.bareNames[entry] {
-				couldWrite := bare.port == reader.port && bare.node.Type != n.Type || !takesText.MatchString(bare.port) && (reader.reads || len(e.uses[entry]) == 1)
+				couldWrite := bare.Port == reader.Port && bare.node.Type != n.Type || !takesText.MatchString(bare.Port) && (reader.Reads || len(e.uses[entry]) == 1)
 				if couldWrite && bare.node.index < n.index && !bare.node.Impl.IsDescribed() {
 					writer = bare
 				}
 			}
 			if isRead && writer != nil {
 				e.explained[entry] = true
-				p.add(writer.node, Warning, source.Errorf(writer.pos, `%s=%q is a literal, but %s then uses {%s}, which nothing else writes; if this port is an output, write %[1]s="{%[2]s}"`,
-					writer.port, writer.key, n, reader.key).
-					Relate(reader.pos, "the entry is used here"))
+				p.add(writer.node, Warning, source.Errorf(writer.Pos, `%s=%q is a literal, but %s then uses {%s}, which nothing else writes; if this port is an output, write %[1]s="{%[2]s}"`,
+					writer.Port, writer.Key, n, reader.Key).
+					Relate(reader.Pos, "the entry is used here"))
 			}
 		}
 	},

@@ -18,7 +18,7 @@ func Needs(files []string, setup *stock.Setup) []string {
 
 func (p *pass) noteNeeds(n *node) {
 	for _, a := range n.accesses {
-		if entry := a.entry; a.reads && entry.Scope == 0 && !p.entries.written[entry] && !p.entries.explained[entry] && p.entries.suggest(entry) == "" {
+		if entry := a.entry; a.Reads && entry.Scope == 0 && !p.entries.written[entry] && !p.entries.explained[entry] && p.entries.suggest(entry) == "" {
 			p.needs[entry.Key] = true
 		}
 	}

@@ -17,24 +17,24 @@ var neverWritten = &rule{
 	check: func(p *pass, n *node) {
 		for _, a := range n.accesses {
 			switch entry := a.entry; {
-			case a.isBare || p.entries.isGiven(entry) || p.entries.explained[entry]:
-			case a.unsure && entry.Scope != 0 && len(p.entries.uses[entry])+len(p.entries.bareNames[entry]) == 1:
-				p.report(n, a.pos, Note, "nothing else in the subtree %q uses %q, and a call does not pass it in; if this port is an input, add %s to the <SubTree>",
-					p.callee(entry), a.key, p.remapping(entry))
-			case a.assigns && entry.Scope != 0 && !p.entries.created[entry]:
-				p.report(n, a.pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s to the <SubTree>",
-					a.key, p.callee(entry), p.remapping(entry))
-			case !a.reads || p.entries.written[entry]:
+			case a.IsBare || p.entries.isGiven(entry) || p.entries.explained[entry]:
+			case a.Unsure && entry.Scope != 0 && len(p.entries.uses[entry])+len(p.entries.bareNames[entry]) == 1:
+				p.report(n, a.Pos, Note, "nothing else in the subtree %q uses %q, and a call does not pass it in; if this port is an input, add %s to the <SubTree>",
+					p.callee(entry), a.Key, p.remapping(entry))
+			case a.Assigns && entry.Scope != 0 && !p.entries.created[entry]:
+				p.report(n, a.Pos, Warning, "%q does not exist in the subtree %q, and = cannot create it; use :=, or add %s to the <SubTree>",
+					a.Key, p.callee(entry), p.remapping(entry))
+			case !a.Reads || p.entries.written[entry]:
 			case entry.Scope == 0 && p.setup.Settings.Entries != nil && !p.isCalled:
-				p.report(n, a.pos, Warning, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry))
+				p.report(n, a.Pos, Warning, "nothing in the tree writes %q, and it is not among the entries of %s%s", entry.Key, p.setup.Settings.File, p.entries.suggest(entry))
 			case entry.Scope == 0:
-				p.report(n, a.pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))
+				p.report(n, a.Pos, Note, "nothing in the tree writes %q%s", entry.Key, cmp.Or(p.entries.suggest(entry), "; the program must set it before this is read"))
 			case a.isEditorsDefault():
-				p.add(n, Note, n.causedByPort(a.port, source.Errorf(a.pos, "nothing in the subtree %q writes %q, which is only the default of %s's input %s; pass it in, or correct the model if the port is an output",
-					p.callee(entry), a.key, n.Type, a.port)))
+				p.add(n, Note, n.causedByPort(a.Port, source.Errorf(a.Pos, "nothing in the subtree %q writes %q, which is only the default of %s's input %s; pass it in, or correct the model if the port is an output",
+					p.callee(entry), a.Key, n.Type, a.Port)))
 			default:
-				p.report(n, a.pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in%s",
-					a.key, p.callee(entry), cmp.Or(p.entries.suggest(entry), "; add "+p.remapping(entry)+" to the <SubTree>"))
+				p.report(n, a.Pos, Warning, "%q is read, but nothing in the subtree %q writes it, and a call does not pass it in%s",
+					a.Key, p.callee(entry), cmp.Or(p.entries.suggest(entry), "; add "+p.remapping(entry)+" to the <SubTree>"))
 			}
 		}
 	},
@@ -42,8 +42,8 @@ var neverWritten = &rule{
 
 // isEditorsDefault reports whether a port spells out the default of a model that was written by hand, as editors do unasked.
 func (a *access) isEditorsDefault() bool {
-	port := a.node.rules.Port(a.port)
-	return port != nil && !a.node.isCompiled() && a.node.Impl.Origin == spec.Program && port.Default == a.node.rules.Given(a.port)
+	port := a.node.rules.Port(a.Port)
+	return port != nil && !a.node.isCompiled() && a.node.Impl.Origin == spec.Program && port.Default == a.node.rules.Given(a.Port)
 }
 
 // caller is the <SubTree> whose scope owns an entry.

@@ -19,7 +19,7 @@ var notRemapped = &rule{
 		for use := range p.firstUses(n) {
 			e, entry := p.entries, use.entry
 			// Where every use is known to be a read, never-written says so.
-			if entry.Scope == 0 || !use.unsure || e.explained[entry] || len(e.bareNames[entry]) > 0 || !e.lacksWriter(entry) || strings.HasPrefix(entry.Key, "_") {
+			if entry.Scope == 0 || !use.Unsure || e.explained[entry] || len(e.bareNames[entry]) > 0 || !e.lacksWriter(entry) || strings.HasPrefix(entry.Key, "_") {
 				continue
 			}
 			call := p.caller(entry)
@@ -33,7 +33,7 @@ var notRemapped = &rule{
 				severity = Warning
 			}
 			e.explained[entry] = true
-			p.add(n, severity, causedBy(use.pos, "", source.Errorf(use.pos, "the subtree %q uses %q, which its caller writes but does not pass in; add %s to the <SubTree> (%s:%d)",
+			p.add(n, severity, causedBy(use.Pos, "", source.Errorf(use.Pos, "the subtree %q uses %q, which its caller writes but does not pass in; add %s to the <SubTree> (%s:%d)",
 				call.Callee, entry.Key, p.remapping(entry), filepath.Base(call.Pos.File()), call.Pos.Line()).
 				Relate(call.Pos, "the call").Relate(written, "the caller's entry is written here")))
 		}
@@ -53,7 +53,7 @@ func (p *pass) writtenBefore(call *node, key string) (entry outline.Entry, at so
 		uses := p.entries.uses[entry]
 		for _, a := range uses[:min(len(uses), mostSuggestions)] {
 			if a.surelyWrites() && a.node.index <= call.index {
-				return entry, a.pos, true
+				return entry, a.Pos, true
 			}
 		}
 		if len(uses) > 0 || entry.Scope == 0 {
@@ -66,5 +66,5 @@ func (p *pass) writtenBefore(call *node, key string) (entry outline.Entry, at so
 // isPassedElsewhere reports whether another call of use's subtree does give it the outer entry.
 func (p *pass) isPassedElsewhere(outer outline.Entry, use *access) bool {
 	uses := p.entries.uses[outer]
-	return slices.ContainsFunc(uses[:min(len(uses), mostSuggestions)], func(a *access) bool { return a.pos == use.pos })
+	return slices.ContainsFunc(uses[:min(len(uses), mostSuggestions)], func(a *access) bool { return a.Pos == use.Pos })
 }

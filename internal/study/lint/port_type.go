@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/study/wiring"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -134,7 +135,7 @@ var bareType = remembered(func(spelled string) string { return strings.ToLower(t
 // misfits reports whether a port that takes a number or a bool certainly cannot read a literal.
 func (p *pass) misfits(text string, port *spec.Port) bool {
 	text = strings.TrimSpace(text)
-	if _, isEnum := p.Enums[text]; isEnum || looksLikeObject(text) {
+	if _, isEnum := p.Enums[text]; isEnum || wiring.LooksLikeObject(text) {
 		return false
 	}
 	isPlaceholder := text == "" || strings.Contains(text, "$") // as in a template
@@ -147,7 +148,7 @@ func (p *pass) misfits(text string, port *spec.Port) bool {
 		return false // it may take a letter
 	}
 	if _, isNumber := value.ParseNumber(text); !isNumber {
-		return !mayBeEnum(text) || !isWhole && text != strings.ToUpper(text)
+		return !wiring.MayBeEnum(text) || !isWhole && text != strings.ToUpper(text)
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	return err == nil && isWhole && (x != math.Trunc(x) || x < 0 && bare[0] == 'u')

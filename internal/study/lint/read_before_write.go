@@ -16,10 +16,10 @@ var readBeforeWrite = &rule{
 	check: func(p *pass, n *node) {
 		for read := range p.firstUses(n) {
 			e, entry := p.entries, read.entry
-			if !read.reads || read.mayBeLeftOut || e.explained[entry] || e.isGiven(entry) || len(e.bareNames[entry]) > 0 {
+			if !read.Reads || read.MayBeLeftOut || e.explained[entry] || e.isGiven(entry) || len(e.bareNames[entry]) > 0 {
 				continue
 			}
-			writes := slices.DeleteFunc(slices.Clone(e.uses[entry]), func(a *access) bool { return !a.writes })
+			writes := slices.DeleteFunc(slices.Clone(e.uses[entry]), func(a *access) bool { return !a.Writes })
 			if len(writes) == 0 || !writes[0].surelyWrites() || !read.precedes(writes) {
 				continue
 			}
@@ -30,12 +30,12 @@ var readBeforeWrite = &rule{
 			if write := writes[0]; entry.Scope == 0 && (len(writes) > 1 || write.isUpdate(e.uses[entry]) || !read.isSureToMatter(write, e.uses[entry])) {
 				severity = Note
 			}
-			if !read.inScript && n.isPolledDuring(writes[0].node) { // such a node expects to find nothing at first
+			if !read.InScript && n.isPolledDuring(writes[0].node) { // such a node expects to find nothing at first
 				severity = Note
 			}
-			p.add(n, severity, source.Errorf(read.pos, "%q is read before %s (line %d), the first node that writes it, can have run; %s",
-				read.key, writes[0].node, writes[0].pos.Line(), advice).
-				Relate(writes[0].pos, "it is written here"))
+			p.add(n, severity, source.Errorf(read.Pos, "%q is read before %s (line %d), the first node that writes it, can have run; %s",
+				read.Key, writes[0].node, writes[0].Pos.Line(), advice).
+				Relate(writes[0].Pos, "it is written here"))
 		}
 	},
 }
@@ -50,32 +50,32 @@ func (n *node) isPolledDuring(later *node) bool {
 
 // isUpdate reports whether a write starts from the entry's old value, or may.
 func (a *access) isUpdate(uses []*access) bool {
-	if port := a.node.rules.Port(a.port); a.assigns || port != nil && port.Direction == spec.InOut {
+	if port := a.node.rules.Port(a.Port); a.Assigns || port != nil && port.Direction == spec.InOut {
 		return true
 	}
-	return slices.ContainsFunc(uses, func(use *access) bool { return use.node == a.node && use.reads })
+	return slices.ContainsFunc(uses, func(use *access) bool { return use.node == a.node && use.Reads })
 }
 
 // isSureToMatter reports whether a read needs what a later write gives: a script asks for what a node measures,
 // or nothing else could use the value.
 func (a *access) isSureToMatter(write *access, uses []*access) bool {
-	isMeasured := !write.inScript && !write.node.Impl.IsBuiltin()
-	if a.inScript && isMeasured {
+	isMeasured := !write.InScript && !write.node.Impl.IsBuiltin()
+	if a.InScript && isMeasured {
 		return true
 	}
-	isLoopState := a.inScript && write.inScript && a.node.restarter() != nil
+	isLoopState := a.InScript && write.InScript && a.node.restarter() != nil
 	return uses[len(uses)-1] == write && !isLoopState
 }
 
 // precedes reports whether a read is certain to be made before the first of some writes, which are in pre-order.
 func (a *access) precedes(writes []*access) bool {
 	n, first, last := a.node, writes[0].node, writes[len(writes)-1].node
-	isGuard := slices.Contains(def.Guards, a.port)
-	hasOtherGuard := slices.ContainsFunc(def.Guards, func(guard string) bool { return guard != a.port && n.has(guard) })
-	if first == n || hasOtherGuard || slices.Contains(def.PostScripts, a.port) {
+	isGuard := slices.Contains(def.Guards, a.Port)
+	hasOtherGuard := slices.ContainsFunc(def.Guards, func(guard string) bool { return guard != a.Port && n.has(guard) })
+	if first == n || hasOtherGuard || slices.Contains(def.PostScripts, a.Port) {
 		return false
 	}
-	if first.index < n.end && !isGuard && !a.inScript { // a parent may read its port after its child
+	if first.index < n.end && !isGuard && !a.InScript { // a parent may read its port after its child
 		return false
 	}
 	// n cannot return any of these without the read having been made.
@@ -87,14 +87,14 @@ func (a *access) precedes(writes []*access) bool {
 		switch isFirst := above.children[0] == n; {
 		case inTurn && results.Has(above.rules.GoOn) && (results == spec.Anything || !n.can.Has(spec.Skips)):
 			// A port that is not set may only fail its node, which is how a Fallback finds that it must be written.
-			if holdsWrite && !a.inScript && above.rules.GoOn != spec.Succeeds {
+			if holdsWrite && !a.InScript && above.rules.GoOn != spec.Succeeds {
 				return false
 			}
 			if !isFirst || results != spec.Anything {
 				results = above.rules.GoOn
 			}
 		case above.IsSubTree():
-		case !isFirst || results != spec.Anything || !a.inScript || !above.is(spec.Branch, spec.Wrap, spec.Repeating, spec.Recover):
+		case !isFirst || results != spec.Anything || !a.InScript || !above.is(spec.Branch, spec.Wrap, spec.Repeating, spec.Recover):
 			return false
 		}
 		if last.index >= above.end && slices.ContainsFunc(def.Guards, above.has) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/study/wiring"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -17,7 +18,7 @@ var valueAsKey = &rule{
 	check: func(p *pass, n *node) {
 		for _, a := range n.Attrs {
 			key, isKey := a.Key()
-			if !isKey || !a.IsPort() || looksLikeObject(a.Text) || isName(key) {
+			if !isKey || !a.IsPort() || wiring.LooksLikeObject(a.Text) || isName(key) {
 				continue
 			}
 			entry := p.outline.Resolve(n.scope, key)
@@ -31,8 +32,8 @@ var valueAsKey = &rule{
 				p.entries.explained[entry] = true
 				p.add(n, Warning, causedBy(source.Pos{}, n.Callee+" "+a.Name, source.Errorf(a.Pos,
 					"in version 3 a <SubTree> passes no literals, so %s is an entry called %q, which nothing writes; use a <SubTreePlus>, on which entries are in braces", a.Name, key).
-					Relate(uses[0].pos, "it is read here")))
-			case !wasBare && isNumber && len(p.entries.bareNames[entry]) == 0 && (n.IsSubTree() || uses[0].reads):
+					Relate(uses[0].Pos, "it is read here")))
+			case !wasBare && isNumber && len(p.entries.bareNames[entry]) == 0 && (n.IsSubTree() || uses[0].Reads):
 				p.entries.explained[entry] = true
 				p.report(n, a.Pos, Warning, "the braces make %s an entry called %q, which nothing writes; for the number, remove them", a.Name, key)
 			}
