@@ -12,16 +12,14 @@ import (
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/verify"
-	"github.com/ticktree/ticktree/internal/text/source"
 )
 
 type verifyFlags struct {
-	never, always, reachable, when, then []string
-	within                               []int
-	scenario, counterexample, format     string
-	models                               []string
-	mebibytes                            int
-	options                              verify.Options
+	claims                           claimFlags
+	scenario, counterexample, format string
+	models                           []string
+	mebibytes                        int
+	options                          verify.Options
 }
 
 func verifyCommand() *cobra.Command {
@@ -32,9 +30,10 @@ func verifyCommand() *cobra.Command {
 		Long: `Try every run of a tree on the real engine.
 
 A property is a script expression, checked after each tick, over root entries and
-running, started, halted, ticked, succeeded, failed and holds of a node. With no
-property, it looks for nodes that can never be ticked, faults that can be reached,
-and states from which the root can never finish. Properties may be repeated.
+running, started, halted, ticked, succeeded, failed and holds of a node; previous(P)
+is whether P was true a tick before. With no property, it looks for nodes that can
+never be ticked, faults that can be reached, and states from which the root can never
+finish. Properties and assumptions may be repeated.
 
 A scenario pins mocks, and may list properties and the values of entries. A model says
 which mocks are conditions, and so are never RUNNING, and which ports they write.
@@ -50,18 +49,14 @@ fault stands in the way of a proof, and 4 if there is no answer, as when the bud
 ran out or Ctrl-C came first.`,
 		Example: `  bt verify guard.xml --never 'running(Move) && !holds(IsSafe)' --counterexample bad.yaml
   bt verify guard.xml --when '!holds(IsSafe)' --then '!running(Move)' --within 2
+  bt verify dock.xml --always-reachable 'succeeded(Dock)' --assume '!holds(Below20) || holds(Below80)'
   bt verify navigate.xml --model nav2_tree_nodes.xml
   bt verify --scenario safety.yaml`,
 		ValidArgsFunction: completeTreeFiles,
 		RunE:              f.run,
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.never, "never", nil, "an `EXPRESSION` that is false after every tick")
-	flags.StringArrayVar(&f.always, "always", nil, "an `EXPRESSION` that is true after every tick")
-	flags.StringArrayVar(&f.reachable, "reachable", nil, "an `EXPRESSION` that is true after some tick of some run")
-	flags.StringArrayVar(&f.when, "when", nil, "an `EXPRESSION` that --then must follow")
-	flags.StringArrayVar(&f.then, "then", nil, "the `EXPRESSION` that must follow --when")
-	flags.IntSliceVar(&f.within, "within", nil, "--then must come at most `N` ticks after --when; 0 is the same tick")
+	f.claims.declare(cmd)
 	scenarioFlag(cmd, &f.scenario)
 	modelFlag(cmd, &f.models)
 	flags.StringVar(&f.counterexample, "counterexample", "", "write the first run that is shown to `FILE`, as a scenario")
@@ -70,39 +65,15 @@ ran out or Ctrl-C came first.`,
 	treeFlag(cmd, &f.options.Main)
 	formatFlag(cmd, &f.format, "text", "json")
 	completeFlag(cmd, "counterexample", completeScenarioFiles)
-	completeNothing(cmd, "never", "always", "reachable", "when", "then", "within", "max-states", "max-memory")
+	completeNothing(cmd, "max-states", "max-memory")
 	return cmd
 }
 
-func (f *verifyFlags) properties() (all []scenario.Property, err error) {
-	text := func(flag, expression string) scenario.Text {
-		return scenario.Text{Text: expression, Pos: source.Place("--"+flag, 0, 0)}
-	}
-	add := func(kind scenario.PropertyKind, tests []string) {
-		for _, test := range tests {
-			all = append(all, scenario.Property{Kind: kind, Test: text(string(kind), test)})
-		}
-	}
-	switch {
-	case len(f.then) != len(f.when) || len(f.within) != len(f.when):
-		return nil, errors.New("each --when needs a --then and a --within")
-	case slices.ContainsFunc(f.within, func(n int) bool { return n < 0 }):
-		return nil, errors.New("--within must be 0 or more")
-	case f.options.MaxStates < 1 || f.mebibytes < 1:
-		return nil, errors.New("--max-states and --max-memory must be 1 or more")
-	}
-	add(scenario.When, f.when)
-	for i := range all {
-		all[i].Then, all[i].Within = text("then", f.then[i]), f.within[i]
-	}
-	add(scenario.Never, f.never)
-	add(scenario.Always, f.always)
-	add(scenario.Reachable, f.reachable)
-	return all, nil
-}
-
 func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
-	properties, err := f.properties()
+	properties, err := f.claims.properties()
+	if err == nil && (f.options.MaxStates < 1 || f.mebibytes < 1) {
+		err = errors.New("--max-states and --max-memory must be 1 or more")
+	}
 	if err != nil {
 		return usageError(cmd, err)
 	}
@@ -110,6 +81,7 @@ func (f *verifyFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	sc.Assume = slices.Concat(sc.Assume, f.claims.assumptions())
 	paths = slices.Concat(paths, f.models) // a replay needs the models too, for their defaults
 	p, err := loadProject(cmd, paths, sc.Target)
 	if err != nil {

@@ -9,12 +9,14 @@ import (
 )
 
 type jsonAnswer struct {
+	Name        string             `json:"name,omitempty"`
 	Property    string             `json:"property,omitempty"`
 	Verdict     string             `json:"verdict"`
 	Summary     string             `json:"summary"`
 	States      int                `json:"states"`
 	Depth       int                `json:"depth"`
 	Stopped     string             `json:"stopped,omitempty"`
+	Warnings    []string           `json:"warnings,omitempty"`
 	Findings    []jsonProofFinding `json:"findings"`
 	Assumptions []string           `json:"assumptions"`
 }
@@ -39,10 +41,10 @@ func printResultsJSON(w io.Writer, results []*verify.Result) error {
 	for _, r := range results {
 		answer := jsonAnswer{
 			Verdict: verdictNames[r.Verdict], Summary: r.Headline(), States: r.States, Depth: r.Depth, Stopped: r.Stopped,
-			Findings: []jsonProofFinding{}, Assumptions: r.Assumptions,
+			Findings: []jsonProofFinding{}, Assumptions: r.Assumptions, Warnings: r.Warnings,
 		}
 		if r.Property != nil {
-			answer.Property = r.Property.String()
+			answer.Name, answer.Property = r.Property.Name, r.Property.Claim()
 		}
 		for _, finding := range r.Findings() {
 			described, err := describeFinding(r, finding)

@@ -53,6 +53,9 @@ func printResult(w io.Writer, result *verify.Result, first bool) error {
 		line("", "")
 	}
 	line("", result.Headline())
+	for _, warning := range result.Warnings {
+		line("", "warning: "+warning)
+	}
 	for _, finding := range result.Findings() {
 		if finding.Text != "" {
 			line("\n", finding.Text)

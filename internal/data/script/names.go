@@ -33,3 +33,14 @@ func (s *Script) Uses() []Use {
 
 // IsEmpty reports whether s has no statement.
 func (s *Script) IsEmpty() bool { return len(s.statements) == 0 }
+
+// IsTest reports whether s is one comparison or logical operation, and so gives true or false.
+func (s *Script) IsTest() bool { return len(s.statements) == 1 && isTest(s.statements[0]) }
+
+// Operator returns the outermost operator of s if it is one binary operation, and otherwise "".
+func (s *Script) Operator() string {
+	if len(s.statements) != 1 || s.statements[0].kind != binaryExpr {
+		return ""
+	}
+	return s.statements[0].text
+}

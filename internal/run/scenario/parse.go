@@ -51,6 +51,7 @@ func (r *reader) fields(s *Scenario) yamldoc.Fields {
 		"decisions":   func(n *yaml.Node) { s.Decisions = mergeLeaves(s.Decisions, r.decisions(n)) },
 		"at":          func(n *yaml.Node) { s.At = r.changes(n, s.At) },
 		"values":      func(n *yaml.Node) { s.Values = mergeChoices(s.Values, r.choices(n)) },
+		"assume":      func(n *yaml.Node) { s.Assume = slices.Concat(s.Assume, r.expressions(n)) },
 		"properties":  func(n *yaml.Node) { s.Properties = slices.Concat(s.Properties, r.properties(n)) },
 		"expect":      func(n *yaml.Node) { s.Expect = r.expectations(n, s.Expect) },
 	}

@@ -36,6 +36,7 @@ type Scenario struct {
 	Expect     []Expectation
 	Values     []Choice // for proofs, as are Properties; a single run has no use for them
 	Properties []Property
+	Assume     []Text // expressions that are true after every tick of a proof
 }
 
 // A Text is a key, a name or a script, with its place in the file.

@@ -62,6 +62,7 @@ func (s *Scenario) node() *yaml.Node {
 	root.add("at", changesNode(s.At))
 	root.add("expect", expectationsNode(s.Expect))
 	root.add("values", choicesNode(s.Values))
+	root.add("assume", expressionsNode(s.Assume))
 	root.add("properties", optional(len(s.Properties) > 0, list(s.Properties, propertyNode)))
 	return root.Node
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/show/timeline"
@@ -38,26 +39,48 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit returns the results as JUnit XML. A scenario that did not load, or that faulted, is an error there.
+// JUnit returns the results as JUnit XML, with a case for each scenario and for each property.
+// A scenario that did not load, or that faulted, is an error there.
 func JUnit(results []*Result) ([]byte, error) {
-	suite, seconds := junitSuite{Name: "bt test", Tests: len(results)}, 0.0
+	suite, seconds := junitSuite{Name: "bt test"}, 0.0
 	for _, r := range results {
-		c := junitCase{
-			Name: term.Safe(Test{File: filepath.ToSlash(r.File), Case: r.Case}.Name()), Class: term.Safe(filepath.ToSlash(filepath.Dir(r.File))),
-			Time: fmt.Sprintf("%.3f", r.Took.Seconds()), Output: r.NoticeText() + r.ProofText(timeline.Options{}),
+		own := &Result{Notices: r.Notices, Took: r.Took}
+		own.Failures = slices.DeleteFunc(slices.Clone(r.Failures), func(f Failure) bool { return f.ofProperty })
+		for _, p := range r.properties {
+			own.Took -= p.Took
 		}
-		switch r.Outcome() {
-		case Passed:
-		case NotHeld, Undecided:
-			c.Failure, suite.Failures = problem(r), suite.Failures+1
-		case NotLoaded, Faulted:
-			c.Error, suite.Errors = problem(r), suite.Errors+1
+		file := Test{File: filepath.ToSlash(r.File), Case: r.Case}.Name()
+		// A case that checked nothing would always pass.
+		hasCase := !r.onlyProves || len(own.Failures) > 0
+		if hasCase {
+			suite.add(file, filepath.ToSlash(filepath.Dir(r.File)), own)
 		}
-		suite.Cases, seconds = append(suite.Cases, c), seconds+r.Took.Seconds()
+		for i, p := range r.properties {
+			if i == 0 && !hasCase {
+				p.Notices = r.Notices
+			}
+			suite.add(p.name, file, &p.Result)
+		}
+		seconds += r.Took.Seconds()
 	}
 	suite.Time = fmt.Sprintf("%.3f", seconds)
 	data, err := xml.MarshalIndent(junitReport{Suite: suite}, "", "  ")
 	return fmt.Appendf(nil, "%s%s\n", xml.Header, data), err
+}
+
+func (s *junitSuite) add(name, class string, r *Result) {
+	c := junitCase{
+		Name: term.Safe(name), Class: term.Safe(class),
+		Time: fmt.Sprintf("%.3f", r.Took.Seconds()), Output: r.NoticeText() + r.ProofText(timeline.Options{}),
+	}
+	switch r.Outcome() {
+	case Passed:
+	case NotHeld, Undecided:
+		c.Failure, s.Failures = problem(r), s.Failures+1
+	case NotLoaded, Faulted:
+		c.Error, s.Errors = problem(r), s.Errors+1
+	}
+	s.Cases, s.Tests = append(s.Cases, c), s.Tests+1
 }
 
 func problem(r *Result) *junitProblem {

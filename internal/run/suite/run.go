@@ -35,6 +35,9 @@ type Result struct {
 	Notices     []*source.Error
 	Proofs      []Proof // of the properties that hold
 	Took        time.Duration
+
+	properties []proved
+	onlyProves bool // it has properties, and no expectation
 }
 
 // A Failure is one thing that went wrong, in any kind of check.
@@ -45,6 +48,8 @@ type Failure struct {
 	Why              string
 	Assumed          []string // by a proof
 	Excerpt          *Excerpt // the ticks to show after it, if any
+
+	ofProperty bool
 }
 
 // Outcome returns the worst of the failures.

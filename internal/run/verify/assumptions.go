@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -39,7 +40,9 @@ func (w *world) assumptions() []string {
 		standIns = about("Stand-ins run in place of unknown types")
 		varying  = about("These entries take any of their listed values before each tick")
 	)
-	declared.names = w.declared
+	if declared.names = w.declared; len(w.assumes()) > 0 {
+		declared.text = strings.Replace(declared.text, "The property", "The property or an assumption", 1)
+	}
 	haltsFirst := w.underHaltFirst()
 	for i, n := range w.nodes {
 		node, typ := int32(i), w.outline.Nodes[i].Impl
@@ -80,6 +83,9 @@ func (w *world) assumptions() []string {
 		varying.add(choice.Key.Text)
 	}
 	var lines []string
+	for _, text := range w.assumes() {
+		lines = append(lines, "After every tick, "+strings.TrimSpace(text.Text))
+	}
 	for _, a := range all {
 		if len(a.names) > 0 {
 			lines = append(lines, a.text+": "+listed(a.names))
@@ -89,6 +95,9 @@ func (w *world) assumptions() []string {
 		}
 	}
 	lines = append(lines, fmt.Sprintf("A tick comes every %v, a finished root starts again, and nothing else halts the tree or writes entries", w.sim.Period()))
+	if p := w.property; p != nil && p.Within.Time > 0 {
+		lines = append(lines, fmt.Sprintf("Within %v means within %s, the most that fit in that time", p.Within, plural.Count(int(p.Within.InTicks(w.sim.Period())), "tick")))
+	}
 	if w.sim.DependsOnTarget() {
 		lines = append(lines, "Nodes behave as in the newest releases, since no target was given")
 	}

@@ -112,7 +112,7 @@ func (c claim) property() *scenario.Property {
 	p := &scenario.Property{Kind: c.kind, Test: scenario.Text{Text: texts[0] + " && " + texts[1]}}
 	switch c.kind {
 	case scenario.When:
-		p.Test.Text, p.Then.Text, p.Within = texts[0], texts[1], c.within
+		p.Test.Text, p.Then.Text, p.Within = texts[0], texts[1], scenario.Deadline{Ticks: c.within}
 	case scenario.Always:
 		p.Test.Text = texts[0] + " || " + texts[1]
 	}

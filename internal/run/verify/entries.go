@@ -54,7 +54,7 @@ func (w *world) surveyEntries(m *monitor) *surveyor {
 	for i := range w.nodes {
 		s.surveyNode(int32(i))
 	}
-	for _, r := range m.reads {
+	for _, r := range m.Reads {
 		s.addRead(s.find(0, r.Name), read{Read: r, into: none, node: none})
 	}
 	for _, choice := range w.scenario.Values {

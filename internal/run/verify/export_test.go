@@ -1,8 +1,6 @@
 package verify
 
-import (
-	"strings"
-)
+import "strings"
 
 // AsIfLarge makes a search of a small tree share out every batch, and leave every mark that it can.
 func AsIfLarge(o Options) Options {
@@ -13,7 +11,7 @@ func AsIfLarge(o Options) Options {
 // Report is all that a user learns of a result.
 func Report(r *Result) string {
 	var text strings.Builder
-	text.WriteString(r.Headline())
+	text.WriteString(r.Headline() + strings.Join(r.Warnings, "\n"))
 	for _, finding := range r.Findings() {
 		text.WriteString("\n" + finding.Text)
 		if finding.Run != nil {

@@ -27,8 +27,8 @@ func (w *world) findFacts(asked []*atom) {
 	for _, a := range asked {
 		for _, node := range a.nodes {
 			isNamed[node] = true
-			if w.nodes[node].Type == a.key && w.isMock(node) && w.isFree(node) {
-				identities[node] = a.key
+			if w.nodes[node].Type == a.Key && w.isMock(node) && w.isFree(node) {
+				identities[node] = a.Key
 			}
 		}
 	}
@@ -58,8 +58,8 @@ func (w *world) findFacts(asked []*atom) {
 		w.factOf[i], f.leaves, f.horizon = numbers[identity], append(f.leaves, int32(i)), max(f.horizon, horizons[i])
 	}
 	for _, a := range asked {
-		if number, ok := numbers[a.key]; ok && len(w.facts[number].leaves) > 1 {
-			w.declared = append(w.declared, a.key)
+		if number, ok := numbers[a.Key]; ok && len(w.facts[number].leaves) > 1 {
+			w.declared = append(w.declared, a.Key)
 		}
 	}
 }

@@ -1,66 +1,101 @@
 package verify
 
 import (
+	"cmp"
 	"encoding/binary"
+	"iter"
 	"slices"
 
-	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/study/query"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// A monitor follows one run, and says after each tick whether the search has found what it is after.
+// A monitor follows one run, and says after each tick whether that keeps the assumptions, and what it means for the property.
 type monitor struct {
+	*query.Set
 	world      *world
 	property   *scenario.Property
-	test, then *expression
-	atoms      []*atom
-	byNode     [][]int // the atoms that ask what a node did
+	test, then *query.Expression
+	within     int64 // ticks
+	assumed    []assumed
+	triggers   []trigger
 
-	reads   []script.Read // of root entries
-	board   value.Board
-	sources []int // for each of the board's entries, the instance's that it copies, or none
+	atoms   []*atom
+	byNode  [][]int // the atoms that ask what a node did
+	sources []int   // for each of the Set's entries, the instance's that it copies
 
 	did     []byte // by atom, in this tick
-	waiting int    // 1 + the ticks since an unanswered when, or 0
+	waiting int64  // 1 + the ticks since an unanswered when, or 0
 }
+
+// An atom is one question about the nodes that a key matches.
+type atom struct {
+	query.Ask
+	nodes []int32
+
+	fact  int32 // for holds, or none if the scenario pins the condition
+	truth bool  // of a pinned condition
+}
+
+// An assumed expression is true after every tick that counts.
+type assumed struct {
+	*query.Expression
+	pos    source.Pos
+	broken bool // by some tick
+}
+
+// names is a world as expressions see it.
+type names struct{ *world }
+
+func (n names) Find(key string) []int      { return n.sim.Find(key) }
+func (n names) Suggest(key string) string  { return n.sim.Suggest(key) }
+func (n names) RootKeys() iter.Seq[string] { return n.rootKeys }
+func (n names) Enums() value.Enums         { return inside.Enums(n.instance.Tree()) }
 
 func newMonitor(w *world, p *scenario.Property, mistakes *source.List) *monitor {
-	m := &monitor{world: w, property: p, byNode: make([][]int, len(w.nodes))}
-	if p == nil {
-		return m
+	m := &monitor{Set: query.NewSet(names{w}), world: w, property: p, byNode: make([][]int, len(w.nodes))}
+	compile := func(text scenario.Text, role string) *query.Expression {
+		return m.Compile(query.Text{Code: text.Text, Pos: text.Pos, Role: role}, mistakes)
 	}
-	m.test = m.compile(p.Test, mistakes)
-	if p.Kind == scenario.When {
-		m.then = m.compile(p.Then, mistakes)
+	if p != nil {
+		m.test = compile(p.Test, "a property")
+		if p.Kind == scenario.When {
+			m.then, m.within = compile(p.Then, "a property"), p.Within.InTicks(w.sim.Period())
+		}
+		m.triggers = triggersOf(p.Kind, m.test)
+	}
+	for _, text := range w.assumes() {
+		m.assumed = append(m.assumed, assumed{Expression: compile(text, "an assumption"), pos: text.Pos})
+	}
+	for i, ask := range m.Asks {
+		a := &atom{Ask: ask}
+		for _, uid := range ask.UIDs {
+			a.nodes, m.byNode[uid-1] = append(a.nodes, int32(uid-1)), append(m.byNode[uid-1], i)
+		}
+		m.atoms = append(m.atoms, a)
+	}
+	for _, e := range m.Entries {
+		index, _ := w.rootEntry(e.Key)
+		m.sources = append(m.sources, index)
 	}
 	m.did = make([]byte, len(m.atoms))
-	for i, a := range m.atoms {
-		for _, node := range a.nodes {
-			m.byNode[node] = append(m.byNode[node], i)
-		}
-	}
 	return m
-}
-
-func (m *monitor) addSlot(source int) int {
-	m.sources, m.board.Entries = append(m.sources, source), append(m.board.Entries, value.Entry{})
-	return len(m.sources) - 1
 }
 
 // factAtoms returns the atoms that ask holds.
 func (m *monitor) factAtoms() []*atom {
-	return slices.DeleteFunc(slices.Clone(m.atoms), func(a *atom) bool { return a.question != holds })
+	return slices.DeleteFunc(slices.Clone(m.atoms), func(a *atom) bool { return a.Question != query.Holds })
 }
 
 // asksStatus reports whether an answer depends on whether a node is, or was, RUNNING.
 func (m *monitor) asksStatus(node int32) bool {
 	return slices.ContainsFunc(m.byNode[node], func(i int) bool {
-		q := m.atoms[i].question
-		return q == running || q == started || q == halted
+		q := m.atoms[i].Question
+		return q == query.Running || q == query.Started || q == query.Halted
 	})
 }
 
@@ -68,25 +103,25 @@ func (m *monitor) asksStatus(node int32) bool {
 func (m *monitor) bindFacts(mistakes *source.List) {
 	w := m.world
 	for _, a := range m.atoms {
-		if a.question != holds {
+		if a.Question != query.Holds {
 			continue
 		}
 		for i, node := range a.nodes {
 			fact, truth := w.factOf[node], false
 			if !w.isMock(node) {
-				mistakes.Addf(a.pos, "holds(%s): %s is no mock, so it is no fact about the world; ask succeeded(%[1]s), or about the entries that it reads", a.key, w.nodes[node].Path)
+				mistakes.Addf(a.Pos, "holds(%s): %s is no mock, so it is no fact about the world; ask succeeded(%[1]s), or about the entries that it reads", a.Key, w.nodes[node].Path)
 				break
 			}
 			if w.isPinned(node) {
 				results := w.sim.Results(int(node) + 1)
 				if len(results) > 1 || results[0].After > 0 || results[0].Status == spec.Running {
-					mistakes.Addf(a.pos, "holds(%s): the scenario gives it a result per call, so it has no truth value per tick; pin it to SUCCESS or FAILURE, or not at all", a.key)
+					mistakes.Addf(a.Pos, "holds(%s): the scenario gives it a result per call, so it has no truth value per tick; pin it to SUCCESS or FAILURE, or not at all", a.Key)
 					break
 				}
 				truth = results[0].Status == spec.Success
 			}
 			if i > 0 && (fact != a.fact || truth != a.truth) {
-				mistakes.Addf(a.pos, "holds(%s) is ambiguous, since %s and %s are different facts; name one by its path", a.key, w.sim.Key(int(a.nodes[0])+1), w.sim.Key(int(node)+1))
+				mistakes.Addf(a.Pos, "holds(%s) is ambiguous, since %s and %s are different facts; name one by its path", a.Key, w.sim.Key(int(a.nodes[0])+1), w.sim.Key(int(node)+1))
 				break
 			}
 			if a.fact, a.truth = fact, truth; fact != none {
@@ -96,68 +131,77 @@ func (m *monitor) bindFacts(mistakes *source.List) {
 	}
 }
 
-func (m *monitor) note(node int32, did question) {
+func (m *monitor) note(node int32, did query.Question) {
 	for _, i := range m.byNode[node] {
-		if m.atoms[i].question == did {
+		if m.atoms[i].Question == did {
 			m.did[i] = 1
 		}
 	}
 }
 
-func (m *monitor) appendState(to []byte) []byte { return binary.AppendUvarint(to, uint64(m.waiting)) }
+func (m *monitor) appendState(to []byte) []byte {
+	return m.AppendMemory(binary.AppendUvarint(to, uint64(m.waiting)))
+}
 
 func (m *monitor) setState(from []byte) (rest []byte) {
 	waiting, width := binary.Uvarint(from)
-	m.waiting = int(waiting)
+	m.waiting = int64(waiting)
 	clear(m.did)
-	return from[width:]
+	return m.SetMemory(from[width:])
 }
 
-// afterTick reports whether the run so far violates the property, or reaches what should be reachable.
-func (m *monitor) afterTick(truthOf func(fact int32) bool) (found bool, err error) {
+// allows reports whether the tick on the board keeps the assumptions. One that is false outweighs one that has no value.
+func (m *monitor) allows() (ok bool, err error) {
+	for i := range m.assumed {
+		a := &m.assumed[i]
+		is, failure := a.Eval()
+		if !is && failure == nil {
+			a.broken = true
+			return false, nil
+		}
+		err = cmp.Or(err, failure)
+	}
+	return true, err
+}
+
+// judge reports whether the run so far violates the property, or reaches what should be reachable.
+func (m *monitor) judge() (found bool, err error) {
 	if m.property == nil {
 		return false, nil
 	}
-	m.fillBoard(truthOf)
-	test, err := m.evaluate(m.test)
+	m.noteTriggers()
+	test, err := m.test.Eval()
 	if err != nil || m.then == nil {
 		return test != (m.property.Kind == scenario.Always), err
 	}
 	if m.waiting > 0 || test {
 		m.waiting++
-		answered, err := m.evaluate(m.then)
+		answered, err := m.then.Eval()
 		if answered {
 			m.waiting = 0
 		}
-		return m.waiting > m.property.Within, err
+		return m.waiting > m.within, err
 	}
 	return false, nil
-}
-
-func (m *monitor) evaluate(e *expression) (bool, error) {
-	result, err := e.program.Try(&m.board)
-	return result, e.explain(err)
 }
 
 func (m *monitor) fillBoard(truthOf func(fact int32) bool) {
 	for i, a := range m.atoms {
 		answer := m.did[i] != 0
-		switch a.question {
-		case holds:
+		switch a.Question {
+		case query.Holds:
 			answer = a.truth || a.fact != none && truthOf(a.fact)
-		case running:
+		case query.Running:
 			for _, node := range a.nodes {
 				answer = answer || m.world.engine.Status(node) == spec.Running
 			}
 		}
-		m.board.Entries[a.slot].Set(value.OfBool(answer))
+		m.Board.Entries[a.Slot].Set(value.OfBool(answer))
 	}
-	if len(m.sources) > len(m.atoms) {
+	if len(m.sources) > 0 {
 		_, entries := inside.Entries(m.world.instance)
-		for slot, source := range m.sources {
-			if source != none {
-				m.board.Entries[slot] = entries[source]
-			}
+		for i, source := range m.sources {
+			m.Board.Entries[m.Entries[i].Slot] = entries[source]
 		}
 	}
 }

@@ -41,7 +41,7 @@ const maxDetours = 1000
 // walk calls visit after each run of a tick that was not dropped, until it returns false.
 // The walker's path then holds that run's choices.
 func (w *walker) walk(from vertex, state []byte, visit func(outcome) bool) error {
-	w.choose, w.marks.enabled = w.pick, true
+	w.choose, w.marks.enabled = w.pick, !w.defersReach // a mark passes over nodes
 	w.path, w.putOff, w.detours, w.held = w.path[:0], nil, 0, 0
 	defer w.marks.keepUpTo(none)
 	for {
@@ -64,6 +64,12 @@ func (w *walker) pick(c choice) int {
 	if w.dropped {
 		return 0
 	}
+	if w.circles = goesRound(w.path); w.circles && c.node == noPoint {
+		return 0
+	}
+	if c.node != noPoint {
+		w.begun = w.begun[:0]
+	}
 	b := branchAt(w.path, w.taken)
 	if b.node != c.node || int(b.options) != c.options {
 		w.unsteady, w.dropped = true, true
@@ -80,6 +86,7 @@ func (w *walker) extend(c choice) {
 		w.key = w.appendPoint(w.key[:0], c)
 		number, isNew := w.points.add(w.key)
 		at, w.dropped = pointVertex(number), !isNew
+		w.graph.pass(w.begun, at)
 		if w.graph.link(w.at, at); !isNew && w.goRound(at) {
 			w.dropped = false
 			return

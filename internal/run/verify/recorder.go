@@ -22,6 +22,7 @@ func newRecorder(t *ticker) *recorder {
 	sc := *t.scenario
 	sc.File, sc.Trees, sc.Ticks, sc.At, sc.Expect, sc.Values, sc.Properties = "", nil, 0, nil, nil, nil, nil
 	sc.Description = "" // it is about another run
+	sc.Assume = nil
 	sc.Leaves, sc.Triggers, sc.Decisions = slices.Clone(sc.Leaves), slices.Clone(sc.Triggers), slices.Clone(sc.Decisions)
 	return &recorder{
 		t: t, results: make([][]scenario.Result, len(t.nodes)), told: slices.Repeat([]truth{isTrue}, len(t.facts)),
@@ -36,6 +37,9 @@ func (r *recorder) add(state []byte, path []branch) bool {
 	r.change = scenario.Change{When: scenario.Moment{Tick: sc.Ticks}}
 	t.recorder, t.marks.enabled = r, false
 	t.choose = func(c choice) int {
+		if t.circles = goesRound(path); t.circles && c.node == noPoint {
+			return 0
+		}
 		b := branchAt(path, t.taken)
 		if t.dropped = int(b.options) != c.options; t.dropped {
 			return 0
@@ -50,7 +54,7 @@ func (r *recorder) add(state []byte, path []branch) bool {
 	}
 	named := map[string]bool{}
 	for _, a := range t.monitor.factAtoms() {
-		named[a.key] = a.truth || a.fact != none && t.truths[a.fact] == isTrue
+		named[a.Key] = a.truth || a.fact != none && t.truths[a.fact] == isTrue
 	}
 	r.run.Facts = append(r.run.Facts, named)
 	return err == nil && !t.dropped && (t.taken == len(path) || goesRound(path))

@@ -44,7 +44,12 @@ func (r *Result) Headline() string {
 		return fmt.Sprintf("Holds: %v, in %s%s.", p, plural.Count(r.Run.Scenario.Ticks, "tick"), least)
 	case r.Verdict == Holds:
 		return fmt.Sprintf("Holds: %v (%s).", p, covered)
-	case p.Kind == scenario.Reachable:
+	case r.Stuck != nil && r.Stuck.Scenario.Ticks > 0:
+		if len(r.Faults) > 0 { // a shorter run may leave nothing but a way to a fault
+			shortest = ""
+		}
+		return fmt.Sprintf("Violated: %v, by a run of %s%s.", p, plural.Count(r.Stuck.Scenario.Ticks, "tick"), shortest)
+	case p.Kind == scenario.Reachable, r.Stuck != nil:
 		return fmt.Sprintf("Violated: %v. No run reaches it (%s).", p, covered)
 	}
 	return fmt.Sprintf("Violated: %v, by a run of %s%s.", p, plural.Count(r.Run.Scenario.Ticks, "tick"), shortest)
@@ -52,7 +57,7 @@ func (r *Result) Headline() string {
 
 // A Finding is something to tell the user, with the run that shows it, if one does.
 type Finding struct {
-	Kind string // run, fault, stuck, dead or gap
+	Kind string // run, fault, stuck, dead, gap or cut_off
 	UID  int    // of the node that it is about, or 0
 	Text string
 	Run  *Run
@@ -63,11 +68,14 @@ func (r *Result) Findings() (all []Finding) {
 	if r.Run != nil {
 		all = append(all, Finding{Kind: "run", Run: r.Run})
 	}
+	if r.Property != nil && r.Stuck != nil && r.Stuck.Scenario.Ticks > 0 {
+		all = append(all, Finding{Kind: "stuck", Text: fmt.Sprintf("After this run, %s can never be true again.", r.Property.Test.Text), Run: r.Stuck})
+	}
 	for _, f := range r.Faults {
 		all = append(all, Finding{"fault", f.UID, fmt.Sprintf("%v (a fault, reached in %s)", f.Err, plural.Count(f.Run.Scenario.Ticks, "tick")), f.Run})
 	}
 	switch {
-	case r.Stuck == nil:
+	case r.Stuck == nil, r.Property != nil:
 	case r.Stuck.Scenario.Ticks == 0:
 		all = append(all, Finding{Kind: "stuck", UID: 1, Text: r.place(1) + " can never finish"})
 	default:
@@ -85,6 +93,9 @@ func (r *Result) Findings() (all []Finding) {
 		for _, gap := range r.Gaps {
 			all = append(all, Finding{Kind: "gap", Text: gap})
 		}
+	}
+	if r.CutOff != nil {
+		all = append(all, Finding{Kind: "cut_off", Text: "After this run, every tick breaks an assumption.", Run: r.CutOff})
 	}
 	return all
 }

@@ -8,8 +8,8 @@ import (
 // The search keeps no choices, which would take more room than the states. It knows the batch that each state
 // came from, so the ticks of a run are looked for again there.
 
-// retraceAll gives the result its runs. stuck is a state's place, or none.
-func (s *search) retraceAll(stuck int32) error {
+// retraceAll gives the result its runs. stuck and cutOff are the places of states, or none.
+func (s *search) retraceAll(stuck, cutOff int32) error {
 	var targets []int32
 	for _, f := range s.faults {
 		targets = append(targets, f.from)
@@ -17,9 +17,7 @@ func (s *search) retraceAll(stuck int32) error {
 	if s.found != nil {
 		targets = append(targets, s.found.from)
 	}
-	if stuck != none {
-		targets = append(targets, stuck)
-	}
+	targets = append(targets, max(stuck, 0), max(cutOff, 0))
 	ticksTo, err := s.findTicks(targets)
 	if err != nil {
 		return err
@@ -43,6 +41,9 @@ func (s *search) retraceAll(stuck int32) error {
 	}
 	if stuck != none {
 		s.result.Stuck = record(stuck)
+	}
+	if cutOff != none {
+		s.result.CutOff = record(cutOff)
 	}
 	if !steady {
 		return errUnsteady

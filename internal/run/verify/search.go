@@ -20,7 +20,7 @@ type search struct {
 
 	states  *table
 	points  *table
-	graph   *graph  // nil if there is a property
+	graph   *graph  // nil unless the property or the assumptions need it
 	order   []int32 // the states' numbers; a state's place here is the same in every run
 	batches []batch
 	polls   int
@@ -52,7 +52,7 @@ func newSearch(ctx context.Context, t *ticker, o Options) *search {
 	s := &search{ctx: ctx, budget: o, states: newTable(), points: newTable(), faulted: map[int]bool{}}
 	s.result = &Result{Property: t.property, Assumptions: t.assumptions(), Notices: t.sim.TargetNotices(), Gaps: t.gaps, Loops: len(t.loops) > 0, Nodes: t.nodes}
 	s.main = &walker{ticker: t}
-	if t.property == nil {
+	if t.property == nil || t.asksAlwaysReachable() || len(t.monitor.assumed) > 0 {
 		s.graph = &graph{}
 	}
 	return s
@@ -112,6 +112,9 @@ func (s *search) tryInOrder(b batch) error {
 func (s *search) follow(w *walker, out outcome, fresh []int32) []int32 {
 	if out.finished {
 		w.graph.finish(w.at)
+	}
+	if len(w.monitor.assumed) > 0 {
+		w.graph.end(w.at)
 	}
 	if out.found || out.fault != nil {
 		return fresh
@@ -190,29 +193,39 @@ func (s *search) conclude() error {
 	if w.guesses { // a value of the wrong type may be all that these come from
 		s.faults = nil
 	}
-	complete, stuck := r.Stopped == "" && len(w.gaps) == 0, int32(none)
+	complete, stuck, cutOff := r.Stopped == "" && len(w.gaps) == 0 && s.found == nil, int32(none), int32(none)
+	if complete && len(s.main.monitor.assumed) > 0 {
+		cutOff = s.findCutOff()
+	}
 	if complete && r.Property == nil {
 		s.findDead()
-		stuck = s.findStuck()
 	}
-	if err := s.retraceAll(stuck); err != nil {
+	if complete && (r.Property == nil || w.asksAlwaysReachable()) {
+		stuck, r.StuckCount = s.firstUnmarked(s.leadingTo(s.graph.finishers))
+	}
+	if err := s.retraceAll(stuck, cutOff); err != nil {
 		return err
 	}
 	if s.found != nil {
 		r.Stopped = ""
 	}
+	if err := s.checkAssumptions(); err != nil {
+		return err
+	}
 	wanted := r.Property != nil && r.Property.Kind == scenario.Reachable
 	switch {
 	case s.found != nil && wanted:
 		r.Verdict = Holds
-	case s.found != nil, r.Property == nil && len(r.Faults)+len(r.Dead)+r.StuckCount > 0:
+	case s.found != nil, r.StuckCount > 0, r.Property == nil && len(r.Faults)+len(r.Dead) > 0:
 		r.Verdict = Violated
-	case !complete:
+	case !complete, r.Stopped != "":
 		r.Verdict = Unknown
 	case len(r.Faults) > 0:
 		r.Verdict = Faults
 	case wanted:
 		r.Verdict = Violated
+	default:
+		s.warnOfVacuity()
 	}
 	return nil
 }
@@ -231,13 +244,17 @@ func (s *search) findDead() {
 	}
 }
 
-// findStuck returns the place of the first state from which the root can never finish, or none.
-func (s *search) findStuck() int32 {
-	canFinish, first := s.graph.canFinish(2*max(s.states.limit(), s.points.limit())), int32(none)
+func (s *search) leadingTo(goals []vertex) []bool {
+	return s.graph.leadingTo(goals, 2*max(s.states.limit(), s.points.limit()))
+}
+
+// firstUnmarked returns the place of the first state whose vertex is not marked, or none, and how many there are.
+func (s *search) firstUnmarked(marked []bool) (first int32, count int) {
+	first = none
 	for place, number := range slices.Backward(s.order) {
-		if !canFinish[stateVertex(number)] {
-			s.result.StuckCount, first = s.result.StuckCount+1, int32(place)
+		if !marked[stateVertex(number)] {
+			first, count = int32(place), count+1
 		}
 	}
-	return first
+	return first, count
 }

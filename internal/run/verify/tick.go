@@ -10,6 +10,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/study/query"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -26,6 +27,10 @@ type ticker struct {
 	dropped bool    // the rest of this run does not matter
 	reached []bool  // by node, in any tick
 	moves   []move  // scratch
+	circles bool    // the run repeats its choices, in a loop that hangs
+
+	defersReach bool    // a node is reached only if the tick turns out to keep the assumptions
+	begun       []int32 // if so, those since the last point that are not known to be reached
 
 	stack
 	marks    marks
@@ -63,13 +68,14 @@ func (task *task) newTicker() (*ticker, error) {
 		w.findLoops()
 	}
 	t.truths, t.reached = make([]truth, len(w.facts)), make([]bool, len(w.nodes))
+	t.defersReach = task.property == nil && len(t.monitor.assumed) > 0
 	t.stack, t.marks = newStack(w), marks{latest: map[int]int{}}
 	return t, nil
 }
 
 // An outcome is how a tick ended.
 type outcome struct {
-	finished bool  // the root did, or is in a loop in which it is meant to stay
+	finished bool  // what must stay possible has happened, or a fault leaves that open; with no property, the root has finished or is in a loop in which it is meant to stay
 	found    bool  // what the search is after
 	fault    error // of the tree
 }
@@ -79,6 +85,7 @@ func (t *ticker) run(from vertex, state []byte) (outcome, error) {
 	t.setState(state)
 	t.forgetFacts(wholeTick)
 	t.progress, t.dropped, t.frames, t.inHalt, t.opaque = progress{at: from}, false, t.frames[:0], 0, 0
+	t.circles, t.begun = false, t.begun[:0]
 	for i, listed := range t.scenario.Values {
 		v := listed.Values[t.ask(choice{options: len(listed.Values), node: int32(len(t.nodes) + i)})]
 		if t.instance.Set(listed.Key.Text, v); t.recorder != nil {
@@ -96,12 +103,34 @@ func (t *ticker) run(from vertex, state []byte) (outcome, error) {
 	if f, ok := errors.AsType[*bt.Fault](fault); ok && errors.Is(f, errEndless) {
 		f.Err = errEndless
 	}
-	found, err := t.monitor.afterTick(func(fact int32) bool { return t.truthOf(fact, noPoint) })
-	if fault != nil && err != nil { // the entries that the property reads may be what the fault left unwritten
-		found, err = false, nil
+	return t.judge(status, fault)
+}
+
+// judge gives the outcome of a tick that has ended, or drops it if it breaks an assumption.
+func (t *ticker) judge(status spec.Status, fault error) (outcome, error) {
+	m, out := t.monitor, outcome{fault: fault}
+	m.fillBoard(func(fact int32) bool { return t.truthOf(fact, noPoint) })
+	allowed, err := m.allows()
+	if !allowed && !t.circles { // one run stands for all that hang in a loop, so it must count
+		t.dropped = true
+		return outcome{}, nil
 	}
-	loops := slices.ContainsFunc(t.loops, func(loop int32) bool { return t.engine.Status(loop) == spec.Running })
-	return outcome{status != spec.Running || loops, found, fault}, err
+	for _, node := range t.begun {
+		t.reached[node] = true
+	}
+	if err == nil && allowed {
+		out.found, err = m.judge()
+	}
+	if fault != nil && err != nil { // the entries that the property reads may be what the fault left unwritten
+		out.found, err = false, nil
+	}
+	m.Advance()
+	if t.asksAlwaysReachable() {
+		out.finished, out.found = out.found || fault != nil, false
+	} else {
+		out.finished = status != spec.Running || slices.ContainsFunc(t.loops, func(loop int32) bool { return t.engine.Status(loop) == spec.Running })
+	}
+	return out, err
 }
 
 const maxCalls = 2_000_000
@@ -122,12 +151,16 @@ func (t *ticker) Enter(node int32) bool {
 // Begin implements [hook.Watcher].
 func (t *ticker) Begin(node int32) {
 	if len(t.monitor.byNode[node]) > 0 {
-		t.monitor.note(node, ticked)
+		t.monitor.note(node, query.Ticked)
 		if t.engine.Status(node) != spec.Running {
-			t.monitor.note(node, started)
+			t.monitor.note(node, query.Started)
 		}
 	}
-	t.reached[node] = true
+	if !t.defersReach {
+		t.reached[node] = true
+	} else if !t.reached[node] {
+		t.begun = append(t.begun, node)
+	}
 	if t.push(node); t.kinds[node].resumes {
 		t.takeUpMark()
 	}
@@ -137,9 +170,9 @@ func (t *ticker) Begin(node int32) {
 func (t *ticker) Result(node int32, result spec.Status) {
 	switch result {
 	case spec.Success:
-		t.monitor.note(node, succeeded)
+		t.monitor.note(node, query.Succeeded)
 	case spec.Failure:
-		t.monitor.note(node, failed)
+		t.monitor.note(node, query.Failed)
 	}
 }
 
@@ -151,7 +184,7 @@ func (t *ticker) Leave(node int32, result spec.Status) {
 }
 
 // Halted implements [hook.Watcher].
-func (t *ticker) Halted(node int32) { t.monitor.note(node, halted) }
+func (t *ticker) Halted(node int32) { t.monitor.note(node, query.Halted) }
 
 // nextState ends a tick, and appends the state in which the next one begins.
 func (t *ticker) nextState(to []byte, period time.Duration) []byte {

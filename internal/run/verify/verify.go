@@ -17,6 +17,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
@@ -72,14 +73,16 @@ type Result struct {
 	Gaps        []string // what it could not cover, however long it went on
 	Loops       bool     // the root is written to loop for ever
 	Assumptions []string
+	Warnings    []string // why the answer may say less than it seems to
 	Notices     []*source.Error
 	Nodes       []record.Node
 
 	Run        *Run    // that violates the property, or reaches what should be reachable
 	Faults     []Fault // by node, each with a shortest run
 	Dead       []int   // the UIDs of the topmost nodes that no tick reaches
-	Stuck      *Run    // to a state from which the root can never finish
+	Stuck      *Run    // to a state from which the root can never finish, or what should always be reachable is not
 	StuckCount int     // such states
+	CutOff     *Run    // to a state from which the assumptions allow no tick
 }
 
 // A Run is one way for the world to behave.
@@ -129,4 +132,16 @@ type task struct {
 	property  *scenario.Property
 	program   *program
 	markEvery int
+}
+
+// assumes lists the scenario's assumptions, and then the property's.
+func (task *task) assumes() []scenario.Text {
+	if task.property == nil {
+		return task.scenario.Assume
+	}
+	return slices.Concat(task.scenario.Assume, task.property.Assume)
+}
+
+func (task *task) asksAlwaysReachable() bool {
+	return task.property != nil && task.property.Kind == scenario.AlwaysReachable
 }

@@ -122,6 +122,12 @@ func (x *Index) Keys() iter.Seq[string] {
 	}
 }
 
+// Matches reports whether a key, in which a * stands for any text, is one of some texts.
+func Matches(key string, texts ...string) bool {
+	parts := bytes.Split([]byte(key), []byte("*"))
+	return slices.ContainsFunc(texts, func(text string) bool { return fits(parts, []byte(text)) })
+}
+
 // fits reports whether text is the parts in order, with anything between them. It is not
 // path.Match, for which /, ? and [ are special, as they must not be in a node's name.
 func fits(parts [][]byte, text []byte) bool {

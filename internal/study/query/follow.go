@@ -1,0 +1,130 @@
+package query
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// A Follower fills in a Set from the ticks of a recording. Compile the expressions first, and evaluate them after each Step.
+type Follower struct {
+	*Set
+	nodes []activity // by UID, less one
+	begun bool
+}
+
+// An activity is what one node did in a tick.
+type activity struct {
+	started, ticked, halted, succeeded, failed bool
+
+	gave    spec.Status // by its own logic, the last time
+	running bool
+}
+
+// Follow is given the root entries that expressions may name, since a header does not list them.
+func Follow(header record.Header, rootKeys []string) *Follower {
+	return &Follower{Set: NewSet(recorded{header, rootKeys}), nodes: make([]activity, len(header.Nodes))}
+}
+
+// Step takes the next tick. A recording tells whether a condition holds only where it was ticked, so facts
+// may tell that by the key in holds(key). Where neither does, to evaluate it is an error.
+func (f *Follower) Step(tick record.Tick, facts map[string]bool) {
+	switch {
+	case tick.Lost > 0 || !f.begun && tick.Number > 1:
+		f.SetMemory(bytes.Repeat([]byte{wasUnknown}, len(f.recalls)))
+	case f.begun:
+		f.Advance()
+	}
+	f.begun = true
+	f.noteEvents(tick)
+	for _, a := range f.Asks {
+		answer := f.answer(a)
+		if is, told := facts[a.Key]; told && a.Question == Holds {
+			answer = value.OfBool(is)
+		}
+		f.Board.Entries[a.Slot].Set(answer)
+	}
+	for _, e := range f.Entries {
+		v, written := tick.Set[e.Key]
+		if number, ok := v.(json.Number); ok {
+			v = value.Guess(number.String()).Any()
+		}
+		if written || tick.Lost > 0 {
+			f.Board.Entries[e.Slot].Set(value.Of(v))
+		}
+	}
+}
+
+func (f *Follower) noteEvents(tick record.Tick) {
+	for i, n := range f.nodes {
+		f.nodes[i] = activity{running: n.running && !tick.Reset && tick.Lost == 0}
+	}
+	for _, e := range tick.Events {
+		n := &f.nodes[e.UID-1]
+		if e.Kind == record.Start || e.Kind == record.Running {
+			n.ticked, n.gave = true, e.Status
+		}
+		n.started, n.halted = n.started || e.Kind == record.Start, n.halted || e.Kind == record.Halt
+		n.succeeded, n.failed = n.succeeded || e.Status == spec.Success, n.failed || e.Status == spec.Failure
+		n.running = e.Status == spec.Running
+	}
+}
+
+// answer is unset if the recording does not say.
+func (f *Follower) answer(a Ask) value.Value {
+	some := func(is func(activity) bool) bool {
+		return slices.ContainsFunc(a.UIDs, func(uid int) bool { return is(f.nodes[uid-1]) })
+	}
+	if a.Question == Holds && !some(func(n activity) bool { return n.gave.IsFinished() }) {
+		return value.Value{}
+	}
+	return value.OfBool(some(answers[a.Question]))
+}
+
+var answers = map[Question]func(activity) bool{
+	Running:   func(n activity) bool { return n.running },
+	Started:   func(n activity) bool { return n.started },
+	Halted:    func(n activity) bool { return n.halted },
+	Ticked:    func(n activity) bool { return n.ticked },
+	Succeeded: func(n activity) bool { return n.succeeded },
+	Failed:    func(n activity) bool { return n.failed },
+	Holds:     func(n activity) bool { return n.gave == spec.Success },
+}
+
+// recorded is the Tree of a recording.
+type recorded struct {
+	header   record.Header
+	rootKeys []string
+}
+
+func (r recorded) Enums() value.Enums         { return r.header.Enums }
+func (r recorded) RootKeys() iter.Seq[string] { return slices.Values(r.rootKeys) }
+
+func (r recorded) Find(key string) (uids []int) {
+	for _, n := range r.header.Nodes {
+		path := n.Path.String()
+		if key == fmt.Sprint(path, "::", n.UID) {
+			return []int{n.UID}
+		}
+		if outline.Matches(key, n.Type, n.Name, path) {
+			uids = append(uids, n.UID)
+		}
+	}
+	return uids
+}
+
+func (r recorded) Suggest(key string) string {
+	var words []string
+	for _, n := range r.header.Nodes {
+		words = append(words, n.Type, n.Name)
+	}
+	return source.Suggest(key, slices.Values(words))
+}
