@@ -50,26 +50,17 @@ func (v *Viewer) getLayout(r *http.Request) (any, error) {
 // arrangeFolded lays out a tree without what is below the folded nodes, which need not be the tree's.
 func arrangeFolded(h record.Header, folded []int, d draw.Direction) draw.Layout {
 	if len(folded) == 0 {
-		return draw.Arrange(h, d)
+		return draw.Arrange(draw.Whole(h), d)
 	}
 	isFolded := map[int]bool{}
 	for _, uid := range folded {
 		isFolded[uid] = true
 	}
-	shape, shown := h.Shape(), record.Header{Tree: h.Tree, Nodes: make([]record.Node, 0, len(h.Nodes))}
-	original, renumbered := []int{0}, make([]int, len(h.Nodes)+1)
-	for i := 0; i < len(h.Nodes); i++ {
-		n := h.Nodes[i]
-		n.UID, n.Parent = len(original), renumbered[shape[i].Parent+1]
-		renumbered[i+1], original, shown.Nodes = n.UID, append(original, i+1), append(shown.Nodes, n)
-		if isFolded[i+1] {
-			i += shape.Descendants(i)
-		}
-	}
+	shown := draw.Fold(h, func(i int, _ record.Shape) (string, bool) { return "", isFolded[i+1] })
 	layout := draw.Arrange(shown, d)
 	for i := range layout.Boxes {
 		b := &layout.Boxes[i]
-		b.UID, b.Parent = original[b.UID], original[b.Parent]
+		b.UID, b.Parent = shown.UIDs[b.UID], shown.UIDs[b.Parent]
 	}
 	return layout
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // DOT writes a graph for Graphviz.
-func DOT(w io.Writer, h record.Header) error {
-	out, l := newOutput(w), Arrange(h, Auto)
+func DOT(w io.Writer, v View) error {
+	out, l := newOutput(w), Arrange(v, Auto)
 	rankdir := "TB"
 	if l.Direction == Right {
 		rankdir = "LR"
@@ -20,7 +20,7 @@ func DOT(w io.Writer, h record.Header) error {
 	out.printf(`  graph [rankdir=%s, ordering=out, style="dashed,rounded", color=%q]`, rankdir, frameColor)
 	out.printf(`  node [fontname="Helvetica", fontsize=%d]`, nameSize)
 	out.printf(`  edge [arrowhead=none, color=%q]`, edgeColor)
-	nest(h, l,
+	nest(v.Header, l,
 		func(b Box) { out.printf("  subgraph cluster_%d {", b.UID) },
 		func(b Box) {
 			look := lookOf(b.Kind)

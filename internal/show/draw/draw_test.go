@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"errors"
-	"flag"
 	"io"
-	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -15,24 +13,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/testkit/golden"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+type format func(io.Writer, View) error
 
-type format func(io.Writer, record.Header) error
+func plainText(w io.Writer, v View) error { return Text(w, v, false) }
 
-func plainText(w io.Writer, h record.Header) error { return Text(w, h, false) }
-
-func layoutJSON(w io.Writer, h record.Header) error {
+func layoutJSON(w io.Writer, v View) error {
 	encoder := json.NewEncoder(w)
-	for _, b := range Arrange(h, Right).Boxes {
+	for _, b := range Arrange(v, Right).Boxes {
 		if err := encoder.Encode(b); err != nil {
 			return err
 		}
@@ -45,7 +40,7 @@ var formats = map[string]format{"txt": plainText, "svg": SVG, "dot": DOT, "mmd":
 func render(t *testing.T, f format, h record.Header) string {
 	t.Helper()
 	var b strings.Builder
-	if err := f(&b, h); err != nil {
+	if err := f(&b, Whole(h)); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -67,19 +62,7 @@ func patrol(t *testing.T) record.Header {
 
 func TestGolden(t *testing.T) {
 	for extension, f := range formats {
-		got, path := render(t, f, patrol(t)), "testdata/patrol."+extension
-		if *update {
-			if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		want, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(string(want), got); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", path, diff)
-		}
+		golden.Want(t, "testdata/patrol."+extension, render(t, f, patrol(t)))
 	}
 }
 
@@ -195,7 +178,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
 
 func TestWriteErrorsAreReported(t *testing.T) {
 	for name, f := range formats {
-		if err := f(fullDisk{}, patrol(t)); !errors.Is(err, io.ErrShortWrite) {
+		if err := f(fullDisk{}, Whole(patrol(t))); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

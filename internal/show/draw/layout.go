@@ -60,12 +60,15 @@ const (
 )
 
 // Arrange lays out a tree, in time linear in its size.
-func Arrange(h record.Header, d Direction) Layout {
-	shape := h.Shape()
+func Arrange(v View, d Direction) Layout {
+	shape := v.Shape()
 	boxes := make([]Box, len(shape))
-	for i, n := range h.Nodes {
+	for i, n := range v.Nodes {
 		b := &boxes[i]
 		*b = Box{UID: i + 1, Parent: shape[i].Parent + 1, Kind: kindOf(n, shape, i), Lines: label(n)}
+		if note := v.notes[i+1]; note != "" {
+			b.Lines = append(b.Lines, Line{TypeLine, note})
+		}
 		b.W, b.H = boxSize(b.Kind, b.Lines)
 	}
 	if d != Auto {

@@ -39,7 +39,7 @@ func TestLayoutsAreTidy(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		h := randomTree(random, 1+random.IntN(60))
 		for _, d := range []Direction{Down, Right} {
-			l := Arrange(h, d)
+			l := Arrange(Whole(h), d)
 			if d == Right {
 				l.transpose()
 			}
@@ -98,7 +98,7 @@ func fan(leaves int) record.Header {
 
 func TestWideTreesGrowRight(t *testing.T) {
 	for leaves, want := range map[int]Direction{0: Down, 4: Down, 40: Right} {
-		if got := Arrange(fan(leaves), Auto).Direction; got != want {
+		if got := Arrange(Whole(fan(leaves)), Auto).Direction; got != want {
 			t.Errorf("%d leaves grow %s, want %s", leaves, got, want)
 		}
 	}
@@ -109,7 +109,7 @@ func TestALeafTucksInAboveItsNephews(t *testing.T) {
 	for i := 3; i < len(h.Nodes); i++ {
 		h.Nodes[i].Parent = 3
 	}
-	boxes := Arrange(h, Down).Boxes
+	boxes := Arrange(Whole(h), Down).Boxes
 	if gap := boxes[2].X - boxes[1].X - boxes[1].W; gap != siblingGap {
 		t.Errorf("siblings are %d apart, want %d", gap, siblingGap)
 	}
@@ -120,7 +120,7 @@ func BenchmarkArrange(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			h := randomTree(rand.New(rand.NewPCG(1, 0)), size)
 			for b.Loop() {
-				Arrange(h, Down)
+				Arrange(Whole(h), Down)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(size), "ns/node")
 		})

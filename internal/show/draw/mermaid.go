@@ -5,19 +5,17 @@ import (
 	"io"
 	"strings"
 	"unicode"
-
-	"github.com/ticktree/ticktree/internal/record"
 )
 
 // Mermaid writes a flowchart, for a Markdown page.
-func Mermaid(w io.Writer, h record.Header) error {
-	out, l := newOutput(w), Arrange(h, Auto)
+func Mermaid(w io.Writer, v View) error {
+	out, l := newOutput(w), Arrange(v, Auto)
 	if l.Direction == Right {
 		out.printf("flowchart LR")
 	} else {
 		out.printf("flowchart TD")
 	}
-	nest(h, l,
+	nest(v.Header, l,
 		func(b Box) { out.printf(`  subgraph frame%d [" "]`, b.UID) },
 		func(b Box) {
 			look := lookOf(b.Kind)

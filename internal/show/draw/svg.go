@@ -24,35 +24,27 @@ const (
 )
 
 // SVG writes a picture that needs no other file.
-func SVG(w io.Writer, h record.Header) error {
-	s := svg{newOutput(w), Arrange(h, Auto)}
-	title := term.Truncate(term.Safe(h.Tree), 2*labelColumns)
+func SVG(w io.Writer, v View) error {
+	s := svg{newOutput(w), Arrange(v, Auto)}
 	kinds := s.kinds()
-	inner := max(s.Width, len(kinds)*legendPitch, int(proportionalEms(title)*titleSize))
-	width, height := inner+2*margin, titleHeight+s.Height+legendHeight+2*margin
-
-	s.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="ticktree" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`, width, height)
-	s.printf(`<title>%s</title>`, html.EscapeString(title))
-	s.styles()
-	s.printf(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
-	s.printf(`<text class="title" x="%d" y="%d">%s</text>`, margin, margin+titleSize-4, html.EscapeString(title))
+	inner := s.open(v.Tree, max(s.Width, len(kinds)*legendPitch), s.Height+legendHeight)
 	s.printf(`<g transform="translate(%d %d)">`, margin+(inner-s.Width)/2, margin+titleHeight)
 	for _, b := range s.Boxes {
 		if b.Frame != nil {
 			s.printf(`<rect class="frame" %s rx="8"/>`, b.Frame.attrs())
 		}
 	}
-	shape := h.Shape()
+	shape := v.Shape()
 	for i := range shape {
 		if shape.Descendants(i) > 0 {
 			s.edges(shape, i)
 		}
 	}
 	for i, b := range s.Boxes {
-		s.node(b, h.Nodes[i])
+		s.node(b, tooltip(v.Nodes[i]))
 	}
 	s.printf(`</g>`)
-	s.legend(kinds, hasUnknownLeaf(h, s.Boxes), height-margin-swatchHeight)
+	s.legend(kinds, hasUnknownLeaf(v.Header, s.Boxes), margin+titleHeight+s.Height+legendHeight-swatchHeight)
 	s.printf(`</svg>`)
 	return s.Flush()
 }
@@ -68,6 +60,19 @@ func (o output) printf(format string, args ...any) { _, _ = fmt.Fprintf(o, forma
 type svg struct {
 	output
 	Layout
+}
+
+// open begins a picture that has room for a drawing under its title, and returns the width within its margins.
+func (s svg) open(title string, w, h int) (inner int) {
+	title = term.Truncate(term.Safe(title), 2*labelColumns)
+	inner = max(w, int(proportionalEms(title)*titleSize))
+	width, height := inner+2*margin, titleHeight+h+2*margin
+	s.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="ticktree" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`, width, height)
+	s.printf(`<title>%s</title>`, html.EscapeString(title))
+	s.styles()
+	s.printf(`<rect width="%d" height="%d" fill="#fff"/>`, width, height)
+	s.printf(`<text class="title" x="%d" y="%d">%s</text>`, margin, margin+titleSize-4, html.EscapeString(title))
+	return inner
 }
 
 // styles are scoped, because a picture may be pasted into a page.
@@ -113,8 +118,8 @@ func (s svg) edges(shape record.Shape, i int) {
 	s.printf(`<path class="edge" d="%s"/>`, path)
 }
 
-func (s svg) node(b Box, n record.Node) {
-	s.printf(`<g id="n%d"><title>%s</title>`, b.UID, html.EscapeString(tooltip(n)))
+func (s svg) node(b Box, tooltip string) {
+	s.printf(`<g id="n%d"><title>%s</title>`, b.UID, html.EscapeString(tooltip))
 	s.shape(b.Kind, b.Rect)
 	codeWidth := 0
 	for _, l := range b.Lines {

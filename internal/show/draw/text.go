@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -20,10 +19,10 @@ var textStyles = map[spec.Category]term.Style{
 }
 
 // Text writes a line for each node, with all its attributes.
-func Text(w io.Writer, h record.Header, p term.Painter) error {
-	out, shape := newOutput(w), h.Shape()
+func Text(w io.Writer, v View, p term.Painter) error {
+	out, shape := newOutput(w), v.Shape()
 	var last []bool
-	for i, n := range h.Nodes {
+	for i, n := range v.Nodes {
 		if i > 0 {
 			last = append(last[:shape[i].Depth-1], shape.IsLast(i))
 		}
@@ -39,6 +38,9 @@ func Text(w io.Writer, h record.Header, p term.Painter) error {
 				style = term.Cyan
 			}
 			line.WriteString("  " + p.Paint(style, a.name+`="`+a.text+`"`))
+		}
+		if note := v.notes[i+1]; note != "" {
+			line.WriteString("  " + p.Paint(term.Faint, "("+note+")"))
 		}
 		out.printf("%s", line.String())
 	}

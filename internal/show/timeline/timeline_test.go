@@ -3,7 +3,6 @@ package timeline
 import (
 	"encoding/json"
 	"errors"
-	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,14 +11,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/testkit/golden"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 type trace struct {
 	header record.Header
@@ -70,24 +66,8 @@ func forEachTrace(t *testing.T, test func(t *testing.T, tr trace, goldenPath str
 	}
 }
 
-func wantGolden(t *testing.T, path, got string) {
-	t.Helper()
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", path, diff)
-	}
-}
-
 func TestGolden(t *testing.T) {
-	forEachTrace(t, func(t *testing.T, tr trace, path string) { wantGolden(t, path, tr.print(t, Options{Width: 80})) })
+	forEachTrace(t, func(t *testing.T, tr trace, path string) { golden.Want(t, path, tr.print(t, Options{Width: 80})) })
 }
 
 func TestColourAddsNothingElse(t *testing.T) {
@@ -149,7 +129,7 @@ func TestALargeTreeShowsWhereTheActionIs(t *testing.T) {
 		}
 		return spec.Idle
 	})
-	wantGolden(t, "testdata/large.txt", tr.print(t, Options{Width: 80}))
+	golden.Want(t, "testdata/large.txt", tr.print(t, Options{Width: 80}))
 }
 
 func TestAnIrregularLargeTreeKeepsWhatRuns(t *testing.T) {
