@@ -18,9 +18,10 @@ func replayCommand() *cobra.Command {
 		Use:   "replay TRACE TREE.xml...",
 		Short: "Feed a trace to an edited tree, and show where it acts differently",
 		Long: `Run a tree on the leaf results, writes, times and halts of a trace, and show the first
-tick in which it acts differently: it starts, ticks or halts other actions, asks a
-leaf for a result that was never recorded, returns another status, or leaves another
-value in a root entry.
+tick in which it acts differently: it starts, ticks or halts other actions, gives a
+leaf another input, asks one for a result that was never recorded, returns another
+status, or leaves another value in a root entry. Writes and inputs follow the edited
+tree's ports and remappings. What the trace cannot settle gets a notice.
 
 TRACE comes from 'bt run --format json' or from a program's recorder; - is standard input.
 ` + treesHelp + `

@@ -45,7 +45,7 @@ func (x *player) acts() (recorded, edited []act) {
 	recorded, edited = make([]act, 0, len(x.tick.Events)), make([]act, 0, len(x.played.Events))
 	for _, e := range x.tick.Events {
 		if x.fed[e.UID] && e.Kind != record.Guard {
-			recorded = append(recorded, act{e.UID, e.Kind, e.Status, x.recorded.nodes[e.UID]})
+			recorded = append(recorded, act{e.UID, e.Kind, e.Status, x.recorded.Nodes[e.UID]})
 		}
 	}
 	answered := 0 // calls to the leaf that ran out, before it did
@@ -53,13 +53,13 @@ func (x *player) acts() (recorded, edited []act) {
 		if e.UID == x.unknown && e.Kind != record.Guard && e.Kind != record.Halt {
 			if answered++; answered > x.answers[e.UID] {
 				if x.sim.IsMock(e.UID) {
-					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, spec.Idle, x.edited.nodes[e.UID]})
+					edited = append(edited, act{x.edited.twin[e.UID], e.Kind, spec.Idle, x.edited.Nodes[e.UID]})
 				}
 				break
 			}
 		}
 		if x.sim.IsMock(e.UID) && e.Kind != record.Guard {
-			edited = append(edited, act{x.edited.twin[e.UID], e.Kind, e.Status, x.edited.nodes[e.UID]})
+			edited = append(edited, act{x.edited.twin[e.UID], e.Kind, e.Status, x.edited.Nodes[e.UID]})
 		}
 	}
 	return recorded, edited
@@ -68,14 +68,14 @@ func (x *player) acts() (recorded, edited []act) {
 // effects leaves out the leaves that are known to be conditions, since asking one changes nothing.
 func (x *player) effects(acts []act) []act {
 	return slices.DeleteFunc(slices.Clone(acts), func(a act) bool {
-		categories := []string{x.recorded.nodes[a.recordedUID].Category, x.edited.nodes[x.recorded.twin[a.recordedUID]].Category}
+		categories := []string{x.recorded.Nodes[a.recordedUID].Category, x.edited.Nodes[x.recorded.twin[a.recordedUID]].Category}
 		return slices.Contains(categories, string(spec.Condition))
 	})
 }
 
 func (x *player) compare() *Difference {
 	recorded, edited := x.acts()
-	findings := x.problems
+	findings := slices.Concat(x.problems, x.causes)
 	if parting := part(x.effects(recorded), x.effects(edited), x.unknown == 0); parting != "" {
 		findings = slices.Insert(findings, 0, parting)
 	}
@@ -116,7 +116,7 @@ func part(recorded, edited []act, whole bool) string {
 func (x *player) faultFindings() []string {
 	describe := func(which string, t *tree, f record.Fault) []string {
 		if f.UID != 0 {
-			f.Message = t.nodes[f.UID].Label() + ": " + f.Message
+			f.Message = t.Nodes[f.UID].Label() + ": " + f.Message
 		}
 		return []string{fmt.Sprintf("Only the %s tree has a fault: %s.", which, f.Message)}
 	}

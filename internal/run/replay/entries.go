@@ -1,20 +1,17 @@
 package replay
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/data/script"
+	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/run/scenario"
-	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/def"
-	"github.com/ticktree/ticktree/internal/tree/spec"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // entries carries recorded writes over to the edited tree, and compares the two blackboards.
@@ -22,48 +19,54 @@ type entries struct {
 	*player
 	scopes           map[string]string // the edited instance path, by the recorded one
 	guessed          bool              // the trace has only Set
-	scripted         map[string]bool   // then, the keys that the tree's own scripts write
+	scripted         map[string]bool   // the keys that the edited tree's own scripts write
 	wasRoot, nowRoot map[string]any
-	moved            map[string]bool // recorded entries that an edited port no longer names
+	moved            map[string]move // by the recorded entry
+	fromProgram      map[string]bool // the recorded entries that the program is known to write
+
+	places  map[outline.Entry]int // in the instance's slots
+	indexed int                   // how many of those it has
 }
 
 func newEntries(x *player) *entries {
-	root := x.recorded.nodes[1]
+	root := x.recorded.Nodes[1]
 	e := &entries{
-		player: x, scopes: map[string]string{}, guessed: root.Category == "" && !root.Custom,
-		scripted: map[string]bool{}, wasRoot: map[string]any{}, nowRoot: map[string]any{}, moved: map[string]bool{},
+		player: x, scopes: map[string]string{}, guessed: root.Category == "" && !root.Custom, scripted: recorded.ScriptedKeys(x.sim.Header()),
+		wasRoot: map[string]any{}, nowRoot: map[string]any{}, moved: map[string]move{}, fromProgram: map[string]bool{}, places: map[outline.Entry]int{},
 	}
-	for _, n := range x.edited.nodes[1:] {
-		if twin := x.edited.twin[n.UID]; twin != 0 && n.Type == def.SubTreeType {
-			e.scopes[x.recorded.nodes[twin].Path.String()] = n.Path.String()
-		}
-		for name, text := range n.Attrs {
-			switch port := cmp.Or(n.Rules().Port(name), &spec.Port{}); {
-			case !e.guessed:
-			case port.Role == spec.Sets || port.Role == spec.Unsets:
-				e.scripted[strings.Trim(text, "{@}")] = true
-			case port.IsScript() || slices.Contains(def.PostScripts, name):
-				e.addScripted(text)
-			}
+	for _, n := range x.edited.Nodes[1:] {
+		if twin := x.edited.twin[n.UID]; twin != 0 && x.edited.isCall(n.UID) {
+			e.scopes[x.recorded.Nodes[twin].Path.String()] = n.Path.String()
 		}
 	}
 	return e
 }
 
-func (e *entries) addScripted(code string) {
-	if parsed, err := script.Parse(code); err == nil {
-		for _, use := range parsed.Uses() {
-			key := strings.TrimPrefix(use.Name, "@")
-			e.scripted[key] = e.scripted[key] || use.Writes
+// get returns what an entry of the edited tree holds, or nil.
+func (e *entries) get(entry outline.Entry) any {
+	slots, held := inside.Entries(e.sim.Instance())
+	for ; e.indexed < len(slots); e.indexed++ {
+		if slot := slots[e.indexed]; slot != nil {
+			e.places[outline.Entry{Scope: slot.Scope, Key: slot.Key}] = e.indexed
 		}
 	}
+	if i, found := e.places[entry]; found {
+		return held[i].Value().Any()
+	}
+	return nil
+}
+
+// forgetPlaces is for a reset, which drops the entries that the tree does not name.
+func (e *entries) forgetPlaces() {
+	clear(e.places)
+	e.indexed = 0
 }
 
 // guess fills in a tick that has only Set: what no script writes was given, and a halt of the root
 // that opens the tick was the program's.
 func (e *entries) guess(t record.Tick) record.Tick {
 	t.Given = maps.Clone(t.Set)
-	maps.DeleteFunc(t.Given, func(name string, _ any) bool { return e.scripted[localKey(name)] && t.Number > 1 })
+	maps.DeleteFunc(t.Given, func(name string, _ any) bool { return e.scripted[recorded.LocalKey(name)] && t.Number > 1 })
 	for i := 0; i < len(t.Events) && t.Events[i].Kind == record.Halt; i++ {
 		if t.Events[i].UID == 1 && i+1 < len(t.Events) && t.Events[i+1].Guard != def.While {
 			t.Before = i + 1
@@ -75,19 +78,8 @@ func (e *entries) guess(t record.Tick) record.Tick {
 func (e *entries) afterTick(t record.Tick) {
 	if e.guessed { // a wrong guess must not last
 		written := maps.Clone(t.Set)
-		maps.DeleteFunc(written, func(name string, _ any) bool { return !e.scripted[localKey(name)] })
+		maps.DeleteFunc(written, func(name string, _ any) bool { return !e.scripted[recorded.LocalKey(name)] })
 		e.set(written)
-	}
-}
-
-func localKey(name string) string { return name[strings.LastIndex(name, "/")+1:] }
-
-// give makes the program's writes from before, or after, its halt or reset.
-func (e *entries) give(t record.Tick, late bool) {
-	for name, v := range t.Given {
-		if slices.Contains(t.Late, name) == late {
-			e.setOne(name, v)
-		}
 	}
 }
 
@@ -97,39 +89,20 @@ func (e *entries) set(values map[string]any) {
 	}
 }
 
-func (e *entries) setOne(name string, v any) {
-	key := localKey(name)
+// editedName returns the name that a recorded entry has in the edited tree, if its key and its scope are as they were.
+func (e *entries) editedName(name string) string {
+	key := recorded.LocalKey(name)
 	if scope, found := e.scopes[strings.TrimSuffix(name, "/"+key)]; found && key != name {
-		name = scope + "/" + key
+		return scope + "/" + key
 	}
+	return name
+}
+
+func (e *entries) setOne(name string, v any) { e.setEdited(e.editedName(name), v) }
+
+func (e *entries) setEdited(name string, v any) {
 	// Only keys of leaves can be wrong.
 	_ = e.sim.Change(scenario.Change{Set: []scenario.Entry{{Key: scenario.Text{Text: name}, Value: engineValue(v)}}})
-}
-
-// engineValue turns back the reals that JSON holds as text.
-func engineValue(v any) any {
-	if v == "+Inf" || v == "-Inf" || v == "NaN" {
-		v, _ = strconv.ParseFloat(fmt.Sprint(v), 64)
-	}
-	return v
-}
-
-// write makes a leaf's writes. One through a port that now names another entry goes there.
-func (e *entries) write(c sim.Call, wrote map[string]any) {
-	was, is := e.recorded.nodes[e.edited.twin[c.UID]], e.edited.nodes[c.UID]
-	for name, v := range wrote {
-		moved := false
-		for port := range was.Attrs {
-			if key, _ := keyOf(was, port); strings.TrimPrefix(key, "@") == localKey(name) && is.Attrs[port] != was.Attrs[port] {
-				moved = c.Ports.Set(c.Context, port, engineValue(v))
-			}
-		}
-		if moved {
-			e.moved[name] = true
-		} else {
-			e.setOne(name, v)
-		}
-	}
 }
 
 // differences describes the root entries of the recorded run that now hold something else.
@@ -139,45 +112,25 @@ func (e *entries) differences() (all []string) {
 	}
 	maps.Copy(e.wasRoot, e.tick.Set)
 	maps.Copy(e.nowRoot, e.played.Set)
-	for _, set := range []map[string]any{e.tick.Set, e.played.Set} {
-		for name := range set {
-			was, known := e.wasRoot[name]
-			if now := e.nowRoot[name]; known && name == localKey(name) && !e.moved[name] && !sameValue(was, now) {
-				all = append(all, fmt.Sprintf("The entry %s is %s, where it was %s.", name, show(now), show(was)))
-			}
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-// sameValue forgives what the lost Go types explain: a port would have turned text into a number, or a
-// number into a boolean. Compound values come only from the trace.
-func sameValue(a, b any) bool {
-	spell := func(v any) (string, bool) {
-		switch v := v.(type) {
-		case []any, map[string]any:
-			return "", false
-		case bool:
-			return map[bool]string{false: "0", true: "1"}[v], true
+	names := slices.Concat(slices.Collect(maps.Keys(e.tick.Set)), slices.Collect(maps.Keys(e.played.Set)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		was, known := e.wasRoot[name]
+		switch now := e.nowRoot[name]; {
+		case !known || name != recorded.LocalKey(name) || sameEntry(was, now):
+		case e.hasMoved(name, was):
+			e.notef("the root entry %s no longer gets what it did, which matters if the program reads it", name)
 		default:
-			return fmt.Sprint(v), true
+			all = append(all, fmt.Sprintf("The entry %s is %s, where it was %s.", name, show(now), show(was)))
 		}
 	}
-	x, isScalar := spell(a)
-	y, alsoScalar := spell(b)
-	if !isScalar || !alsoScalar {
-		return a != nil && b != nil
-	}
-	m, errM := strconv.ParseFloat(x, 64)
-	n, errN := strconv.ParseFloat(y, 64)
-	return x == y || fmt.Sprint(a) == fmt.Sprint(b) || errM == nil && errN == nil && script.Near(m, n)
+	return all
 }
 
-func show(v any) string {
-	text, err := json.Marshal(v)
-	if v == nil || err != nil {
-		return "unset"
-	}
-	return string(text)
+// hasMoved reports whether a leaf's writes to a root entry now go elsewhere, or a port finds its value in another entry.
+func (e *entries) hasMoved(key string, was any) bool {
+	_, isMoved := e.moved[key]
+	return isMoved || slices.ContainsFunc(e.links, func(l link) bool {
+		return l.was == outline.Entry{Key: key} && l.is != l.was && sameEntry(was, record.Plain(e.get(l.is)))
+	})
 }

@@ -4,114 +4,123 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/tree/def"
-	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// An input is where a port's value comes from, once remappings have been followed.
-type input struct {
-	literal string
-	isEntry bool
-	rootKey string // of an entry in the root scope
+// inputs are what a node's ports held when it was called, by port. An unset entry gives nil.
+type inputs map[string]any
+
+func (x *player) readInputs(uid int) inputs {
+	ports := x.edited.Ports(uid)
+	held := make(inputs, len(ports))
+	for name, port := range ports {
+		if held[name] = port.Text; port.IsEntry() {
+			held[name] = record.Plain(x.entries.get(port.Entry))
+		}
+	}
+	return held
 }
 
-// outline rebuilds the tree's scopes. Each call gets a tree of its own, named by its UID.
-func (t *tree) outline(target spec.Target) *outline.Outline {
-	defs, callees := make([]*def.Node, len(t.nodes)), def.Trees{}
-	leaf := &def.Node{} // one serves for all, as only the calls matter
-	for _, n := range slices.Backward(t.nodes[1:]) {
-		if t.isLeaf(n.UID) && n.Type != def.SubTreeType {
-			defs[n.UID] = leaf
-			continue
-		}
-		d := &def.Node{Type: n.Type}
-		for _, child := range t.children[n.UID] {
-			d.Children = append(d.Children, defs[child])
-		}
-		if d.IsSubTree() && len(d.Children) == 1 {
-			d.Callee = strconv.Itoa(n.UID)
-			callees[d.Callee], d.Children = &def.Tree{ID: d.Callee, Root: d.Children[0]}, nil
-			d.OldCall = target.In(spec.Version3)
-			for name, text := range n.Attrs {
-				if name != def.AutoRemap {
-					d.Attrs = append(d.Attrs, def.Attr{Name: name, Text: text})
-				}
-			}
-			// A header keeps no order. With the flag last, each literal stays with its call, where input looks for it.
-			d.Attrs = append(d.Attrs, def.Attr{Name: def.AutoRemap, Text: n.Attrs[def.AutoRemap]})
-		}
-		defs[n.UID] = d
-	}
-	if o, err := outline.Expand(&def.Tree{Root: defs[1]}, callees); err == nil {
-		return o
-	}
-	return nil
-}
-
-func (t *tree) input(uid int, port string) input {
-	key, isKey := keyOf(t.nodes[uid], port)
-	if !isKey {
-		return input{literal: t.nodes[uid].Attrs[port]}
-	}
-	if t.scopes == nil {
-		return input{isEntry: true}
-	}
-	entry := t.scopes.Resolve(t.scopes.Nodes[uid-1].Scope, key)
-	if entry.Scope == 0 {
-		return input{isEntry: true, rootKey: entry.Key}
-	}
-	if given := t.nodes[t.scopes.Scopes[entry.Scope].Caller+1].Attrs[entry.Key]; given != "" {
-		return input{literal: given}
-	}
-	return input{isEntry: true}
-}
-
-// changedInput describes a port that gets another value than it did in the recorded tree.
+// changedInput describes a port that gets another value in this call than it did in the recorded one.
+// It is asked once for each call. The player of the recorded tree only keeps the values, for the other to compare.
 func (x *player) changedInput(uid int) string {
-	twin := x.edited.twin[uid]
-	if x.entries.guessed || len(x.recorded.nodes[twin].Attrs)+len(x.edited.nodes[uid].Attrs) == 0 {
+	if x.isOriginal {
+		x.inputs[uid] = append(x.inputs[uid], x.readInputs(uid))
 		return ""
 	}
-	before, after := ports(x.recorded.nodes[twin]), ports(x.edited.nodes[uid])
-	for _, name := range slices.Sorted(maps.Keys(after)) {
-		was, is := x.recorded.input(twin, name), x.edited.input(uid, name)
-		switch _, had := before[name]; {
-		case !had && !is.isEntry:
-			return fmt.Sprintf("%s=%q, which it did not have", name, is.literal)
-		case !had || was == is:
-		case !was.isEntry || !is.isEntry || x.holdDifferently(was.rootKey, is.rootKey):
-			return fmt.Sprintf("%s=%q in place of %q", name, is.spelled(after[name]), was.spelled(before[name]))
-		}
+	twin := x.edited.twin[uid]
+	before, after := x.recorded.Ports(twin), x.edited.Ports(uid)
+	if x.entries.guessed || len(before)+len(after) == 0 {
+		return ""
 	}
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if _, has := after[name]; !has {
-			return fmt.Sprintf("no %s in place of %q", name, before[name])
+	var then inputs // nil if the entries' values are not known
+	if x.original != nil {
+		then, _ = take(x.original.inputs, twin)
+	}
+	now, names := x.readInputs(uid), slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		was, is := before[name], after[name]
+		old, isKnown := then[name]
+		if !was.IsEntry() && was.Text != "" {
+			old, isKnown = was.Text, true
+		}
+		switch {
+		case !isKnown && was.IsEntry(), sameInput(old, now[name]), was.Direction == spec.Output, is.Direction == spec.Output:
+		case was.Direction == "" && x.isWritten(twin, name):
+			x.notef("%s is taken for an output of %s, which writes it; it now holds another value before the call, which matters if the leaf reads it too",
+				name, x.edited.Nodes[uid].Label())
+		default:
+			return x.describeChange(name, was, is, old, now[name])
 		}
 	}
 	return ""
 }
 
-// holdDifferently is false after a mere renaming, which leaves one of the two entries unset.
-func (x *player) holdDifferently(oldKey, newKey string) bool {
-	old, oldIsSet := x.sim.Instance().Get(oldKey)
-	now, newIsSet := x.sim.Instance().Get(newKey)
-	return oldIsSet && newIsSet && !x.entries.moved[oldKey] && !sameValue(old, now)
-}
-
-func (i input) spelled(written string) string {
-	switch {
-	case !i.isEntry:
-		return i.literal
-	case i.rootKey != "":
-		return "{" + i.rootKey + "}"
+// describeChange says what a port is given. What that holds, and why, it leaves in causes.
+func (x *player) describeChange(name string, was, is recorded.Port, old, now any) string {
+	before, after := x.recorded.origin(was, old), x.edited.origin(is, now)
+	if strings.HasPrefix(before, "{") || strings.HasPrefix(after, "{") {
+		x.causes = append(x.causes, fmt.Sprintf("Its port %s is %s, where it was %s.", name, show(now), show(old)))
 	}
-	return written
+	if was.IsEntry() {
+		if move, found := x.entries.moved[x.recorded.Name(was.Entry)]; found && (!is.IsEntry() || move.entry != x.edited.Name(is.Entry)) {
+			x.causes = append(x.causes, move.String())
+		}
+	}
+	switch {
+	case is.Text == "":
+		return fmt.Sprintf("no %s in place of %q", name, before)
+	case was.Text == "":
+		return fmt.Sprintf("%s=%q, which it did not have", name, after)
+	case before == after:
+		return fmt.Sprintf("%s=%q with another value", name, after)
+	}
+	return fmt.Sprintf("%s=%q in place of %q", name, after, before)
 }
 
-func keyOf(n *record.Node, port string) (string, bool) {
-	return (&def.Attr{Name: port, Text: n.Attrs[port]}).Key()
+// origin spells where a port's value comes from: a literal, its own or a call's, or else an entry.
+func (t *tree) origin(p recorded.Port, held any) string {
+	if !p.IsEntry() {
+		return p.Text
+	}
+	if given, found := t.Nodes[t.Owner(p.Entry)].Attrs[p.Entry.Key]; found && sameInput(given, held) {
+		return given
+	}
+	return "{" + t.Name(p.Entry) + "}"
+}
+
+// isWritten reports whether a node of the same type writes through a port, in the ticks so far or soon after.
+// Without a model, that is all that tells an output from an input.
+func (x *player) isWritten(uid int, port string) bool {
+	wanted := typePort{x.recorded.Nodes[uid].Type, port}
+	if x.written[wanted] {
+		return true
+	}
+	for t := range x.trace.ahead() {
+		if x.noteWritten(x.story.Calls(t)); x.written[wanted] {
+			return true
+		}
+	}
+	return false
+}
+
+type typePort struct{ typeID, port string }
+
+func (x *player) noteWritten(all ...map[int][]recorded.Call) {
+	for _, byNode := range all {
+		for uid, calls := range byNode {
+			for _, call := range calls {
+				for _, w := range call.Writes {
+					if len(w.Ports) == 1 {
+						x.written[typePort{x.recorded.Nodes[uid].Type, w.Ports[0]}] = true
+					}
+				}
+			}
+		}
+	}
 }

@@ -2,44 +2,30 @@ package replay
 
 import (
 	"fmt"
-	"maps"
 
-	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/tree/def"
-	"github.com/ticktree/ticktree/internal/tree/outline"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// A tree is a header with what follows from it. Its slices go by UID.
+// A tree is the recorded or the edited one.
 type tree struct {
-	nodes    []*record.Node
-	children [][]int
-	twin     []int            // the same node in the other tree, or 0
-	scopes   *outline.Outline // nil if the header is not one that a tree could have
+	*recorded.Wiring
+	twin []int // by UID, the same node in the other tree, or 0
 }
 
-func newTree(h record.Header) *tree {
-	size := len(h.Nodes) + 1
-	t := &tree{append(make([]*record.Node, 0, size), new(record.Node)), make([][]int, size), make([]int, size), nil}
-	for i, n := range h.Nodes {
-		t.nodes = append(t.nodes, &h.Nodes[i])
-		t.children[n.Parent] = append(t.children[n.Parent], n.UID)
+func newTree(w *recorded.Wiring) *tree { return &tree{w, make([]int, len(w.Nodes))} }
+
+func (t *tree) isCall(uid int) bool { return t.Nodes[uid].Type == def.SubTreeType }
+
+// portTrait spells a node's ports by where they lead, which outlasts a move into a subtree that has its own names for them.
+func (t *tree) portTrait(uid int) string {
+	all := map[string]string{}
+	for name, port := range t.Ports(uid) {
+		if all[name] = port.Text; port.IsEntry() {
+			all[name] = "{" + port.Entry.Key + "}"
+		}
 	}
-	target, _ := spec.ParseTarget(h.Target) // none, if it is not known
-	t.scopes = t.outline(target)
-	return t
-}
-
-func (t *tree) isLeaf(uid int) bool { return len(t.children[uid]) == 0 }
-
-// ports returns a node's attributes without its guards and post scripts.
-func ports(n *record.Node) map[string]string {
-	all := maps.Clone(n.Attrs)
-	maps.DeleteFunc(all, func(name, text string) bool {
-		a := def.Attr{Name: name, Text: text}
-		return !a.IsPort() || a.IsBlank()
-	})
-	return all
+	return fmt.Sprintf("%q", all)
 }
 
 // The traits by which a node is known. None depends on UIDs, which shift with every edit.
@@ -71,16 +57,16 @@ var likeness = [][]int{
 }
 
 func (t *tree) traits(number func(...any) int) []traits {
-	all := make([]traits, len(t.nodes))
-	for _, n := range t.nodes[1:] {
+	all := make([]traits, len(t.Nodes))
+	for _, n := range t.Nodes[1:] {
 		x, above := &all[n.UID], all[n.Parent]
-		x[traitCount], x[byName], x[byPorts] = number(n.Type), number(n.Name), number(n.Subtree, fmt.Sprintf("%q", ports(n)))
+		x[traitCount], x[byName], x[byPorts] = number(n.Type), number(n.Name), number(n.Subtree, t.portTrait(n.UID))
 		x[byAncestors], x[bySubtrees] = number(above[byAncestors], above[traitCount], above[byName]), above[bySubtrees]
-		if t.nodes[n.Parent].Type == def.SubTreeType {
+		if t.isCall(n.Parent) {
 			x[bySubtrees] = number(above[bySubtrees], above[byName])
 		}
 	}
-	for _, siblings := range t.children {
+	for _, siblings := range t.Children {
 		for i := 1; i < len(siblings); i++ {
 			left, right := &all[siblings[i-1]], &all[siblings[i]]
 			left[byNext], right[byPrevious] = number(right[byName], right[byPorts]), number(left[byName], left[byPorts])

@@ -18,8 +18,14 @@ type Outcome struct {
 	Notices    []*source.Error
 }
 
-func (o *Outcome) notice(text string) {
-	o.Notices = append(o.Notices, source.Errorf(source.Pos{}, "%s", text))
+func (o *Outcome) addNotices(texts []string) {
+	const most = 20
+	if len(texts) > most {
+		texts = append(texts[:most:most], fmt.Sprintf("and %d more", len(texts)-most))
+	}
+	for _, text := range texts {
+		o.Notices = append(o.Notices, source.Errorf(source.Pos{}, "%s", text))
+	}
 }
 
 // Text is the outcome as people read it.

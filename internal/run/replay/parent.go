@@ -16,32 +16,33 @@ type replayedParent struct {
 	player *player
 }
 
-func (*replayedParent) OnHalted(*bt.Context) {}
+func (p *replayedParent) OnHalted(c *bt.Context) { p.player.halted(c) }
 
 func (p *replayedParent) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	x, uid := p.player, int(inside.At(c))+1
 	twin := x.edited.twin[uid]
-	recordedChildren := x.recorded.children[twin]
+	recordedChildren := x.recorded.Children[twin]
 	giveUp := func(why string) bt.Status {
 		x.lack(uid, "is the program's own node and %s, so the trace does not show what it would do.", why)
 		return bt.Running
 	}
-	switch change := x.changedInput(uid); {
-	case twin == 0:
+	if twin == 0 {
 		return giveUp("is not in the recorded tree")
+	}
+	switch change := x.changedInput(uid); {
 	case len(children) != len(recordedChildren):
 		return giveUp("has another number of children")
 	case change != "":
 		return giveUp("is given " + change)
 	}
-	recorded, found := x.next(twin)
+	call, found := take(x.calls, twin)
 	if !found {
 		if len(x.tick.Faults) == 0 {
 			return giveUp("was not ticked at this point")
 		}
-		recorded.steps = x.stepsToFault(twin)
+		call.Steps = x.stepsToFault(twin)
 	}
-	for _, step := range recorded.steps {
+	for _, step := range call.Steps {
 		child := children[slices.Index(recordedChildren, step.UID)]
 		if step.Kind == record.Halt {
 			child.Reset()
@@ -54,8 +55,8 @@ func (p *replayedParent) Tick(c *bt.Context, children []bt.Child) bt.Status {
 		return giveUp("was stopped by a fault at this point")
 	}
 	x.answers[uid]++
-	x.entries.set(recorded.Wrote)
-	return bt.Status(recorded.Status)
+	x.entries.write(c, call.Writes)
+	return bt.Status(call.Status)
 }
 
 // stepsToFault returns the steps of a call that a fault cut off, the last of which leads to the fault.
@@ -63,12 +64,12 @@ func (x *player) stepsToFault(uid int) (steps []*record.Event) {
 	for _, e := range x.tick.Events {
 		if e.UID == uid && e.Kind != record.Halt {
 			steps = nil
-		} else if x.recorded.nodes[e.UID].Parent == uid && e.Kind != record.Halt {
+		} else if x.recorded.Nodes[e.UID].Parent == uid && e.Kind != record.Halt {
 			steps = append(steps, &e)
 		}
 	}
-	for at := x.tick.Faults[0].UID; at != 0; at = x.recorded.nodes[at].Parent {
-		if x.recorded.nodes[at].Parent == uid {
+	for at := x.tick.Faults[0].UID; at != 0; at = x.recorded.Nodes[at].Parent {
+		if x.recorded.Nodes[at].Parent == uid {
 			steps = append(steps, &record.Event{UID: at, Kind: record.Start, Status: spec.Failure})
 		}
 	}

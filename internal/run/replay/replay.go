@@ -1,5 +1,8 @@
 // Package replay runs a tree on the real engine against a recorded run. The program's own nodes
 // give the results and make the writes that they did then, and everything else runs as it is.
+//
+// A trace does not hold what each leaf read. So the recorded tree is rebuilt from the header and played too,
+// one tick ahead of the edited one, and what its leaves' ports hold is what those of the edited tree must hold.
 package replay
 
 import (
@@ -12,62 +15,82 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 type player struct {
 	sim              *sim.Simulation
+	story            *recorded.Tree
 	recorded, edited *tree
+	links            []link
 	fed              []bool // by recorded UID: a leaf whose results come from the trace
 	entries          *entries
+	trace            *lookahead
+	running          map[int]bool      // the recorded leaves that were RUNNING after the last tick
+	written          map[typePort]bool // the ports through which leaves were seen to write
+	notes            []string
+	noted            map[string]bool
 
-	tick     record.Tick             // the recorded one that is being played
-	calls    map[int][]call          // by recorded UID, those that the tick has left
-	steps    map[int][]*record.Event // by a program's control, its children's events in a call that has not ended
-	answers  map[int]int             // by edited UID, the calls that got a recorded result
-	played   record.Tick
-	problems []string // what the edited tree asked for in this tick, and the trace lacks
-	unknown  int      // the edited UID of the first leaf that got no result
-}
+	isOriginal bool             // its edited tree is the recorded one
+	original   *player          // that one; nil if it could not repeat the trace
+	inputs     map[int][]inputs // of that one, by UID, for each call in this tick
 
-// A call is one recorded tick of a program's own node.
-type call struct {
-	*record.Event
-	steps []*record.Event
+	tick         record.Tick             // the recorded one that is being played
+	calls, halts map[int][]recorded.Call // by recorded UID, those that the tick has left
+	answers      map[int]int             // by edited UID, the calls that got a recorded result
+	played       record.Tick
+	problems     []string // what the edited tree asked for in this tick, and the trace lacks
+	causes       []string // why an input has changed
+	unknown      int      // the edited UID of the first leaf that got no result
 }
 
 // Run plays a trace to a project's main tree, up to the first difference.
-func Run(trace record.Source, p *project.Project, main string) (Outcome, error) {
-	x, err := newPlayer(trace.Header(), p, main)
+func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) {
+	trace, h := &lookahead{source: ticks}, ticks.Header()
+	t, err := trace.next()
+	if errors.Is(err, io.EOF) {
+		return Outcome{}, errors.New("the trace has no ticks to replay")
+	} else if err != nil {
+		return Outcome{}, err
+	}
+	if why := obstacle(t, true); why != "" {
+		return Outcome{}, fmt.Errorf("the trace cannot be replayed: %s", why)
+	}
+	x, err := newPlayers(h, t, p, main)
 	if err != nil {
 		return Outcome{}, err
 	}
+	x.trace = trace
 	o := Outcome{Notices: x.sim.Notices()}
-	if x.entries.guessed {
-		o.notice("the trace does not say who wrote each entry, so writes are placed by guess and values are not compared")
-	}
-	for o.Difference == nil {
-		t, err := trace.Next()
-		if errors.Is(err, io.EOF) {
+	for o.Stopped == "" {
+		o.Ticks++
+		if o.Difference = x.playBoth(t); o.Difference != nil {
+			break
+		}
+		if t, err = trace.next(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return o, err
 		}
-		if o.Stopped = obstacle(t, o.Ticks == 0); o.Stopped != "" {
-			break
-		}
-		o.Difference = x.play(t)
-		o.Ticks++
+		o.Stopped = obstacle(t, false)
 	}
-	if o.Ticks == 0 && o.Stopped != "" {
-		return o, fmt.Errorf("the trace cannot be replayed: %s", o.Stopped)
-	} else if o.Ticks == 0 {
-		return o, errors.New("the trace has no ticks to replay")
+	if o.Difference == nil {
+		x.noteRewiring()
 	}
+	o.addNotices(x.notes)
 	return o, nil
+}
+
+// notef tells the user, once, of something that the trace cannot settle.
+func (x *player) notef(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !x.noted[text] {
+		x.noted[text], x.notes = true, append(x.notes, text)
+	}
 }
 
 // obstacle says why the state of the recorded instance before a tick cannot be known, if so.
@@ -84,21 +107,56 @@ func obstacle(t record.Tick, first bool) string {
 	return ""
 }
 
-func newPlayer(h record.Header, p *project.Project, main string) (*player, error) {
-	x := &player{recorded: newTree(h), calls: map[int][]call{}, steps: map[int][]*record.Event{}, answers: map[int]int{}}
+// newPlayers returns the player of the edited tree, which holds that of the recorded one.
+func newPlayers(h record.Header, first record.Tick, p *project.Project, main string) (*player, error) {
+	story, err := recorded.NewTree(h, first, p)
+	if err != nil {
+		return nil, err
+	}
 	if main == "" && p.Trees[h.Tree] != nil {
 		main = h.Tree
 	}
+	x, err := newPlayer(story, h.Enums, p, main, false)
+	if err != nil {
+		return nil, err
+	}
+	if x.entries.guessed {
+		x.notef("the trace does not say who wrote each entry, so writes are placed by guess and values are not compared")
+		return x, nil
+	}
+	for _, assumed := range story.Assumed {
+		x.notef("the trace does not show the default %s, so it is taken to be as it is now", assumed)
+	}
+	rebuilt := *p
+	rebuilt.Trees = story.Trees
+	if x.original, err = newPlayer(story, h.Enums, &rebuilt, recorded.MainID, true); err != nil {
+		x.notef("what the leaves read from entries is not compared, as the recorded tree cannot be built again: %v", source.Split(err)[0])
+	}
+	return x, nil
+}
+
+func newPlayer(story *recorded.Tree, enums map[string]int64, p *project.Project, main string, isOriginal bool) (*player, error) {
+	x := &player{
+		story: story, recorded: newTree(story.Wiring), isOriginal: isOriginal, inputs: map[int][]inputs{},
+		answers: map[int]int{}, running: map[int]bool{}, written: map[typePort]bool{}, noted: map[string]bool{},
+	}
 	sc, types := x.cast(p)
-	for name, n := range h.Enums {
+	for name, n := range enums {
 		sc.Enums[name] = int(n)
 	}
 	var err error
-	if x.sim, err = sim.New(p, sc, sim.Options{Main: main, Types: types, Behavior: x.answer}); err != nil {
+	if x.sim, err = sim.New(p, sc, sim.Options{Main: main, Types: types, Behavior: x.answer, Halted: func(c sim.Call) { x.halted(c.Context) }}); err != nil {
 		return nil, err
 	}
-	x.edited = newTree(x.sim.Header())
-	match(x.recorded, x.edited)
+	x.edited = newTree(recorded.NewWiring(x.sim.Header(), inside.Outline(x.sim.Instance().Tree()), p.Catalog))
+	if isOriginal {
+		for uid := range x.edited.twin {
+			x.edited.twin[uid], x.recorded.twin[uid] = uid, uid
+		}
+	} else {
+		match(x.recorded, x.edited)
+		x.links = x.findLinks()
+	}
 	x.entries = newEntries(x)
 	return x, nil
 }
@@ -110,8 +168,8 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.N
 		t.Root.Walk(func(n *def.Node) { used[n.Type] = true })
 	}
 	sc, own := &scenario.Scenario{Enums: map[string]int{}}, map[string]*def.Node{}
-	x.fed = make([]bool, len(x.recorded.nodes))
-	for _, n := range x.recorded.nodes[1:] {
+	x.fed = make([]bool, len(x.recorded.Nodes))
+	for _, n := range x.recorded.Nodes[1:] {
 		switch {
 		case n.StandIn != "":
 			if used[n.Type] {
@@ -119,7 +177,7 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.N
 				delete(used, n.Type)
 			}
 		case n.Spec != nil && p.Catalog.Stock(n.Type) != nil && !n.Spec.HasTrigger(): // it runs as it is
-		case x.recorded.isLeaf(n.UID):
+		case x.recorded.IsLeaf(n.UID):
 			x.fed[n.UID] = true
 			if p.Catalog.Stock(n.Type) != nil { // a mock, although it has the name of one of ours
 				own[n.Type] = &def.Node{Impl: &def.Type{Spec: spec.Spec{ID: n.Type, Category: spec.Category(n.Category)}}}
@@ -129,6 +187,15 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.N
 		}
 	}
 	return sc, own
+}
+
+// playBoth plays a tick to the recorded tree, for what its leaves read, and then to the edited one.
+func (x *player) playBoth(t record.Tick) *Difference {
+	if x.original != nil && x.original.play(t) != nil {
+		x.original = nil
+		x.notef("from tick %d on, what the leaves read from entries is not compared, as the recorded tree itself does not repeat the trace", t.Number)
+	}
+	return x.play(t)
 }
 
 // play runs one tick, after what the program did before it.
@@ -142,6 +209,7 @@ func (x *player) play(t record.Tick) *Difference {
 	// A fault in a halt or in the tick shows in the played tick.
 	if t.Reset {
 		_ = in.Reset()
+		x.entries.forgetPlaces()
 	} else if t.Before > 0 {
 		if err := in.Halt(); err != nil && len(t.Faults) > 0 && t.Before == len(t.Events) {
 			return nil // a simulation ends at a fault in a halt, with no tick after it
@@ -154,32 +222,37 @@ func (x *player) play(t record.Tick) *Difference {
 		x.played = record.Tick{}
 	}
 	x.entries.afterTick(t)
+	x.noteRunning(t)
 	return x.compare()
 }
 
-// load sorts a tick's events by the node that is to repeat them.
 func (x *player) load(t record.Tick) {
-	x.tick, x.problems, x.unknown = t, nil, 0
-	clear(x.calls)
-	clear(x.steps)
+	x.tick, x.problems, x.causes, x.unknown = t, nil, nil, 0
+	x.calls, x.halts = x.story.Calls(t)
+	x.noteWritten(x.calls, x.halts)
 	clear(x.answers)
-	for i := range t.Events {
-		e := &t.Events[i]
-		if e.Kind == record.Start || e.Kind == record.Running {
-			x.calls[e.UID] = append(x.calls[e.UID], call{e, x.steps[e.UID]})
-		}
-		delete(x.steps, e.UID)
-		if parent := x.recorded.nodes[e.UID].Parent; parent != 0 {
-			x.steps[parent] = append(x.steps[parent], e)
+	clear(x.inputs)
+}
+
+func (x *player) noteRunning(t record.Tick) {
+	if t.Reset {
+		clear(x.running)
+	}
+	for _, e := range t.Events {
+		if x.fed[e.UID] && e.Status == spec.Running {
+			x.running[e.UID] = true
+		} else {
+			delete(x.running, e.UID)
 		}
 	}
 }
 
-func (x *player) next(uid int) (c call, found bool) {
-	if calls := x.calls[uid]; len(calls) > 0 {
-		c, x.calls[uid], found = calls[0], calls[1:], true
+// take removes the first of a node's items.
+func take[T any](byNode map[int][]T, uid int) (item T, found bool) {
+	if items := byNode[uid]; len(items) > 0 {
+		item, byNode[uid], found = items[0], items[1:], true
 	}
-	return c, found
+	return item, found
 }
 
 // repeatFault faults as the recorded node did, if it did.
@@ -194,7 +267,21 @@ func (x *player) repeatFault(uid int) {
 // lack notes what the trace cannot tell. Only the first counts, since the rest of the tick is made up.
 func (x *player) lack(uid int, format string, args ...any) {
 	if x.unknown == 0 {
-		x.unknown, x.problems = uid, append(x.problems, x.edited.nodes[uid].Label()+" "+fmt.Sprintf(format, args...))
+		x.unknown, x.problems = uid, append(x.problems, x.edited.Nodes[uid].Label()+" "+fmt.Sprintf(format, args...))
+	}
+}
+
+// doubt notes that the trace cannot tell where a write goes.
+func (x *player) doubt(uid int, format string, args ...any) {
+	if x.unknown == 0 {
+		x.problems = append(x.problems, x.edited.Nodes[uid].Label()+" "+fmt.Sprintf(format, args...))
+	}
+}
+
+// halted makes the writes that a node made when it was halted.
+func (x *player) halted(c *bt.Context) {
+	if halt, found := take(x.halts, x.edited.twin[inside.At(c)+1]); found {
+		x.entries.write(c, halt.Writes)
 	}
 }
 
@@ -209,19 +296,19 @@ func (x *player) answer(c sim.Call) bt.Status {
 		x.lack(c.UID, "is given %s, so its result was never recorded.", change)
 		return bt.Running
 	}
-	recorded, found := x.next(twin)
+	call, found := take(x.calls, twin)
 	switch {
 	case !found:
 		x.repeatFault(twin)
 		x.lack(c.UID, "is asked for a result that was never recorded: the recorded run did not make this call.")
 		return bt.Running
-	case c.Starting != (recorded.Kind == record.Start):
+	case c.Starting != (call.Kind == record.Start):
 		x.lack(c.UID, "is asked for a result that was never recorded: %s.", map[bool]string{
 			true: "it starts, where in the recorded run it went on", false: "it goes on, where in the recorded run it started",
 		}[c.Starting])
 		return bt.Running
 	}
 	x.answers[c.UID]++
-	x.entries.write(c, recorded.Wrote)
-	return bt.Status(recorded.Status)
+	x.entries.write(c.Context, call.Writes)
+	return bt.Status(call.Status)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,8 +91,9 @@ func TestConformanceTracesReplayOnTheirOwnTrees(t *testing.T) {
 				continue
 			}
 			t.Run(c.Name, func(t *testing.T) {
-				if o := replayed(t, c.XML, string(c.Scenario), c.XML); o.Difference != nil || o.Stopped != "" {
-					t.Errorf("%s\n%s\n%s", c.XML, c.Scenario, o.Text())
+				o := replayed(t, c.XML, string(c.Scenario), c.XML)
+				if o.Difference != nil || o.Stopped != "" || strings.Contains(fmt.Sprint(o.Notices), "not compared") {
+					t.Errorf("%s\n%s\n%s%v", c.XML, c.Scenario, o.Text(), o.Notices)
 				}
 			})
 		}
@@ -107,7 +109,8 @@ func TestEdits(t *testing.T) {
 		if lines[2] == "same" {
 			lines[2] = lines[0]
 		}
-		if got := replayed(t, lines[0], lines[1], lines[2]).Text(); !strings.Contains(strings.ReplaceAll(got, "\n", " "), lines[3]) {
+		o := replayed(t, lines[0], lines[1], lines[2])
+		if got := fmt.Sprintf("%sNotices: %v", o.Text(), o.Notices); !strings.Contains(strings.ReplaceAll(got, "\n", " "), lines[3]) {
 			t.Errorf("%s\ngot:\n%s", c, got)
 		}
 	}
