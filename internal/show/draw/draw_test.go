@@ -86,7 +86,7 @@ func hostileTree() record.Header {
 // wantHostileNames checks that an SVG shows each name as it is, and has only inert elements.
 func wantHostileNames(t *testing.T, svg string) {
 	t.Helper()
-	inert := strings.Fields("svg title style g rect path text tspan polygon ellipse")
+	inert := strings.Fields("svg title style marker g rect path text tspan polygon ellipse")
 	var texts []string
 	decoder := xml.NewDecoder(strings.NewReader(svg))
 	for {
