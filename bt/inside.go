@@ -82,6 +82,10 @@ func (internals) Intercept(instance, with any) {
 	instance.(*Instance).engine.needServices().observers.interceptor, _ = with.(interceptor)
 }
 
+func (internals) OnStart(instance any, f func(node int32)) {
+	instance.(*Instance).engine.needServices().observers.starting = f
+}
+
 func (internals) SetTriggers(instance any, triggers func(node int32) bool) {
 	instance.(*Instance).engine.needServices().triggers = triggers
 }

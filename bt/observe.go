@@ -22,6 +22,7 @@ type observers struct {
 	attached    []*observer // never changed in place
 	listening   []*observer // as attached when the tick began
 	interceptor interceptor
+	starting    func(node int32) // hears of a start before the node's logic runs, if there is an observer too
 
 	timing  bool
 	inner   time.Duration // spent so far within the node being timed, but not by it
@@ -150,6 +151,9 @@ func (all *observers) run(e *engine, n *node) Event {
 		event.Kind = EventStart
 		if n.preemptsFirst {
 			haltLaterBranches(e, n)
+		}
+		if all.starting != nil {
+			all.starting(n.id)
 		}
 	}
 	event.Status = n.own(e, n)

@@ -58,7 +58,7 @@ func TestScenarioSchema(t *testing.T) {
 			visit(decode(t, s.Other), within(`{"1": %}`))
 		}
 		for _, word := range s.Enum {
-			if got := mistakes(word); got != "" {
+			if got := mistakes(word); strings.Contains(got, word) { // others are about fields that are left out
 				t.Errorf("%s: %s", within(word), got)
 			}
 		}

@@ -53,6 +53,9 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
 			if cmd.Flags().Changed("ticks") && options.Ticks < 1 {
 				return usageError(cmd, errors.New("--ticks must be 1 or more"))
 			}
+			if cmd.Flags().Changed("limit") && (options.Limit <= 0 || options.Ticks > 0) {
+				return usageError(cmd, errors.New("--limit takes a time above 0, such as 2m, and cannot go with --ticks"))
+			}
 			s, err := loadSimulation(cmd, paths, scenarioFile, options)
 			if err != nil {
 				return err
@@ -65,7 +68,8 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
 	scenarioFlag(cmd, &scenarioFile)
 	treeFlag(cmd, &options.Main)
 	numberFlag(cmd, &options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
-	completeNothing(cmd, "ticks")
+	cmd.Flags().DurationVar(&options.Limit, "limit", 0, "run until the tree finishes, but at most this `TIME`, such as 2m, in place of 1000 ticks")
+	completeNothing(cmd, "limit", "ticks")
 	formatFlag(cmd, &format, "text", "json")
 	return cmd
 }

@@ -28,6 +28,7 @@ var Engine interface {
 	Mock(prototype any) *def.Type
 	WillRun(context any)
 	Intercept(instance, interceptor any)
+	OnStart(instance any, f func(node int32))
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	Ports(context any) (ports any)

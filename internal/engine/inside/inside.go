@@ -95,6 +95,10 @@ type Interceptor interface {
 // Intercept gives an instance its one interceptor, or none, between ticks.
 func Intercept(in *bt.Instance, i Interceptor) { hook.Engine.Intercept(in, i) }
 
+// OnStart has an observed instance call f before the logic of each node that starts. Observers hear of a start
+// only with its result, when the node may have changed its own inputs.
+func OnStart(in *bt.Instance, f func(node int32)) { hook.Engine.OnStart(in, f) }
+
 // SetTriggers says what the gates of an instance measure, when they ask [Trigger].
 func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
 	hook.Engine.SetTriggers(in, triggers)

@@ -36,13 +36,22 @@ func (r *reader) scenario(n *yaml.Node, s *Scenario) {
 
 // fields are those of a file's top level and of a case. They are read over what s has inherited.
 func (r *reader) fields(s *Scenario) yamldoc.Fields {
+	hasLength := false
+	length := func(n *yaml.Node) { // either field replaces both that are inherited
+		if hasLength {
+			r.Errorf(n, "give either ticks, for a run of exactly that length, or limit, for one that ends when the root does")
+		}
+		s.Ticks, s.Limit, hasLength = 0, 0, true
+	}
 	return yamldoc.Fields{
 		"description": func(n *yaml.Node) { s.Description = strings.TrimSpace(r.Text(n, "a text").Text) },
 		"tree":        func(n *yaml.Node) { s.Trees = r.trees(n) },
 		"main":        func(n *yaml.Node) { s.Main = r.Text(n, "the ID of a tree") },
 		"target":      func(n *yaml.Node) { s.Target = r.Target(n) },
 		"period":      func(n *yaml.Node) { s.Period = r.duration(n, 1, "a time above 0 with its unit, such as 100ms") },
-		"ticks":       func(n *yaml.Node) { s.Ticks = r.Integer(n, 1, "a number of ticks, 1 or more") },
+		"ticks":       func(n *yaml.Node) { length(n); s.Ticks = r.Integer(n, 1, "a number of ticks, 1 or more") },
+		"limit":       func(n *yaml.Node) { length(n); s.Limit = r.duration(n, 1, "a time above 0 with its unit, such as 2m") },
+		"checks":      func(n *yaml.Node) { s.Checks = slices.Concat(s.Checks, r.checks(n)) },
 		"blackboard":  func(n *yaml.Node) { s.Blackboard = mergeEntries(s.Blackboard, r.entries(n)) },
 		"enums":       func(n *yaml.Node) { s.Enums = r.enums(n, s.Enums) },
 		"stand_in":    func(n *yaml.Node) { s.StandIns = mergeStandIns(s.StandIns, r.standIns(n)) },

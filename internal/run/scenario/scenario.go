@@ -26,6 +26,7 @@ type Scenario struct {
 	Target     spec.Target
 	Period     time.Duration // 0 for the default
 	Ticks      int           // 0 to run until the root finishes
+	Limit      time.Duration // how long the root may take, if there are no Ticks; 0 for the default
 	Blackboard []Entry
 	Enums      map[string]int
 	StandIns   []StandIn
@@ -34,6 +35,7 @@ type Scenario struct {
 	Decisions  []Leaf // of unknown decorators, with Steps; the Status is Idle to pass the child's on
 	At         []Change
 	Expect     []Expectation
+	Checks     []Check
 	Values     []Choice // for proofs, as are Properties; a single run has no use for them
 	Properties []Property
 	Assume     []Text // expressions that are true after every tick of a proof

@@ -43,6 +43,7 @@ func (s *Scenario) node() *yaml.Node {
 	root.add("target", optional(s.Target != spec.NoTarget, text(s.Target.String())))
 	root.add("period", optional(s.Period > 0, text(s.Period.String())))
 	root.add("ticks", optional(s.Ticks > 0, scalar(s.Ticks)))
+	root.add("limit", optional(s.Limit > 0 && s.Ticks == 0, text(s.Limit.String())))
 	root.add("blackboard", entriesNode(s.Blackboard))
 
 	enums := flow()
@@ -61,6 +62,7 @@ func (s *Scenario) node() *yaml.Node {
 	root.add("decisions", leavesNode(block(), s.Decisions, decisionNode))
 	root.add("at", changesNode(s.At))
 	root.add("expect", expectationsNode(s.Expect))
+	root.add("checks", checksNode(s.Checks))
 	root.add("values", choicesNode(s.Values))
 	root.add("assume", expressionsNode(s.Assume))
 	root.add("properties", optional(len(s.Properties) > 0, list(s.Properties, propertyNode)))

@@ -100,9 +100,9 @@ func (r *run) pending() []scenario.Change {
 func (r *run) edited() bool { return len(r.edits)+len(r.entries)+len(r.results) > 0 }
 
 // isOver reports whether the next tick belongs to a new round. A tree that is still RUNNING at the
-// limit of bt run is left to run.
+// default limit of bt run is left to run.
 func (r *run) isOver() bool {
-	return r.again != nil && !r.edited() && r.Done() && (r.base.Ticks > 0 || r.status != spec.Running)
+	return r.again != nil && !r.edited() && r.Done() && (r.base.Ticks > 0 || r.base.Limit > 0 || r.status != spec.Running)
 }
 
 func (r *run) startOver() error {
@@ -160,6 +160,7 @@ func (r *run) step() (record.Tick, []sim.Mismatch, error) {
 func (r *run) scenario() *scenario.Scenario {
 	saved, waiting := r.base, r.pending()
 	saved.Ticks, saved.Expect, saved.At = r.last+len(waiting), nil, nil
+	saved.Description, saved.Checks = "", nil
 	for _, c := range slices.Concat(r.edits, waiting) {
 		c.When = r.ahead(c.When.Tick)
 		saved.At = append(saved.At, c)

@@ -19,7 +19,7 @@ import (
 // A Field is the part of an expectation that did not hold.
 type Field string
 
-// The fields, as a scenario spells them. Reached is for a tick that the run never came to.
+// The fields, as a scenario spells them. Reached is for a tick that the run never came to. That of a check is its kind.
 const (
 	Status     Field = "status"
 	Started    Field = "started"
@@ -39,6 +39,10 @@ type Mismatch struct {
 	UID      int    // the node to ask about; 0 if there is none
 	Expected string // completes "expected it to"
 	Actual   string // completes "but it"
+
+	Check  int    // its number among the scenario's checks, from 1; 0 for a part of expect
+	AtClue bool   // Tick is that of the check's latest Clue
+	Why    string // if UID cannot tell
 }
 
 // Subject is what the expectation was about, in words.
@@ -56,7 +60,11 @@ func (m Mismatch) Subject() string {
 }
 
 func (m Mismatch) Error() string {
-	return source.Errorf(m.Pos, "tick %d: expected %s to %s, but it %s", m.Tick, m.Subject(), m.Expected, m.Actual).Error()
+	text := source.Errorf(m.Pos, "tick %d: expected %s to %s, but it %s", m.Tick, m.Subject(), m.Expected, m.Actual).Error()
+	if m.Why != "" {
+		text += ". " + m.Why
+	}
+	return text
 }
 
 // An activity is what one node did in one tick.
@@ -181,7 +189,7 @@ func (s *Simulation) checkEntries(entries []scenario.Entry) (mismatches []Mismat
 		if got == nil {
 			s.checkEntryName(e.Key)
 		}
-		if !same(want, got, inside.Enums(s.instance.Tree())) {
+		if !s.entryIs(e) {
 			mismatches = append(mismatches, Mismatch{
 				Pos: e.Key.Pos, Tick: s.last.Number, Field: Blackboard, Key: e.Key.Text,
 				Expected: "be " + spell(want), Actual: "is " + spell(got),
@@ -189,6 +197,10 @@ func (s *Simulation) checkEntries(entries []scenario.Entry) (mismatches []Mismat
 		}
 	}
 	return mismatches
+}
+
+func (s *Simulation) entryIs(want scenario.Entry) bool {
+	return same(record.Plain(want.Value), record.Plain(s.entries.Get(want.Key.Text)), inside.Enums(s.instance.Tree()))
 }
 
 // same compares plain values as a script's == does, and lists and mappings item by item.

@@ -1,9 +1,11 @@
 package sim
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -98,4 +100,58 @@ func (s *Simulation) checkWrites(writes []scenario.Entry) {
 			s.noticef(w.Key.Pos, "there are so many entries that the tree does not use that those after this one are not checked for typos")
 		}
 	}
+}
+
+// checkEntriesExist refuses a check of an entry that neither the tree nor the scenario knows, which would always be unset.
+func (s *Simulation) checkEntriesExist(sc *scenario.Scenario, mistakes *source.List) {
+	var written map[string]bool
+	for _, c := range sc.Checks {
+		for _, event := range c.Events {
+			for _, e := range event.Values {
+				key := rootKey(e.Key.Text)
+				if event.Kind != scenario.HasEntries || s.entries.Has(key) || mistakes.Full() {
+					continue
+				}
+				if written == nil {
+					written = s.writtenBy(sc)
+				}
+				if !written[key] {
+					mistakes.Addf(e.Key.Pos, "neither the tree nor the scenario has an entry %q%s",
+						key, cmp.Or(s.entryHints.Suggest(key, s.entries.ShortNames()), s.entryHints.Suggest(key, maps.Keys(written))))
+				}
+			}
+		}
+	}
+}
+
+// writtenBy returns the names of the entries that a scenario sets, by itself or in the scripts of its mocks.
+func (s *Simulation) writtenBy(sc *scenario.Scenario) map[string]bool {
+	written := map[string]bool{}
+	for _, c := range append([]scenario.Change{{Set: sc.Blackboard, Leaves: sc.Leaves}}, sc.At...) {
+		for _, e := range c.Set {
+			written[rootKey(e.Key.Text)] = true
+		}
+		for _, leaf := range c.Leaves {
+			for _, key := range scriptedKeys(leaf.Results) {
+				for _, m := range s.names.find(leaf.Key.Text) {
+					entry := s.outline.Resolve(s.outline.Nodes[m.node].Scope, key)
+					written[s.outline.Qualify(entry.Scope, entry.Key)] = true
+				}
+			}
+		}
+	}
+	return written
+}
+
+func scriptedKeys(results []scenario.Result) (keys []string) {
+	for _, r := range results {
+		if code, err := script.Parse(r.Script.Text); err == nil {
+			for _, use := range code.Uses() {
+				if use.Writes {
+					keys = append(keys, use.Name)
+				}
+			}
+		}
+	}
+	return keys
 }

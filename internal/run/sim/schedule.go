@@ -19,14 +19,27 @@ type planned[T any] struct {
 }
 
 func (q *schedule[T]) add(when scenario.Moment, period time.Duration, item T) {
-	p := planned[T]{tick: int64(when.Tick), item: item}
-	if when.Tick == 0 {
-		p.tick = min(int64(when.Time/period), math.MaxInt64-2) + 1
-		if past := when.Time % period; past > 0 {
-			p.tick, p.early = p.tick+1, period-past
-		}
+	p := planned[T]{tick: firstTickAt(when, period), item: item}
+	if past := when.Time % period; past > 0 {
+		p.early = period - past
 	}
 	*q = append(*q, p)
+}
+
+// lastTickBy returns the last tick at or before a moment.
+func lastTickBy(when scenario.Moment, period time.Duration) int64 {
+	if when.Tick > 0 {
+		return int64(when.Tick)
+	}
+	return min(int64(when.Time/period), math.MaxInt64-2) + 1
+}
+
+// firstTickAt returns the first tick at or after a moment.
+func firstTickAt(when scenario.Moment, period time.Duration) int64 {
+	if when.Time%period > 0 {
+		return lastTickBy(when, period) + 1
+	}
+	return lastTickBy(when, period)
 }
 
 func (q *schedule[T]) sort() {

@@ -32,6 +32,7 @@ const (
 type Options struct {
 	Main     string               // the main tree's ID, if the files leave it open
 	Ticks    int                  // overrides the scenario's
+	Limit    time.Duration        // likewise
 	Types    map[string]*def.Node // a program's, by ID; one without code is only known not to be a built-in or Nav2's
 	Behavior Behavior             // replaces the scenario's leaves
 	Decide   func(Turn) bt.Status // replaces the scenario's decisions
@@ -60,10 +61,11 @@ type Simulation struct {
 	entryHints source.Suggester
 
 	period       time.Duration
-	ticks        int // how many to run; 0 for as many as the root takes
+	length       length
 	changes      schedule[scenario.Change]
 	expectations schedule[scenario.Expectation]
 	atEnd        []scenario.Expectation
+	checker      checker
 
 	last    record.Tick
 	unbegun record.Tick // the one that the latest halt came before
@@ -84,7 +86,8 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if sc.Target != spec.NoTarget && sc.Target != target {
 		return nil, fmt.Errorf("the scenario is for %v, but the trees were not loaded for it", sc.Target)
 	}
-	s := &Simulation{target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target)), ticks: cmp.Or(o.Ticks, sc.Ticks)}
+	s := &Simulation{target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target))}
+	s.length = lengthOf(sc, o, s.period)
 	if s.behavior == nil {
 		s.behavior = Call.Scripted
 	}
@@ -109,8 +112,9 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(p, sc, &mistakes)
+	s.planChecks(sc, &mistakes)
 	s.scriptDecisions(sc.Decisions, &mistakes)
-	if int64(cmp.Or(s.ticks, DefaultLimit)-1) > math.MaxInt64/int64(s.period) {
+	if int64(s.length.ticks-1) > math.MaxInt64/int64(s.period) {
 		mistakes.Addf(source.Place(sc.File, 0, 0), "the run would last more than the clock's 292 years; give fewer ticks or a shorter period")
 	}
 	if err := mistakes.Err(); err != nil {
@@ -126,6 +130,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.targetNotices = slices.Clone(s.notices[before:])
 	s.plan(sc)
 	s.watchdog()
+	s.followChecks()
 	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
 	inside.SetTriggers(s.instance, s.Trigger)
 	s.script(sc.Leaves, sc.Triggers)
@@ -157,20 +162,13 @@ func (s *Simulation) noticef(pos source.Pos, format string, args ...any) {
 	s.notices = append(s.notices, source.Errorf(pos, format, args...))
 }
 
-// Done reports whether the scenario's run is over. Step may go on regardless.
-func (s *Simulation) Done() bool {
-	if s.ticks > 0 {
-		return s.last.Number >= s.ticks
-	}
-	return s.last.Number >= DefaultLimit || s.last.Number > 0 && s.last.Status != spec.Running
-}
-
 // Step makes the changes that are due, ticks once and checks what was expected of that tick.
 //
 // A *Fault comes with the tick that it stopped. If it came before the tick began, as in a halt,
 // the Tick's Number is 0.
 func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 	number := s.last.Number + 1
+	s.checker.clues = s.checker.clues[:0]
 	if err := s.apply(s.changes.due(number)); err != nil {
 		return record.Tick{}, nil, &Fault{Tick: number, Err: err}
 	}
@@ -181,9 +179,9 @@ func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
 	}
 	due := s.expectations.due(number)
 	if err != nil {
-		return s.last, nil, &Fault{number, err, s.hintAtOutput(err)}
+		return s.last, s.checker.takeMismatches(), &Fault{number, err, s.hintAtOutput(err)}
 	}
-	return s.last, s.check(due), nil
+	return s.last, append(s.check(due), s.checksAfterTick()...), nil
 }
 
 // Run steps until Done or an error, and hands each tick to emit. It returns the mismatches so far.
@@ -205,20 +203,15 @@ func (s *Simulation) Run(emit func(record.Tick) error) ([]Mismatch, error) {
 
 // Finish checks what was expected at the end, and accounts for the ticks that were never reached.
 func (s *Simulation) Finish() []Mismatch {
-	if s.ticks == 0 && s.last.Number == DefaultLimit && s.last.Status == spec.Running {
-		s.noticef(source.Pos{}, "the tree was still RUNNING after %d ticks, so the run stopped; choose a length with --ticks or the scenario's ticks", DefaultLimit)
-	}
+	s.noticeCutShort()
 	for _, c := range s.changes {
 		s.noticef(c.item.When.Pos, "the run ended after tick %d, so the change at tick %d was never made", s.last.Number, c.tick)
 	}
 	mismatches := s.check(s.atEnd)
 	for _, e := range s.expectations {
-		mismatches = append(mismatches, Mismatch{
-			Pos: e.item.When.Pos, Tick: int(min(e.tick, math.MaxInt32)), Field: Reached,
-			Expected: "reach this tick", Actual: fmt.Sprintf("ended after tick %d", s.last.Number),
-		})
+		mismatches = append(mismatches, s.unreached(&e.item.When, e.tick))
 	}
-	return mismatches
+	return append(mismatches, s.checksAtEnd()...)
 }
 
 // A Fault is an error of the engine, and the tick in which it came.

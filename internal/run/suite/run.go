@@ -112,7 +112,7 @@ func (s *subject) run() error {
 	}
 	if !claimsAnything(s.scenario) {
 		s.Notices = append(s.Notices, source.Errorf(source.Place(s.File, 0, 0),
-			"the scenario expects nothing, so only a fault can fail it; add an expect field"))
+			"the scenario expects nothing, so only a fault can fail it; add checks or expect"))
 	}
 	for _, c := range checks {
 		if err := c.run(s); err != nil {

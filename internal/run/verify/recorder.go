@@ -21,7 +21,7 @@ type recorder struct {
 func newRecorder(t *ticker) *recorder {
 	sc := *t.scenario
 	sc.File, sc.Trees, sc.Ticks, sc.At, sc.Expect, sc.Values, sc.Properties, sc.Assume = "", nil, 0, nil, nil, nil, nil, nil
-	sc.Description = "" // it is about another run
+	sc.Description, sc.Checks = "", nil // they are about another run
 	sc.Leaves, sc.Triggers, sc.Decisions = slices.Clone(sc.Leaves), slices.Clone(sc.Triggers), slices.Clone(sc.Decisions)
 	return &recorder{
 		t: t, results: make([][]scenario.Result, len(t.nodes)), told: slices.Repeat([]truth{isTrue}, len(t.facts)),

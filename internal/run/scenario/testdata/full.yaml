@@ -1,3 +1,4 @@
+description: A flat battery sends it home.
 tree: trees/순찰.xml
 period: 50ms
 ticks: 8
@@ -15,3 +16,10 @@ at:
 expect:
   4: {status: FAILURE, started: [Dock], halted: [Move], running: [Dock], not_ticked: [Spin], blackboard: {battery: 10}}
   end: {status: SUCCESS}
+checks:
+- {sometime: {started: Move, with: {speed: 0.8}}, from: 2, to: 3s}
+- {never: {status: FAILURE}}
+- {always: {blackboard: {docked: false}}}
+- {count: {failed: Dock}, exactly: 0}
+- {count: {ticked: Dock}, at_least: 1, at_most: 3}
+- {in_order: [{running: Move}, {halted: Move}, {succeeded: Dock}]}
