@@ -137,6 +137,8 @@ func verifyVerdict(results []*verify.Result) error {
 	cure := "a scenario can list the values of entries, or pin the leaves that write them"
 	if slices.ContainsFunc(results, func(r *verify.Result) bool { return r.Stopped != "" }) {
 		cure = "pin more leaves, or raise --max-states or --max-memory"
+	} else if slices.ContainsFunc(results, func(r *verify.Result) bool { return r.LeftOwing }) {
+		cure = "loosen the assumptions, so that every run can go on"
 	}
 	for _, bad := range []struct {
 		verdict verify.Verdict

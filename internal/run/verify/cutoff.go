@@ -13,7 +13,8 @@ import (
 // A tick that breaks an assumption is dropped, so a state may be left with no tick at all, and every claim
 // about what follows it is then true. If that befalls some runs it is a warning, and if all, an error.
 
-// findCutOff returns the place of the first state that has no next tick, or none. It also settles which nodes are reached.
+// findCutOff returns the place of the first state that has no next tick, or none. One in which a then is still
+// owed comes before the others, since it leaves the property open. It also settles which nodes are reached.
 func (s *search) findCutOff() int32 {
 	goesOn := s.leadingTo(s.graph.enders)
 	for _, p := range s.graph.passed {
@@ -23,6 +24,15 @@ func (s *search) findCutOff() int32 {
 	if count > 0 {
 		s.result.Warnings = append(s.result.Warnings, fmt.Sprintf(
 			"the assumptions cut some runs off: they allow no next tick from %s, so the answer says nothing of what would follow", plural.Count(count, "state")))
+	}
+	for place, number := range s.order {
+		if goesOn[stateVertex(number)] {
+			continue
+		}
+		if s.main.setState(s.states.key(number)); s.main.monitor.waiting > 0 {
+			s.result.LeftOwing = true
+			return int32(place)
+		}
 	}
 	return first
 }

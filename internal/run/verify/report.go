@@ -30,6 +30,8 @@ func (r *Result) Headline() string {
 	switch {
 	case r.Verdict == Unknown && p == nil:
 		return fmt.Sprintf("Unknown: %s.", covered)
+	case r.LeftOwing:
+		return fmt.Sprintf("Unknown: %v. No run breaks it, but the assumptions cut one off before its then has come.", p)
 	case r.Verdict == Unknown:
 		return fmt.Sprintf("Unknown: %v. No answer yet; %s.", p, covered)
 	case p == nil && r.Verdict == Holds && r.Loops:
@@ -120,7 +122,7 @@ func (run *Run) Replay() (record.Header, []record.Tick, error) {
 	return s.Header(), ticks, nil
 }
 
-// FactLines tells the facts that the property names, which a timeline shows only where they were read.
+// FactLines tells the facts that the property or an assumption names, which a timeline shows only where they were read.
 func (run *Run) FactLines() (lines []string) {
 	if len(run.Facts) == 0 {
 		return nil

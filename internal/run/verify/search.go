@@ -218,7 +218,7 @@ func (s *search) conclude() error {
 		r.Verdict = Holds
 	case s.found != nil, r.StuckCount > 0, r.Property == nil && len(r.Faults)+len(r.Dead) > 0:
 		r.Verdict = Violated
-	case !complete, r.Stopped != "":
+	case !complete, r.Stopped != "", r.LeftOwing:
 		r.Verdict = Unknown
 	case len(r.Faults) > 0:
 		r.Verdict = Faults

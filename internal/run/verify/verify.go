@@ -83,12 +83,13 @@ type Result struct {
 	Stuck      *Run    // to a state from which the root can never finish, or what should always be reachable is not
 	StuckCount int     // such states
 	CutOff     *Run    // to a state from which the assumptions allow no tick
+	LeftOwing  bool    // in that run a when still waits for its then
 }
 
 // A Run is one way for the world to behave.
 type Run struct {
 	Scenario *scenario.Scenario // that replays it
-	Facts    []map[string]bool  // for each tick, those that the property names
+	Facts    []map[string]bool  // for each tick, those that the property or an assumption names
 
 	project *project.Project
 	types   map[string]*def.Node
