@@ -52,6 +52,18 @@ func TestAnswers(t *testing.T) {
 	for _, c := range []struct{ name, node, yaml, want string }{
 		{"a Sequence does not look again", `<Sequence><IsSafe/><Move/></Sequence>`, unsafe, "Violated: never running(Move) && !holds(IsSafe), by a run of 2 ticks"},
 		{"a ReactiveSequence does", `<ReactiveSequence><IsSafe/><Move/></ReactiveSequence>`, unsafe, "Holds: never running(Move) && !holds(IsSafe) (all 2 states)"},
+		{
+			"the tick before keeps an entry in the state that nothing else reads", `<Script code="n += 1"/>`,
+			"blackboard: {n: 0}\nproperties: [{never: previous(previous(n == 3))}]", "by a run of 5 ticks",
+		},
+		{
+			"an assumption keeps a counter in the state", `<Script code="n += 1"/>`,
+			"blackboard: {n: 0}\nassume: n < 40\nproperties: [{never: 'false'}]", "by tick 40 every run has broken n < 40",
+		},
+		{
+			"an assumption keeps a status in the state", `<PipelineSequence><Plan/><Move/></PipelineSequence>`,
+			"assume: '!(ticked(Plan) && !started(Plan))'\nproperties: [{never: 'false'}]", "every tick breaks an assumption",
+		},
 		{"a pinned condition", `<Sequence><IsSafe/><Move/></Sequence>`, "leaves: {IsSafe: SUCCESS}\n" + unsafe, "Holds"},
 		{"one fact for one type and ports", `<Sequence><Condition ID="At" x="1"/><Inverter><At x="1"/></Inverter><Move/></Sequence>`, "", "Move::5 can never be ticked"},
 		{"other ports, another fact", `<Sequence><Condition ID="At" x="1"/><Inverter><Condition ID="At" x="2"/></Inverter><Move/></Sequence>`, "", "Holds"},
