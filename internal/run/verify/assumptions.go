@@ -26,7 +26,7 @@ func (w *world) assumptions() []string {
 	}
 	var (
 		facts    = about("Conditions are true or false for a whole tick, the same wherever type, name and ports are")
-		declared = about("The property says holds of these types, so all nodes of each are one fact, whatever their names and ports")
+		declared = about("The " + w.claimants() + " says holds of these types, so all nodes of each are one fact, whatever their names and ports")
 		changing = about("Conditions that have state, or a port on an entry that the tree writes, may be true or false on any call")
 		free     = about("Other mocks may return SUCCESS, FAILURE or RUNNING on any call")
 		goLeaves = about("The program's leaves stand for the world, so their code is not run; they do not panic, and its actions may return all that their kind can")
@@ -40,9 +40,7 @@ func (w *world) assumptions() []string {
 		standIns = about("Stand-ins run in place of unknown types")
 		varying  = about("These entries take any of their listed values before each tick")
 	)
-	if declared.names = w.declared; len(w.assumes()) > 0 {
-		declared.text = strings.Replace(declared.text, "The property", "The property or an assumption", 1)
-	}
+	declared.names = w.declared
 	haltsFirst := w.underHaltFirst()
 	for i, n := range w.nodes {
 		node, typ := int32(i), w.outline.Nodes[i].Impl
@@ -105,6 +103,14 @@ func (w *world) assumptions() []string {
 		lines = append(lines, "The scenario's at belongs to a single run, and is left out")
 	}
 	return lines
+}
+
+// claimants names what the expressions belong to.
+func (w *world) claimants() string {
+	if len(w.assumes()) > 0 {
+		return "property or an assumption"
+	}
+	return "property"
 }
 
 // mayHideOutputs reports whether a port that no model describes is on an entry that matters.

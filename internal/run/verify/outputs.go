@@ -97,7 +97,7 @@ func isBasic(t *value.Type) bool { return t.IsNumber() || t.Kind == value.Text }
 
 func (w *world) place(node int32) string {
 	if node == none {
-		return "the property"
+		return "the " + w.claimants()
 	}
 	return w.nodes[node].Label()
 }

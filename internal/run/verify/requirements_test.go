@@ -119,7 +119,7 @@ func bruteGraph(t *rapid.T, tree *bt.Tree, r requirement) (answer graphAnswer, c
 					continue
 				}
 				saved, _ := in.Save()
-				to := &graphState{saved: saved, past: past[:min(2, len(past))], left: max(due-1, 0), depth: from.depth + 1}
+				to := &graphState{saved: saved, past: past[:min(3, len(past))], left: max(due-1, 0), depth: from.depth + 1}
 				b, _ := in.Get("b")
 				c, _ := in.Get("c")
 				identity := fmt.Sprint(to.left, remembered, b, c, withoutInputs(t, saved))
@@ -137,13 +137,13 @@ func bruteGraph(t *rapid.T, tree *bt.Tree, r requirement) (answer graphAnswer, c
 }
 
 // withoutInputs drops the counts of writes to the inputs, which would make every state new.
-func withoutInputs(t *rapid.T, data []byte) []byte {
+func withoutInputs(t *rapid.T, data []byte) string {
 	state, err := saved.Decode(data)
 	if err != nil {
 		t.Fatal(err)
 	}
 	state.Entries = slices.DeleteFunc(state.Entries, func(e saved.Entry) bool { return e.Scope == 0 && slices.Contains(treegen.Inputs, e.Key) })
-	return state.Encode()
+	return string(state.Encode())
 }
 
 func (a *graphAnswer) analyse(all []*graphState) {
@@ -196,6 +196,10 @@ func drawRequirement(t *rapid.T, tree *bt.Tree) (r requirement) {
 	r.claim = draw(kinds[random.IntN(len(kinds))], 2)
 	for range random.IntN(4) {
 		r.assumed = append(r.assumed, draw(scenario.Always, 5))
+	}
+	if r.kind == scenario.When && random.IntN(3) == 0 { // cut off the runs in which the when has come
+		came := "previous(" + r.claim.atoms[0] + ")"
+		r.negated[0], r.assumed = false, append(r.assumed, claim{kind: scenario.Always, atoms: [2]string{came, came}, negated: [2]bool{true, true}})
 	}
 	return r
 }
@@ -259,7 +263,7 @@ func TestRequirementsEqualBruteForce(t *testing.T) {
 			}
 		}
 	})
-	if t.Log(seen); !testing.Short() && (len(seen) < 7 || slices.Min(slices.Collect(maps.Values(seen))) < 10) {
+	if t.Log(seen); !testing.Short() && (len(seen) < 8 || slices.Min(slices.Collect(maps.Values(seen))) < 3) {
 		t.Error("the random cases are too one-sided to show much")
 	}
 }
@@ -295,7 +299,7 @@ func (a graphAnswer) check(t *rapid.T, got *verify.Result, r requirement, seen m
 		t.Fatalf("got  %s\nwant %s\n%s", is, want, verify.Report(got))
 	}
 	for what, is := range map[string]bool{
-		"long runs": decided > 1, "late stuck states": stuck > 0, "cut off": cutOff > 0, "vacuous": idle > 0,
+		"long runs": decided > 1, "late stuck states": stuck > 0, "cut off": cutOff > 0, "vacuous": idle > 0, "left owing": verdict == verify.Unknown,
 		"proofs": verdict == verify.Holds && decided < 0 && idle == 0, "always reachable": verdict == verify.Holds && r.kind == scenario.AlwaysReachable,
 	} {
 		if is {

@@ -23,7 +23,7 @@ const quoted = `'[^']*'|"[^"]*"`
 
 var (
 	// callPart matches a quoted text, the start of previous, a name with any plain argument, or a bracket.
-	callPart = regexp.MustCompile(quoted + `|` + previous + `\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|[^()]*)\s*\))?|[()]`)
+	callPart = regexp.MustCompile(quoted + `|` + previous + ` *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|[^()]*)\s*\))?|[()]`)
 	// logicPart matches a quoted text, a bracket, && or ||.
 	logicPart = regexp.MustCompile(quoted + `|[()]|&&|\|\|`)
 )
@@ -48,11 +48,11 @@ func (s *Set) Compile(text Text, mistakes *source.List) *Expression {
 	var open [][]int // the brackets that are not closed yet
 	for _, at := range callPart.FindAllStringSubmatchIndex(text.Code, -1) {
 		switch part := text.Code[at[0]:at[1]]; {
-		case part == "(", part == previous+"(":
+		case strings.HasSuffix(part, "(") && at[2] < 0:
 			open = append(open, at)
 		case part == ")" && len(open) > 0:
 			if last := open[len(open)-1]; text.Code[last[0]] != '(' {
-				c.recall(last[0], at[1])
+				c.recall(last[0], last[1], at[1])
 			}
 			open = open[:len(open)-1]
 		case at[4] >= 0:
@@ -118,8 +118,8 @@ func unquoted(key string) string {
 }
 
 // recall compiles a call of previous, once the calls within it have been replaced.
-func (c *compiler) recall(from, to int) {
-	of := c.expression(from+len(previous+"("), to-len(")"))
+func (c *compiler) recall(from, argument, to int) {
+	of := c.expression(argument, to-len(")"))
 	if of == nil {
 		return
 	}

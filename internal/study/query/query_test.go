@@ -55,7 +55,7 @@ func TestExpressionsOverARecording(t *testing.T) {
 		"succeeded(Safe::2::2)":                        "TFFFF",
 		"holds(Safe)":                                  "T?FFF in the search: holds(Safe) is not known, since the recording does not say",
 		"@battery < LOW":                               "?FTT?",
-		"previous(true)":                               "FTTT?",
+		"previous (true)":                              "FTTT?",
 		"previous(!running(Move))":                     "FFFT?",
 		"!previous(running(Move))":                     "TFFT?",
 		"previous(previous((running('go (fast)'))))":   "FFTT?",
