@@ -25,6 +25,7 @@ type Collector struct {
 	origin  time.Duration // the time of tick 1
 	pending record.Tick   // what happened since the last line
 	earlier packedEvents  // those before pending's, in a very long tick
+	reuses  bool
 	inTick  bool
 	endless bool // the tick was stopped with ErrEndless
 }
@@ -36,6 +37,9 @@ func Ticks(instance *bt.Instance, emit func(record.Tick)) *Collector {
 	c.stop = instance.Observe(c.observe)
 	return c
 }
+
+// ReuseEvents makes each Tick's Events valid only until the next tick or halt, which about halves the cost of a tick.
+func (c *Collector) ReuseEvents() { c.reuses = true }
 
 // Stop ends the observation.
 func (c *Collector) Stop() { c.stop() }
@@ -144,6 +148,9 @@ func (c *Collector) endTick(e bt.Event) {
 	tick := c.pending
 	tick.Events = c.allEvents()
 	c.pending, c.earlier, c.inTick, c.endless = record.Tick{}, packedEvents{}, false, false
+	if c.reuses {
+		c.pending.Events = tick.Events[:0]
+	}
 	tick.Number, tick.Time, tick.Took = c.ticks, record.Seconds(e.Now-c.origin), record.Seconds(e.Took)
 	tick.Status, tick.Set = spec.Status(e.Status), c.board.changes(false)
 	c.emit(tick)

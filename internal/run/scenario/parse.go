@@ -54,6 +54,7 @@ func (r *reader) fields(s *Scenario) yamldoc.Fields {
 		"checks":      func(n *yaml.Node) { s.Checks = slices.Concat(s.Checks, r.checks(n)) },
 		"blackboard":  func(n *yaml.Node) { s.Blackboard = mergeEntries(s.Blackboard, r.entries(n)) },
 		"enums":       func(n *yaml.Node) { s.Enums = r.enums(n, s.Enums) },
+		"seed":        func(n *yaml.Node) { s.Seed = r.Integer(n, 0, "a whole number, 0 or more") },
 		"stand_in":    func(n *yaml.Node) { s.StandIns = mergeStandIns(s.StandIns, r.standIns(n)) },
 		"leaves":      func(n *yaml.Node) { s.Leaves = mergeLeaves(s.Leaves, r.leaves(n)) },
 		"triggers":    func(n *yaml.Node) { s.Triggers = mergeLeaves(s.Triggers, r.triggers(n)) },
@@ -129,34 +130,6 @@ func (r *reader) atLeastOne(n *yaml.Node) []*yaml.Node {
 		r.Errorf(n, "expected at least one status, such as SUCCESS")
 	}
 	return all
-}
-
-// results reads a status, or a mapping, which gives a Result for each status that it lists.
-func (r *reader) results(n *yaml.Node) []Result {
-	if n.Kind != yaml.MappingNode {
-		return []Result{{Status: r.status(n)}}
-	}
-	var common Result
-	statuses := []spec.Status{spec.Success}
-	r.Fields(n, "", yamldoc.Fields{
-		"status": func(n *yaml.Node) {
-			statuses = nil
-			for _, item := range r.atLeastOne(n) {
-				statuses = append(statuses, r.status(item))
-			}
-		},
-		"after":     func(n *yaml.Node) { common.After = r.duration(n, 0, "a time with its unit, such as 2s") },
-		"outputs":   func(n *yaml.Node) { common.Outputs = r.entries(n) },
-		"feedback":  func(n *yaml.Node) { common.Feedback = r.entries(n) },
-		"if_halted": func(n *yaml.Node) { common.IfHalted = r.entries(n) },
-		"script":    func(n *yaml.Node) { common.Script = r.script(n) },
-	})
-	results := make([]Result, len(statuses))
-	for i, status := range statuses {
-		common.Status = status
-		results[i] = common
-	}
-	return results
 }
 
 func (r *reader) status(n *yaml.Node) spec.Status {

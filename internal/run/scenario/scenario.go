@@ -29,6 +29,7 @@ type Scenario struct {
 	Limit      time.Duration // how long the root may take, if there are no Ticks; 0 for the default
 	Blackboard []Entry
 	Enums      map[string]int
+	Seed       int // decides what the mocks draw
 	StandIns   []StandIn
 	Leaves     []Leaf
 	Triggers   []Leaf // of gates, with SUCCESS for true and FAILURE for false
@@ -58,26 +59,6 @@ type StandIn struct{ Type, As Text }
 type Leaf struct {
 	Key     Text
 	Results []Result // one per call, at least one; the last repeats
-}
-
-// A Result is what a mock does when it is called.
-type Result struct {
-	Status  spec.Status
-	After   time.Duration // until this long after its start the mock is RUNNING, and the Result waits
-	Outputs []Entry       // written, by port, if Status is SUCCESS or FAILURE
-	Script  Text          // run after that
-
-	Feedback []Entry // written, by port, if Status is neither
-	IfHalted []Entry // written, by port, if a halt comes before the next call
-	Steps    []Step  // what an unknown decorator does first
-}
-
-// Truth returns the Result that stands for a condition's or a trigger's value.
-func Truth(isTrue bool) Result {
-	if isTrue {
-		return Result{Status: spec.Success}
-	}
-	return Result{Status: spec.Failure}
 }
 
 // A Moment names a tick: by number, as the first at or after a time, or as the last.

@@ -50,13 +50,14 @@ func TestEveryFieldSurvivesHoweverTheFileIsSaved(t *testing.T) {
 
 func TestSpellings(t *testing.T) {
 	for typed, want := range map[string]string{
-		"# nothing yet":                   "{}",
-		"leaves:\nat:\n":                  "{}",
-		"---\nticks: 3\n---\n":            "ticks: 3",
-		"period: 0.5 s":                   "period: 500ms",
-		"at: {2: {halt: yes}}":            "at:\n  2: {halt: true}",
-		"expect: {END: {started: A}}":     "expect:\n  end: {started: [A]}",
-		"leaves: {A: [success, Running]}": "leaves:\n  A: [SUCCESS, RUNNING]",
+		"# nothing yet":        "{}",
+		"leaves:\nat:\n":       "{}",
+		"---\nticks: 3\n---\n": "ticks: 3",
+		"leaves: {A: {fails: 5 %, after: 1s .. 1s}}": "leaves:\n  A: {status: SUCCESS, after: 1s, fails: 0.05}",
+		"period: 0.5 s":                                             "period: 500ms",
+		"at: {2: {halt: yes}}":                                      "at:\n  2: {halt: true}",
+		"expect: {END: {started: A}}":                               "expect:\n  end: {started: [A]}",
+		"leaves: {A: [success, Running]}":                           "leaves:\n  A: [SUCCESS, RUNNING]",
 		"{\n\t\"at\": {\n\t\t\"2\": {\"halt\": true}\n\t}\n}":       "at:\n  2: {halt: true}",
 		`{"tree": "a\/b\u00e9\ud83d\ude00"}`:                        `tree: "a/bé\U0001F600"`,
 		"blackboard: {a: 010, b: 0x1F, c: 1e3, d: 2026-01-02}":      "blackboard: {a: 10, b: 31, c: 1000.0, d: '2026-01-02'}",

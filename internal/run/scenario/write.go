@@ -57,6 +57,7 @@ func (s *Scenario) node() *yaml.Node {
 		standIns.add(standIn.Type.Text, text(standIn.As.Text))
 	}
 	root.add("stand_in", standIns.unlessEmpty())
+	root.add("seed", optional(s.Seed != 0, scalar(s.Seed)))
 	root.add("leaves", leavesNode(block(), s.Leaves, resultNode))
 	root.add("triggers", leavesNode(block(), s.Triggers, truthNode))
 	root.add("decisions", leavesNode(block(), s.Decisions, decisionNode))
@@ -81,21 +82,6 @@ func leavesNode(m mapping, leaves []Leaf, item func(Result) *yaml.Node) *yaml.No
 }
 
 func truthNode(r Result) *yaml.Node { return scalar(r.Status == spec.Success) }
-
-func resultNode(r Result) *yaml.Node {
-	status := text(r.Status.String())
-	if r.After == 0 && len(r.Outputs)+len(r.Feedback)+len(r.IfHalted) == 0 && r.Script.Text == "" {
-		return status
-	}
-	m := flow()
-	m.add("status", status)
-	m.add("after", optional(r.After > 0, text(r.After.String())))
-	m.add("outputs", entriesNode(r.Outputs))
-	m.add("feedback", entriesNode(r.Feedback))
-	m.add("if_halted", entriesNode(r.IfHalted))
-	m.add("script", optional(r.Script.Text != "", text(r.Script.Text)))
-	return m.Node
-}
 
 func changesNode(changes []Change) *yaml.Node {
 	all := block()

@@ -66,6 +66,7 @@ type mockState struct {
 	results []scenario.Result // those to come; the last one stays
 	started time.Duration
 	last    *scenario.Result // the one that it gave last, if that has IfHalted
+	dice    dice
 
 	wasCalled bool // only for the hint of a fault
 }
@@ -101,7 +102,8 @@ func (s *Simulation) Cue(uid int) Cue {
 
 // SetCue puts it back at a place in results, which is what Results returned before.
 func (s *Simulation) SetCue(uid int, results []scenario.Result, cue Cue) {
-	*s.scriptOf(uid) = mockState{results: results[len(results)-cue.Left:], started: cue.Started, last: cue.Last}
+	state := s.scriptOf(uid)
+	state.results, state.started, state.last, state.wasCalled = results[len(results)-cue.Left:], cue.Started, cue.Last, false
 }
 
 func (state *mockState) take() *scenario.Result {
@@ -110,7 +112,7 @@ func (state *mockState) take() *scenario.Result {
 		state.last = result
 	}
 	if len(state.results) > 1 {
-		state.results = state.results[1:]
+		state.results, state.dice.hasWait = state.results[1:], false
 	}
 	return result
 }
@@ -118,19 +120,40 @@ func (state *mockState) take() *scenario.Result {
 // IsScripted reports whether some key of the scenario's leaves has matched the mock.
 func (c Call) IsScripted() bool { return len(c.state.results) > 0 }
 
-// Scripted does what the scenario says for this call. A mock that it does not name succeeds.
-func (c Call) Scripted() bt.Status {
+// Scripted does what the scenario says for this call, and draws what that leaves to chance. A mock that it does not name succeeds.
+func (c Call) Scripted() bt.Status { return c.ScriptedBy(nil) }
+
+// ScriptedBy is Scripted for a search, which chooses among so many ways that chance allows. With nil the mock draws.
+func (c Call) ScriptedBy(choose func(ways int) int) bt.Status {
 	state, now := c.state, c.Context.Now()
 	if c.Starting {
-		state.started, state.last = now, nil
+		state.started, state.last, state.dice.hasWait = now, nil, false
 	}
 	if !c.IsScripted() {
 		return bt.Success
 	}
-	if now-state.started < state.results[0].After {
+	next, elapsed := &state.results[0], now-state.started
+	way := asWritten
+	switch {
+	case elapsed < next.After:
+		way = waits
+	case !next.HasChance():
+	case choose != nil:
+		way = chooseWay(next, elapsed, choose)
+	default:
+		way = c.draw(next, elapsed)
+	}
+	if c.sim.journal != nil {
+		c.note(way, elapsed)
+	}
+	if way == waits {
 		return bt.Running
 	}
 	result := state.take()
+	if way == failsInstead {
+		state.last = nil
+		return bt.Failure
+	}
 	if !result.Status.IsFinished() {
 		c.writeAll(result.Feedback)
 		return bt.Status(result.Status)
@@ -177,7 +200,7 @@ func (s *Simulation) scriptEach(leaves []scenario.Leaf, stateOf func(node int32)
 	for _, leaf := range leaves {
 		for _, m := range s.names.find(leaf.Key.Text) {
 			if state := stateOf(m.node); state != nil && m.closeness > best[m.node] {
-				best[m.node], state.results = m.closeness, leaf.Results
+				best[m.node], state.results, state.dice.hasWait = m.closeness, leaf.Results, false
 			}
 		}
 	}

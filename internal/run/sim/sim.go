@@ -42,6 +42,9 @@ type Options struct {
 
 // A Simulation is one run of a tree. It belongs to one goroutine at a time.
 type Simulation struct {
+	scenario        *scenario.Scenario
+	instanceOptions []bt.Option
+
 	instance *bt.Instance
 	outline  *outline.Outline
 	header   record.Header
@@ -53,6 +56,7 @@ type Simulation struct {
 	unknown  unknownParents
 	names    *names
 	notices  []*source.Error
+	chance
 
 	targetNotices   []*source.Error
 	dependsOnTarget bool
@@ -86,7 +90,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if sc.Target != spec.NoTarget && sc.Target != target {
 		return nil, fmt.Errorf("the scenario is for %v, but the trees were not loaded for it", sc.Target)
 	}
-	s := &Simulation{target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target))}
+	s := &Simulation{scenario: sc, instanceOptions: o.Instance, target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target))}
 	s.length = lengthOf(sc, o, s.period)
 	if s.behavior == nil {
 		s.behavior = Call.Scripted
@@ -128,13 +132,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.noticeLackingLeaves()
 	s.noticeEarlyReads(target)
 	s.targetNotices = slices.Clone(s.notices[before:])
-	s.plan(sc)
-	s.watchdog()
-	s.followChecks()
-	collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
-	inside.SetTriggers(s.instance, s.Trigger)
-	s.script(sc.Leaves, sc.Triggers)
-	s.setAll(sc.Blackboard)
+	s.begin(sc.Seed)
 	return s, nil
 }
 

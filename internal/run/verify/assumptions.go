@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -34,6 +35,7 @@ func (w *world) assumptions() []string {
 		guessed  = about("No model says which of their ports are outputs, so these only read entries that the tree depends on")
 		waiting  = about("_haltFirst halts a branch for these mocks only when they return RUNNING")
 		pinned   = about("Pinned nodes do what the scenario says")
+		chancy   = about("These mocks do all that the scenario gives a chance to, however unlikely, and take any time in their ranges")
 		gates    = about("The triggers of these gates may be true or false in any tick")
 		unknown  = about("Unknown decorators and controls may tick and halt their children as they like, and return any status")
 		forReal  = about("The program's decorators and controls are run for real, and depend on no package variable, file or wall clock")
@@ -60,6 +62,8 @@ func (w *world) assumptions() []string {
 			free.add(n.Type)
 		}
 		switch {
+		case scenario.HasChance(w.sim.Results(n.UID)):
+			chancy.add(n.Name)
 		case w.isPinned(node):
 			pinned.add(n.Name)
 		case w.rules[i].HasTrigger():

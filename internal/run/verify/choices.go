@@ -81,10 +81,10 @@ var resultOrder = [...]spec.Status{spec.Running, spec.Success, spec.Failure, spe
 
 // call is what the mocks do.
 func (t *ticker) call(c sim.Call) bt.Status {
-	if c.IsScripted() {
-		return c.Scripted()
-	}
 	node := int32(c.UID - 1)
+	if c.IsScripted() {
+		return c.ScriptedBy(func(ways int) int { return t.ask(choice{options: ways, node: node}) })
+	}
 	var result spec.Status
 	if fact := t.factOf[node]; fact != none {
 		result = scenario.Truth(t.truthOf(fact, node)).Status

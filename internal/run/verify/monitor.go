@@ -114,7 +114,7 @@ func (m *monitor) bindFacts(mistakes *source.List) {
 			}
 			if w.isPinned(node) {
 				results := w.sim.Results(int(node) + 1)
-				if len(results) > 1 || results[0].After > 0 || results[0].Status == spec.Running {
+				if len(results) > 1 || results[0].After > 0 || results[0].HasChance() || results[0].Status == spec.Running {
 					mistakes.Addf(a.Pos, "holds(%s): the scenario gives it a result per call, so it has no truth value per tick; pin it to SUCCESS or FAILURE, or not at all", a.Key)
 					break
 				}

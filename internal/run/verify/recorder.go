@@ -6,6 +6,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -23,6 +24,7 @@ func newRecorder(t *ticker) *recorder {
 	sc.File, sc.Trees, sc.Ticks, sc.At, sc.Expect, sc.Values, sc.Properties, sc.Assume = "", nil, 0, nil, nil, nil, nil, nil
 	sc.Description, sc.Checks = "", nil // they are about another run
 	sc.Leaves, sc.Triggers, sc.Decisions = slices.Clone(sc.Leaves), slices.Clone(sc.Triggers), slices.Clone(sc.Decisions)
+	t.sim.KeepDraws()
 	return &recorder{
 		t: t, results: make([][]scenario.Result, len(t.nodes)), told: slices.Repeat([]truth{isTrue}, len(t.facts)),
 		run: &Run{project: t.project, types: t.program.types, Scenario: &sc},
@@ -130,10 +132,9 @@ func (r *recorder) leaf(node int32, results ...scenario.Result) scenario.Leaf {
 
 func (r *recorder) finish() *Run {
 	sc := r.run.Scenario
+	r.t.sim.WriteDraws(sc)
 	for i, results := range r.results {
-		for n := len(results); n > 1 && reflect.DeepEqual(results[n-1], results[n-2]); n-- {
-			results = results[:n-1] // the last one repeats
-		}
+		results = sim.WithoutRepeats(results)
 		list, usual := &sc.Leaves, scenario.Truth(true)
 		if rules := r.t.rules[i]; rules.HasTrigger() {
 			list, usual = &sc.Triggers, scenario.Truth(rules.Trigger.Default)

@@ -84,7 +84,7 @@ func newWorld(task *task, t *ticker) (*world, error) {
 		if w.isPinned(int32(i)) {
 			pin := pinned{uid: n.UID, results: w.sim.Results(n.UID)}
 			for _, r := range pin.results {
-				pin.longest = max(pin.longest, r.After)
+				pin.longest = max(pin.longest, r.After, r.Latest)
 				w.declareWrites(int32(i), r.Script.Text)
 			}
 			w.pinned = append(w.pinned, pin)

@@ -154,6 +154,19 @@ func (x *Explainer) Explain(uid int) Answer {
 	return Answer{Lines: lines, Places: places, Text: linesText(lines) + placesText(places), Causes: t.causes, vague: t.vague}
 }
 
+// Origin follows the reasons for a node's result in the tick last added down to their end, as its answer does.
+// It returns nil if the node was not ticked.
+func (x *Explainer) Origin(uid int) *record.Event {
+	t, i := teller{Explainer: x, timeless: true}, x.lastTick(uid)
+	if i == none {
+		return nil
+	}
+	for next := i; next != none; next = t.result(i).next {
+		i = next
+	}
+	return x.event(i)
+}
+
 func (x *Explainer) event(i int) *record.Event { return &x.tick.Events[i] }
 
 func (x *Explainer) nodeAt(i int) *node { return &x.nodes[x.event(i).UID] }

@@ -5,7 +5,9 @@ ticks: 8
 blackboard: {battery: 80, ratio: 2.0, far: -.inf, docked: false, id: '007', gone: null, path: [1, {x: a}]}
 enums: {DOCKED: 1, LOST: -1}
 stand_in: {MyControl: Sequence}
+seed: 7
 leaves:
+  Grasp: {status: SUCCESS, after: 0s..1.5s, fails: 0.25}
   IsSafe: [SUCCESS, FAILURE]
   '*': RUNNING
   Move: {status: SUCCESS, after: 2s, outputs: {path: p1}, script: battery -= 5}

@@ -1,0 +1,38 @@
+package sim
+
+import (
+	"github.com/ticktree/ticktree/internal/engine/collect"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/record"
+)
+
+// Restart begins the run again on a new instance, as New would with another seed, but compiles and checks nothing.
+// For speed, the Events of a tick are then valid only until the next Step.
+func (s *Simulation) Restart(seed int) {
+	s.instance = s.instance.Tree().New(s.instanceOptions...)
+	s.entries = inside.NewEntryIndex(s.instance)
+	for i := range s.mocks {
+		if state := s.scriptOf(i + 1); state != nil {
+			*state = mockState{}
+		}
+	}
+	s.scriptEach(s.scenario.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
+	clear(s.running)
+	s.last, s.unbegun, s.notices = record.Tick{}, record.Tick{}, nil
+	s.changes, s.expectations, s.atEnd = nil, nil, nil
+	s.begin(seed).ReuseEvents()
+}
+
+// begin sets up a run on an instance that is new.
+func (s *Simulation) begin(seed int) *collect.Collector {
+	sc := s.scenario
+	s.seed = seed
+	s.plan(sc)
+	s.watchdog()
+	s.followChecks()
+	collector := collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
+	inside.SetTriggers(s.instance, s.Trigger)
+	s.script(sc.Leaves, sc.Triggers)
+	s.setAll(sc.Blackboard)
+	return collector
+}
