@@ -15,7 +15,7 @@ import (
 const checksumLabel = "# bt verify may replace this file until it is edited. Checksum: "
 
 // headline matches the first line of a counterexample. It alone marks those of releases that wrote no checksum.
-var headline = regexp.MustCompile(`^# (Violated|Holds|Not proved|Unknown): `)
+var headline = regexp.MustCompile(`^# (Violated|Holds|Not proved|Unknown|Worst): `)
 
 func withChecksum(text []byte) []byte {
 	sum := sha256.Sum256(text)

@@ -15,11 +15,14 @@ import (
 	"github.com/ticktree/ticktree/internal/show/timeline"
 )
 
+type runFlags struct {
+	scenario, format, worst string
+	seed, runs              int
+	options                 sim.Options
+}
+
 func runCommand() *cobra.Command {
-	var (
-		scenarioFile, format string
-		options              sim.Options
-	)
+	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run [TREE.xml...]",
 		Short: "Run a tree with mocks for its leaves, on a virtual clock",
@@ -37,6 +40,7 @@ scenario says otherwise. A scenario is a YAML file:
   leaves:
     IsSafe: [SUCCESS, SUCCESS, FAILURE]   # one result per call; the last repeats
     Move: {status: SUCCESS, after: 2s}    # RUNNING for two seconds
+    Grasp: {fails: 10%, after: 1s..3s}    # drawn by chance; see --seed and --runs
   at:
     2: {set: {battery: 10}}
   expect:
@@ -47,31 +51,66 @@ It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 
   bt run patrol.xml --scenario low-battery.yaml
   bt run navigate.xml --target humble
   bt run --scenario low-battery.yaml
+  bt run --scenario fetch.yaml --runs 10000 --seed 1 --worst worst.yaml
   bt run trees/ --tree Dock --ticks 50 --format json > dock.jsonl`,
 		ValidArgsFunction: completeTreeFiles,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if cmd.Flags().Changed("ticks") && options.Ticks < 1 {
-				return usageError(cmd, errors.New("--ticks must be 1 or more"))
-			}
-			if cmd.Flags().Changed("limit") && (options.Limit <= 0 || options.Ticks > 0) {
-				return usageError(cmd, errors.New("--limit takes a time above 0, such as 2m, and cannot go with --ticks"))
-			}
-			s, err := loadSimulation(cmd, paths, scenarioFile, options)
-			if err != nil {
-				return err
-			}
-			mismatches, err := printRun(cmd.OutOrStdout(), s, format)
-			printNotes(cmd, "notice", s.Notices())
-			return runVerdict(mismatches, err)
-		},
+		RunE:              flags.run,
 	}
-	scenarioFlag(cmd, &scenarioFile)
-	treeFlag(cmd, &options.Main)
-	numberFlag(cmd, &options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
-	cmd.Flags().DurationVar(&options.Limit, "limit", 0, "run until the tree finishes, but at most this `TIME`, such as 2m, in place of 1000 ticks")
-	completeNothing(cmd, "limit", "ticks")
-	formatFlag(cmd, &format, "text", "json")
+	scenarioFlag(cmd, &flags.scenario)
+	treeFlag(cmd, &flags.options.Main)
+	numberFlag(cmd, &flags.options.Ticks, "ticks", 0, "run exactly `N` ticks, whatever the scenario says (default: until the tree finishes, at most 1000)")
+	numberFlag(cmd, &flags.seed, "seed", 0, "the number `S` that decides what the mocks draw (default: the scenario's seed, or 0)")
+	numberFlag(cmd, &flags.runs, "runs", 0, "make `N` runs, and show how often they fail and how long they take")
+	cmd.Flags().StringVar(&flags.worst, "worst", "", "with --runs, save the worst run as a scenario `FILE`")
+	cmd.Flags().DurationVar(&flags.options.Limit, "limit", 0, "run until the tree finishes, but at most this `TIME`, such as 2m, in place of 1000 ticks")
+	completeNothing(cmd, "limit", "ticks", "seed", "runs")
+	completeFlag(cmd, "worst", completeScenarioFiles)
+	formatFlag(cmd, &flags.format, "text", "json")
 	return cmd
+}
+
+func (flags *runFlags) check(given func(name string) bool) error {
+	switch {
+	case given("ticks") && flags.options.Ticks < 1:
+		return errors.New("--ticks must be 1 or more")
+	case given("limit") && (flags.options.Limit <= 0 || flags.options.Ticks > 0):
+		return errors.New("--limit takes a time above 0, such as 2m, and cannot go with --ticks")
+	case given("runs") && flags.runs < 1:
+		return errors.New("--runs must be 1 or more")
+	case flags.seed < 0:
+		return errors.New("--seed must be 0 or more")
+	case given("worst") && !given("runs"):
+		return errors.New("--worst needs --runs")
+	}
+	return nil
+}
+
+func (flags *runFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := flags.check(cmd.Flags().Changed); err != nil {
+		return usageError(cmd, err)
+	}
+	sc, paths, err := loadScenario(cmd, paths, flags.scenario)
+	if err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("seed") {
+		sc.Seed = flags.seed
+	}
+	p, err := loadProject(cmd, paths, sc.Target)
+	if err != nil {
+		return err
+	}
+	if flags.runs > 0 {
+		return flags.runMany(cmd, p, sc, paths)
+	}
+	s, err := sim.New(p, sc, flags.options)
+	if err != nil {
+		return err
+	}
+	printNotes(cmd, "notice", s.Notices())
+	mismatches, err := printRun(cmd.OutOrStdout(), s, flags.format)
+	printNotes(cmd, "notice", s.Notices())
+	return runVerdict(mismatches, err)
 }
 
 // loadScenario loads a scenario, if there is one, and returns it with the trees in paths or else those that it names.
@@ -104,23 +143,6 @@ func loadScenario(cmd *cobra.Command, paths []string, scenarioFile string) (*sce
 		}
 	}
 	return sc, paths, nil
-}
-
-func loadSimulation(cmd *cobra.Command, paths []string, scenarioFile string, options sim.Options) (*sim.Simulation, error) {
-	sc, paths, err := loadScenario(cmd, paths, scenarioFile)
-	if err != nil {
-		return nil, err
-	}
-	p, err := loadProject(cmd, paths, sc.Target)
-	if err != nil {
-		return nil, err
-	}
-	s, err := sim.New(p, sc, options)
-	if err != nil {
-		return nil, err
-	}
-	printNotes(cmd, "notice", s.Notices())
-	return s, nil
 }
 
 func printRun(w io.Writer, s *sim.Simulation, format string) ([]sim.Mismatch, error) {

@@ -4,9 +4,10 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/text/source"
 )
 
-// Restart begins the run again on a new instance, as New would with another seed, but compiles and checks nothing.
+// Restart begins the run again on a new instance, as New would with another seed, but compiles nothing.
 // For speed, the Events of a tick are then valid only until the next Step.
 func (s *Simulation) Restart(seed int) {
 	s.instance = s.instance.Tree().New(s.instanceOptions...)
@@ -17,6 +18,8 @@ func (s *Simulation) Restart(seed int) {
 		}
 	}
 	s.scriptEach(s.scenario.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
+	s.checker = checker{}
+	s.planChecks(s.scenario, new(source.List)) // New has found no mistake in them
 	clear(s.running)
 	s.last, s.unbegun, s.notices = record.Tick{}, record.Tick{}, nil
 	s.changes, s.expectations, s.atEnd = nil, nil, nil

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/study/why"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -38,6 +40,10 @@ func Run(p *project.Project, sc *scenario.Scenario, o Options) (*Report, error) 
 	}
 	first := workers[0]
 	notices := first.sim.Notices()
+	if !sc.HasChance() {
+		notices = append(notices, source.Errorf(source.Place(sc.File, 0, 0),
+			"no mock leaves anything to chance, so all runs are the same; in a scenario's leaves, write such as Move: {fails: 0.1, after: 2s..5s}"))
+	}
 
 	var (
 		group sync.WaitGroup
@@ -57,7 +63,9 @@ func Run(p *project.Project, sc *scenario.Scenario, o Options) (*Report, error) 
 
 	report := first.tally.report(sc.Seed, first.sim)
 	report.Worst.Scenario = first.replay(*sc, first.tally.worst)
-	report.Worst.Scenario.Ticks = cmp.Or(o.Sim.Ticks, sc.Ticks)
+	if o.Sim.Ticks > 0 || o.Sim.Limit > 0 {
+		report.Worst.Scenario.Ticks, report.Worst.Scenario.Limit = o.Sim.Ticks, o.Sim.Limit
+	}
 	report.Worst.Scenario.Main.Text = cmp.Or(o.Sim.Main, sc.Main.Text)
 	report.Notices = append(notices, first.sim.Notices()...)
 	return report, nil
@@ -137,7 +145,8 @@ func (w *worker) run(number, seed int) run {
 }
 
 func (w *worker) originIn(t record.Tick) origin {
-	t.Reset = true // the tick that the explainer saw before is of another run
+	t.Events = slices.Clone(t.Events) // the explainer keeps them, and the simulation reuses them
+	t.Reset = true                    // the tick that the explainer saw before is of another run
 	w.explainer.Add(t)
 	e := w.explainer.Origin(1)
 	o := origin{uid: e.UID, status: e.Status, guard: e.Guard}

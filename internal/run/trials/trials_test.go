@@ -128,7 +128,7 @@ const (
 	troubles = `
 ticks: 6
 leaves: {A: [{fails: 0.1}, SUCCESS], Move: [{after: 0s..1s}, RUNNING], C: {fails: 0.5}}
-expect: {1: {running: [Move]}, end: {not_ticked: [C]}}`
+checks: {never: {succeeded: Move}, to: 2}`
 )
 
 func TestFaultsAndUnfinishedRunsAreCountedApart(t *testing.T) {
