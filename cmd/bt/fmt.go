@@ -17,7 +17,7 @@ import (
 )
 
 func fmtCommand() *cobra.Command {
-	var write, check bool
+	var write, check, upgradeOnly bool
 	cmd := &cobra.Command{
 		Use:   "fmt TREE.xml...",
 		Short: "Print or rewrite tree files as clean version 4",
@@ -26,10 +26,12 @@ for the tree files in and below it, and - for standard input. With --check, it l
 the files that -w would change, and exits 1 if there are any.
 
 Comments, the order of attributes and editors' notes are kept. Version 3 files are
-upgraded without changing what they do; what version 4 has no way to say is kept,
-with a notice on standard error.`,
+upgraded without changing what they do. What cannot be converted is left, with a
+warning on standard error, and makes --check exit 1. With --upgrade-only, every byte
+that the upgrade does not need to change stays as it is.`,
 		Example: `  bt fmt patrol.xml
   bt fmt -w trees/
+  bt fmt -w --upgrade-only trees/
   bt fmt --check trees/
   bt fmt - --stdin-filename trees/patrol.xml < draft.xml`,
 		Args: func(cmd *cobra.Command, paths []string) error {
@@ -58,11 +60,18 @@ with a notice on standard error.`,
 				return fmt.Errorf("bt fmt writes version 4, which %v cannot load; leave these files as they are", target)
 			}
 			files, failures := project.Format(paths, setup.Options)
+			rewrite := "bt fmt -w"
+			if upgradeOnly {
+				rewrite += " --upgrade-only"
+				files, err = keepLayout(files, setup.Options.Disk)
+				failures = errors.Join(failures, err)
+			}
 			if check {
-				return listUnformatted(cmd, files, setup.Options.Disk, failures)
+				return listUnformatted(cmd, rewrite, files, setup.Options.Disk, failures)
 			}
 			for _, file := range files {
 				printNotes(cmd, "notice", file.Notices)
+				printNotes(cmd, "warning", file.Left)
 				if !write {
 					if _, err := cmd.OutOrStdout().Write(file.Text); err != nil {
 						return err
@@ -71,18 +80,50 @@ with a notice on standard error.`,
 					failures = errors.Join(failures, err)
 				}
 			}
+			if err := unfinished(files); err != nil {
+				cmd.PrintErrln(err)
+			}
 			return failures
 		},
 	}
 	cmd.Flags().BoolVarP(&write, "write", "w", false, "rewrite the files instead of printing them")
 	cmd.Flags().BoolVar(&check, "check", false, "list the files that are not formatted, and change none")
+	cmd.Flags().BoolVar(&upgradeOnly, "upgrade-only", false, "upgrade to version 4, and leave the layout as it is")
 	stdinFlag(cmd)
 	return cmd
 }
 
-func listUnformatted(cmd *cobra.Command, files []project.Formatted, disk project.Disk, failures error) error {
+// keepLayout gives each file the text that has only the upgrade's changes.
+func keepLayout(files []project.Formatted, disk project.Disk) (upgraded []project.Formatted, failures error) {
+	for _, file := range files {
+		raw, err := disk.Reread(file.Name)
+		if err == nil {
+			file.Text, err = file.UpgradeOnly(raw)
+		}
+		if failures = errors.Join(failures, err); err == nil {
+			upgraded = append(upgraded, file)
+		}
+	}
+	return upgraded, failures
+}
+
+// unfinished counts the files in which something of version 3 is left, if there are any.
+func unfinished(files []project.Formatted) error {
+	count := 0
+	for _, file := range files {
+		count += min(len(file.Left), 1)
+	}
+	if count == 0 {
+		return nil
+	}
+	return fmt.Errorf("the upgrade is not finished: change by hand what is left of version 3 in %s", plural.Count(count, "file"))
+}
+
+// listUnformatted is --check. rewrite is the command that would mend the files.
+func listUnformatted(cmd *cobra.Command, rewrite string, files []project.Formatted, disk project.Disk, failures error) error {
 	unformatted := 0
 	for _, file := range files {
+		printNotes(cmd, "warning", file.Left)
 		old, err := disk.Reread(file.Name)
 		if failures = errors.Join(failures, err); err != nil || bytes.Equal(old, file.Text) {
 			continue
@@ -92,8 +133,12 @@ func listUnformatted(cmd *cobra.Command, files []project.Formatted, disk project
 			return err
 		}
 	}
-	if failures == nil && unformatted > 0 {
-		return exitWith(exitNotHeld, fmt.Errorf("bt fmt -w would change %s", plural.Count(unformatted, "file")))
+	todo := unfinished(files)
+	if unformatted > 0 {
+		todo = errors.Join(fmt.Errorf("%s would change %s", rewrite, plural.Count(unformatted, "file")), todo)
+	}
+	if failures == nil && todo != nil {
+		return exitWith(exitNotHeld, todo)
 	}
 	return failures
 }

@@ -13,6 +13,18 @@ type Formatted struct {
 	Name    string
 	Text    []byte
 	Notices []*source.Error
+	Left    []*source.Error // what it still has of version 3
+
+	written, upgraded *xmldoc.Element
+}
+
+// UpgradeOnly returns the file's own bytes with the changes of the upgrade, and none of the layout.
+func (f Formatted) UpgradeOnly(raw []byte) ([]byte, error) {
+	patched, left := xmldoc.Patch(raw, xmldoc.Changes(f.written, f.upgraded))
+	if len(left) > 0 {
+		return nil, source.Errorf(source.Place(f.Name, 0, 0), "it cannot be upgraded in place, or has just been changed")
+	}
+	return patched, nil
 }
 
 // Format formats the files that Load would find at paths, but not those that they only include.
@@ -25,9 +37,9 @@ func Format(paths []string, o Options) ([]Formatted, error) {
 	}
 	// A file is upgraded as if loaded alone, but for a model elsewhere that says a type is no tree.
 	together := contextOf(r.files, o)
-	notices := map[*file]*source.List{}
+	notices, written := map[*file]*source.List{}, map[*file]*xmldoc.Element{}
 	for _, f := range r.files {
-		notices[f] = &source.List{}
+		notices[f], written[f] = &source.List{}, f.Root.Clone()
 		old, alone := upgrade.IsOld(f.Root), contextOf(f.visible(), o)
 		isTree := func(id string) bool { return alone.IsTree(id) && together.IsTree(id) }
 		notices[f].Add(f.Warnings)
@@ -40,18 +52,21 @@ func Format(paths []string, o Options) ([]Formatted, error) {
 		}
 	}
 	var results []Formatted
+	retirer := upgrade.NewRetirer(rootsOf(r.files), o.Catalog)
 	for _, f := range r.files {
-		if !f.given || f.err != nil {
-			continue
+		if f.given && f.err == nil {
+			left := retirer.Retire(rootsOf(f.visible()), upgrade.IsOld(written[f]), notices[f])
+			results = append(results, Formatted{f.name, f.Bytes(), source.Split(notices[f].Err()), left, written[f], f.Root})
 		}
-		var roots []*xmldoc.Element
-		for _, other := range f.visible() {
-			roots = append(roots, other.Root)
-		}
-		upgrade.Retire(f.Root, roots, notices[f])
-		results = append(results, Formatted{f.name, f.Bytes(), source.Split(notices[f].Err())})
 	}
 	return results, r.ownErrors.Err()
+}
+
+func rootsOf(files []*file) (roots []*xmldoc.Element) {
+	for _, f := range files {
+		roots = append(roots, f.Root)
+	}
+	return roots
 }
 
 // visible returns f and the files that it includes, directly or not.

@@ -3,6 +3,7 @@ package project_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -130,7 +131,7 @@ func TestFormat(t *testing.T) {
 				fmt.Fprintln(&got, e)
 			}
 			for _, file := range files {
-				for _, notice := range file.Notices {
+				for _, notice := range slices.Concat(file.Notices, file.Left) {
 					fmt.Fprintln(&got, notice)
 				}
 				got.Write(file.Text)
@@ -174,15 +175,26 @@ func FuzzParse(f *testing.F) {
 		}
 		formatted := string(once[0].Text)
 		twice, err := project.Format(paths, oneFile(formatted))
-		if err != nil || string(twice[0].Text) != formatted {
-			t.Fatalf("formatting is not idempotent: %v\n%s\n%s", err, formatted, twice)
+		if err != nil {
+			t.Fatalf("the formatted file does not format: %v\n%s", err, formatted)
+		} else if string(twice[0].Text) != formatted {
+			t.Fatalf("formatting is not idempotent:\n%s\n%s", formatted, twice[0].Text)
 		}
 		after, err := project.Load(paths, oneFile(formatted))
 		if err != nil {
 			t.Fatalf("the formatted file does not load: %v\n%s", err, formatted)
 		}
-		if diff := cmp.Diff(meaning(before), meaning(after)); diff != "" && !strings.Contains(text, def.SharedBlackboard) {
+		isConverted := strings.Contains(text, def.SharedBlackboard) || strings.Contains(text, "BlackboardCheck")
+		if diff := cmp.Diff(meaning(before), meaning(after)); diff != "" && !isConverted {
 			t.Fatalf("formatting changes the trees:\n%s", diff)
+		}
+		inPlace, err := once[0].UpgradeOnly([]byte(text))
+		if err != nil {
+			t.Fatalf("it formats but does not upgrade in place: %v", err)
+		}
+		upgraded, err := project.Load(paths, oneFile(string(inPlace)))
+		if err != nil || !slices.Equal(meaning(after), meaning(upgraded)) {
+			t.Fatalf("an upgrade in place gives other trees: %v\n%s\n%s", err, formatted, inPlace)
 		}
 	})
 }

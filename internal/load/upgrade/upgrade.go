@@ -14,11 +14,12 @@ import (
 )
 
 const (
-	sequenceStar    = "SequenceStar"
-	parallel        = "Parallel"
-	oldestThreshold = "threshold"
-	failureCount    = "failure_count"
-	allChildren     = "-1"
+	sequenceStar     = "SequenceStar"
+	parallel         = "Parallel"
+	reactiveSequence = "ReactiveSequence"
+	oldestThreshold  = "threshold"
+	failureCount     = "failure_count"
+	allChildren      = "-1"
 )
 
 var (

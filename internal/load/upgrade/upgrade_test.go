@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/engine/stock"
 	"github.com/ticktree/ticktree/internal/load/upgrade"
 	"github.com/ticktree/ticktree/internal/load/xmldoc"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -21,11 +22,14 @@ func upgraded(t *testing.T, file string) (text, said string) {
 		t.Fatal(err)
 	}
 	var notices source.List
+	roots, wasOld := []*xmldoc.Element{doc.Root}, upgrade.IsOld(doc.Root)
 	upgrade.Rewrite(doc.Root, upgrade.Context{
 		Own:    func(id string) bool { return id == "FallbackStar" },
 		IsTree: func(id string) bool { return id == "Dock" },
 	}, &notices)
-	upgrade.Retire(doc.Root, []*xmldoc.Element{doc.Root}, &notices)
+	for _, left := range upgrade.NewRetirer(roots, stock.Catalog).Retire(roots, wasOld, &notices) {
+		notices.Add(left)
+	}
 	if err := notices.Err(); err != nil {
 		said = err.Error()
 	}
@@ -41,7 +45,7 @@ func TestUpgrade(t *testing.T) {
 		{"3", `<Parallel threshold="1" failure_threshold="2"/>`, `<Parallel success_count="1" failure_count="2"/>`, ""},
 		{"3", `<Parallel threshold="2"/>`, `<Parallel success_count="2" failure_count="-1"/>`, ""},
 		{"3", `<Parallel success_threshold="2"/>`, `<Parallel success_count="2"/>`, ""},
-		{"3", `<Parallel threshold="1" success_count="2"/>`, "", ""},
+		{"3", `<Parallel threshold="1" success_count="2"/>`, "", "threshold is left"},
 		{"3", `<A goal="${home}" price="$5"/>`, `<A goal="{home}" price="$5"/>`, ""},
 		{"3", `<SubTree ID="Dock" at="home"/>`, `<SubTree ID="Dock" at="{home}"/>`, ""},
 		{"3", `<Dock at="home"/>`, `<SubTree ID="Dock" at="{home}"/>`, ""},
@@ -50,9 +54,26 @@ func TestUpgrade(t *testing.T) {
 		{"3", `<SubTree ID="Dock" at="home" _skipIf="full"/>`, "", `at="home" is read as a literal`},
 		{"3", `<SubTree ID="Dock" __shared_blackboard="false"/>`, `<SubTree ID="Dock"/>`, ""},
 		{"3", `<SubTree ID="Dock" __shared_blackboard="true" at="home"/>`, `<SubTree ID="Dock" _autoremap="true"/>`, `removed at="home"`},
-		{"3", `<SubTree ID="Secretive" __shared_blackboard="true"/>`, "", "does not share keys that begin with _"},
-		{"3", `<SubTree ID="Elsewhere" __shared_blackboard="true"/>`, "", `"Elsewhere" is not in this file`},
-		{"3", `<BlackboardCheckInt><A/></BlackboardCheckInt>`, "", "version 4 has no such node"},
+		{"3", `<SubTree ID="Secretive" __shared_blackboard="true"/>`, "", "does not share the key _socket"},
+		{"3", `<SubTree ID="Elsewhere" __shared_blackboard="true"/>`, "", `"Elsewhere" is in none of these files`},
+		{"3", `<SubTree ID="Secretive" __shared_blackboard="maybe"/>`, "", "is not true or false"},
+		{"3", `<SubTreePlus ID="Secretive" __autoremap="true"/>`, `<SubTree ID="Secretive" _autoremap="true"/>`, "__autoremap shared every key"},
+		{"3", `<ReactiveSequence><Action ID="A" x="1"/><Sequence><Action ID="B"/></Sequence></ReactiveSequence>`,
+			`<ReactiveSequence><A x="1"/><Sequence><Action ID="B"/></Sequence></ReactiveSequence>`, ""},
+		{"3", `<ReactiveSequence><Condition ID="A"/></ReactiveSequence>`, `<ReactiveSequence><A/></ReactiveSequence>`, "give it a model"},
+		{"3", `<ReactiveSequence><Action ID="A B"/></ReactiveSequence>`, "", "cannot be a tag"},
+		{"4", `<ReactiveSequence><Action ID="A"/></ReactiveSequence>`, "", ""},
+		{"4", `<BlackboardCheckString name="n" value_A="dock" value_B="{at}" _post="n := 1"><A/></BlackboardCheckString>`,
+			`<Switch2 name="n" case_1="dock" variable="{at}" _post="n := 1"><A/><AlwaysFailure/><AlwaysFailure/></Switch2>`, ""},
+		{"3", `<BlackboardCheckInt value_A="1" value_B="2"> <!--a--> <A/> <!--b--> </BlackboardCheckInt>`,
+			`<WhileDoElse> <!--a--><ScriptCondition code="1 == 2"/><A/> <!--b--><AlwaysFailure/></WhileDoElse>`, ""},
+		{"3", `<BlackboardCheckInt><A/></BlackboardCheckInt>`, "", "has no such node: it lacks its value_A"},
+		{"3", `<BlackboardCheckInt value_A="1" value_B="1"/>`, "", "exactly one child"},
+		{"3", `<BlackboardCheckInt value_A="{n}" value_B="1.5"><A/></BlackboardCheckInt>`, "", `"1.5" is not plainly a whole number`},
+		{"3", `<BlackboardCheckInt value_A="{a.b}" value_B="1"><A/></BlackboardCheckInt>`, "", "cannot name the entry"},
+		{"3", `<BlackboardCheckInt value_A="{n}" value_B="1" return_on_mismatch="{r}"><A/></BlackboardCheckInt>`, "", "not one of SUCCESS"},
+		{"4", `<BlackboardCheckInt value_A="{n}" value_B="1"><UnsetBlackboard key="n"/></BlackboardCheckInt>`, "", "unsets {n}"},
+		{"3", `<BlackboardCheckInt value_A="{n}" value_B="1"><SetBlackboard output_key="n" value="none"/></BlackboardCheckInt>`, "", `sets {n} to "none"`},
 	} {
 		file := func(format, node string) string {
 			return `<root BTCPP_format="` + format + `"><BehaviorTree ID="Main">` + node + `</BehaviorTree>` + others + `</root>`
@@ -66,6 +87,30 @@ func TestUpgrade(t *testing.T) {
 		}
 		if again, _ := upgraded(t, got); again != got {
 			t.Errorf("%s changed again:\n%s\n%s", c.node, got, again)
+		}
+	}
+}
+
+func TestOnlyAPrivateKeyKeepsABlackboardShared(t *testing.T) {
+	for node, isPrivate := range map[string]bool{
+		`<Say separator="_" text="a _b" _description="{_note}"/>`: false,
+		`<Script code="text := '_'" _post="@_root := 1"/>`:        false,
+		`<SetBlackboard output_key="key" value="_"/>`:             false,
+		`<SubTree ID="Inner" a="{a}"/>`:                           false,
+		`<Plan hint="_x"/>`:                                       false,
+		`<Plan path="_x"/>`:                                       true,
+		`<Say text="{_x}"/>`:                                      true,
+		`<Say _skipIf="!_x"/>`:                                    true,
+		`<Script code="_x := 1"/>`:                                true,
+		`<SetBlackboard output_key="_x" value="1"/>`:              true,
+		`<SubTree ID="Inner" a="{_x}"/>`:                          true,
+		`<SubTree ID="Inner" __shared_blackboard="true"/>`:        true,
+	} {
+		got, said := upgraded(t, `<root><BehaviorTree ID="Main"><SubTree ID="S" __shared_blackboard="true"/></BehaviorTree><BehaviorTree ID="S">`+node+
+			`</BehaviorTree><BehaviorTree ID="Inner"><Say text="{_x}"/></BehaviorTree>`+
+			`<TreeNodesModel><Action ID="Plan"><input_port name="hint"/><output_port name="path"/></Action></TreeNodesModel></root>`)
+		if strings.Contains(got, `<SubTree ID="S" _autoremap="true"/>`) == isPrivate || strings.Contains(said, "the key _x") != isPrivate {
+			t.Errorf("%s gave\n%s\n%s", node, got, said)
 		}
 	}
 }

@@ -109,6 +109,20 @@ func (e *Element) Remove(name string) {
 	e.Attrs = slices.DeleteFunc(e.Attrs, func(a Attr) bool { return a.Name == name })
 }
 
+// InsertChild puts a new child at an index. The comments that end the line before it stay on that line.
+func (e *Element) InsertChild(i int, child *Element) {
+	notes := &e.Inside
+	if i < len(e.Children) {
+		notes = &e.Children[i].Before
+	}
+	trailing := 0
+	for trailing < len(*notes) && (*notes)[trailing].Trailing {
+		trailing++
+	}
+	child.Before, *notes = (*notes)[:trailing], (*notes)[trailing:]
+	e.Children = slices.Insert(e.Children, i, child)
+}
+
 // RemoveChildren removes the children that match, and keeps the comments around them.
 func (e *Element) RemoveChildren(matches func(*Element) bool) {
 	var orphans []Note
@@ -122,7 +136,7 @@ func (e *Element) RemoveChildren(matches func(*Element) bool) {
 	e.Children = slices.DeleteFunc(e.Children, func(child *Element) bool {
 		child.Before = adopt(child.Before)
 		if removed = matches(child); removed {
-			comments := slices.DeleteFunc(child.Inside, func(note Note) bool { return note.Kind != Comment })
+			comments := slices.DeleteFunc(slices.Clone(child.Inside), func(note Note) bool { return note.Kind != Comment })
 			orphans = joinNotes(child.Before, comments)
 		}
 		return removed

@@ -27,6 +27,7 @@ type document struct {
 	path    string
 	version protocol.Optional[int32] // set if it is open
 	text    string                   // as parsers see it: lines end in \n, and there is no byte order mark
+	isCRLF  bool                     // its first line ends so in the editor
 	mark    string                   // the byte order mark that the editor's text has, and counts
 
 	kind   func() kind
@@ -51,6 +52,8 @@ func newDocument(path, text string) *document {
 	if strings.HasPrefix(text, byteOrderMark) {
 		d.mark = byteOrderMark
 	}
+	firstLine, _, _ := strings.Cut(text, "\n")
+	d.isCRLF = strings.HasSuffix(firstLine, "\r")
 	d.kind = sync.OnceValue(func() kind { return kindOf(path, d.text) })
 	d.isWide = sync.OnceValue(func() bool { return utf8.RuneCountInString(d.text) != len(d.text) })
 	d.lines = sync.OnceValue(func() (starts []int) {

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"go.lsp.dev/protocol"
 
@@ -13,7 +14,7 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-// Formatting gives the text of bt fmt, or no change for a file that has mistakes in its XML.
+// Formatting gives the text of bt fmt with the file's own line ends, or no change for a file that has mistakes in its XML.
 // Editors format on saving, so it never changes a file's version unless the target is known to load the new one.
 func (s *server) Formatting(_ context.Context, p *protocol.DocumentFormattingParams) ([]protocol.TextEdit, error) {
 	d := s.opened(p.TextDocument.URI)
@@ -31,5 +32,9 @@ func (s *server) Formatting(_ context.Context, p *protocol.DocumentFormattingPar
 	if err != nil || len(files) == 0 || unixLines(string(files[0].Text)) == d.text {
 		return nil, nil // the check shows the error
 	}
-	return []protocol.TextEdit{{Range: span{d, 0, len(d.text)}.toRange(), NewText: string(files[0].Text)}}, nil
+	text := string(files[0].Text)
+	if d.isCRLF {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return []protocol.TextEdit{{Range: span{d, 0, len(d.text)}.toRange(), NewText: text}}, nil
 }

@@ -84,6 +84,18 @@ func TestHalfTypedFiles(t *testing.T) {
 	}
 }
 
+func TestFormattingKeepsLineEnds(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n"} {
+		d := newDocument(filepath.Join(t.TempDir(), "a.xml"), `<root BTCPP_format="4">`+end+`<BehaviorTree ID="A"><B/></BehaviorTree></root>`)
+		s := &server{now: newSnapshot(Options{}).withOpen(d)}
+		edits, err := s.Formatting(t.Context(), &protocol.DocumentFormattingParams{TextDocument: protocol.TextDocumentIdentifier{URI: d.uri}})
+		want := strings.Join([]string{`<root BTCPP_format="4">`, `  <BehaviorTree ID="A">`, "    <B/>", "  </BehaviorTree>", "</root>", ""}, end)
+		if err != nil || len(edits) != 1 || edits[0].NewText != want {
+			t.Errorf("with %q: %v, %v", end, edits, err)
+		}
+	}
+}
+
 func FuzzRequests(f *testing.F) {
 	f.Add(`<root><BehaviorTree ID="A"><SubTree ID="A" a="{=}" _while='é&lt;@b'/><A></A></BehaviorTree></root>`, uint(44))
 	f.Add("tree: a.xml\nleaves:\n- {'a': [b, {c: }]} # d", uint(30))

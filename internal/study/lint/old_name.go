@@ -22,7 +22,7 @@ var oldName = &rule{
 		}
 		for _, n := range f.nodes {
 			if n.typ != nil && n.typ.Origin == spec.BTCPP && n.typ.For(spec.BTCPP4) == nil && f.project.Catalog.Model(n.id) == nil {
-				f.refusef(n.Element, n.Pos, "BehaviorTree.CPP 4 has no %s; %s", n.id, n.typ.Portable)
+				f.refusef(n.Element, n.Pos, "BehaviorTree.CPP 4 has no %s; run bt fmt -w, and if that leaves it, %s", n.id, n.typ.Portable)
 			}
 		}
 	},
