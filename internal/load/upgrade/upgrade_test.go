@@ -65,8 +65,6 @@ func TestUpgrade(t *testing.T) {
 		{"4", `<ReactiveSequence><Action ID="A"/></ReactiveSequence>`, "", ""},
 		{"4", `<BlackboardCheckString name="n" value_A="dock" value_B="{at}" _post="n := 1"><A/></BlackboardCheckString>`,
 			`<Switch2 name="n" case_1="dock" variable="{at}" _post="n := 1"><A/><AlwaysFailure/><AlwaysFailure/></Switch2>`, ""},
-		{"3", `<BlackboardCheckInt value_A="1" value_B="2"> <!--a--> <A/> <!--b--> </BlackboardCheckInt>`,
-			`<WhileDoElse> <!--a--><ScriptCondition code="1 == 2"/><A/> <!--b--><AlwaysFailure/></WhileDoElse>`, ""},
 		{"3", `<BlackboardCheckInt><A/></BlackboardCheckInt>`, "", "has no such node: it lacks its value_A"},
 		{"3", `<BlackboardCheckInt value_A="1" value_B="1"/>`, "", "exactly one child"},
 		{"3", `<BlackboardCheckInt value_A="{n}" value_B="1.5"><A/></BlackboardCheckInt>`, "", `"1.5" is not plainly a whole number`},
@@ -88,6 +86,13 @@ func TestUpgrade(t *testing.T) {
 		if again, _ := upgraded(t, got); again != got {
 			t.Errorf("%s changed again:\n%s\n%s", c.node, got, again)
 		}
+	}
+}
+
+func TestCommentsStayWithTheTagsOfACheck(t *testing.T) {
+	got, _ := upgraded(t, "<root><BehaviorTree><BlackboardCheckInt value_A='1' value_B='2'> <!--a-->\n<A/> <!--b-->\n</BlackboardCheckInt></BehaviorTree></root>")
+	if want := `<WhileDoElse> <!--a--><ScriptCondition code="1 == 2"/><A/> <!--b--><AlwaysFailure/></WhileDoElse>`; !strings.Contains(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -127,9 +127,8 @@ func newPlayers(h record.Header, first record.Tick, p *project.Project, main str
 	for _, assumed := range story.Assumed {
 		x.notef("the trace does not show the default %s, so it is taken to be as it is now", assumed)
 	}
-	rebuilt := *p
-	rebuilt.Trees = story.Trees
-	if x.original, err = newPlayer(story, h.Enums, &rebuilt, recorded.MainID, true); err != nil {
+	rebuilt := &project.Project{Trees: story.Trees, Catalog: p.Catalog, Enums: p.Enums, StandIns: p.StandIns}
+	if x.original, err = newPlayer(story, h.Enums, rebuilt, recorded.MainID, true); err != nil {
 		x.notef("what the leaves read from entries is not compared, as the recorded tree cannot be built again: %v", source.Split(err)[0])
 	}
 	return x, nil
