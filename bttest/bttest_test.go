@@ -87,3 +87,38 @@ func TestPortsThatATypeWasGivenApply(t *testing.T) {
 		t.Errorf("it knocked %v times, want %v", heard, want)
 	}
 }
+
+type drain struct {
+	Level bt.InOut[int]  `port:"level"`
+	Rate  bt.In[float64] `port:"rate" default:"0.5"`
+	Times bt.In[int]     `port:"times"`
+}
+
+func (d *drain) Do(c *bt.Context) bt.Status {
+	d.Level.Set(c, 0)
+	return bt.Success
+}
+
+func TestCasesAreSubtestsAndSeeTheInputsOfRealNodes(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"tree.xml":   `<root BTCPP_format="4"><BehaviorTree><Drain level="{level}"/></BehaviorTree></root>`,
+		"world.yaml": "{tree: tree.xml, blackboard: {level: 9}}",
+		"drain.yaml": `extends: world.yaml
+cases:
+  before it writes: {checks: {always: {started: Drain, with: {level: 9, rate: 0.5, times: 3}}}}
+  after: {checks: {always: {blackboard: {level: 0}}}}`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var names []string
+	bttest.RunWith(t, dir, func(t *testing.T) bttest.Setup {
+		names = append(names, t.Name()[strings.Index(t.Name(), "/")+1:])
+		return bttest.Setup{Types: []bt.Node{bt.Instant("Drain", drain{}).With("times", 3)}}
+	})
+	if want := []string{"drain/before_it_writes", "drain/after"}; !slices.Equal(names, want) {
+		t.Errorf("ran %v, want %v", names, want)
+	}
+}

@@ -36,7 +36,7 @@ Exit codes:
 		}
 	}
 	group("Read trees:", initCommand(), checkCommand(), drawCommand(), fmtCommand(), lspCommand())
-	group("Try trees:", runCommand(), testCommand(), verifyCommand(), viewCommand())
+	group("Try trees:", scenarioCommand(), runCommand(), testCommand(), verifyCommand(), viewCommand())
 	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root
 }

@@ -45,6 +45,11 @@ scenario says otherwise. A scenario is a YAML file:
     2: {set: {battery: 10}}
   expect:
     3: {status: FAILURE, halted: [Move]}
+  checks:
+    - always: {started: Move, with: {speed: 0.5}}
+    - {count: {failed: IsSafe}, at_most: 1}
+
+'bt scenario' writes a first one for a tree.
 
 It exits 1 if an expectation does not hold, 2 if a file cannot be loaded, and 3 on a fault.`,
 		Example: `  bt run patrol.xml

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -103,18 +102,12 @@ func (f *verifyFlags) writeCounterexample(cmd *cobra.Command, results []*verify.
 }
 
 func writeRun(path, title string, sc scenario.Scenario, trees []string) error {
-	folder, err := filepath.Abs(filepath.Dir(path))
+	trees, err := relativeTo(path, trees)
 	if err != nil {
 		return err
 	}
 	for _, tree := range trees {
-		if tree, err = filepath.Abs(tree); err != nil {
-			return err
-		}
-		if relative, err := filepath.Rel(folder, tree); err == nil { // there is none to another Windows drive
-			tree = relative
-		}
-		sc.Trees = append(sc.Trees, scenario.Text{Text: filepath.ToSlash(tree)})
+		sc.Trees = append(sc.Trees, scenario.Text{Text: tree})
 	}
 	file := bytes.NewBufferString("# " + term.Safe(title) + "\n")
 	if err := sc.Write(file); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
@@ -120,6 +121,23 @@ func entriesNode(entries []Entry) *yaml.Node {
 		m.add(e.Key.Text, valueNode(e.Value))
 	}
 	return m.unlessEmpty()
+}
+
+// Spell returns what an Entry can hold as YAML on one line, which may stand as a key or a value, also within brackets.
+func Spell(v any) string {
+	n := list([]any{v}, valueNode)
+	quoteLines(n)
+	data, _ := yaml.Dump(n, yaml.WithLineWidth(-1)) // such nodes always can be
+	return strings.TrimSuffix(strings.TrimPrefix(string(data), "["), "]\n")
+}
+
+func quoteLines(n *yaml.Node) {
+	if strings.ContainsFunc(n.Value, func(c rune) bool { return !unicode.IsPrint(c) }) {
+		n.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range n.Content {
+		quoteLines(child)
+	}
 }
 
 func valueNode(v any) *yaml.Node {

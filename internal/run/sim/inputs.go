@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
@@ -66,20 +65,12 @@ func (s *Simulation) inputIs(uid int, want scenario.Entry) bool {
 	return sameInput(record.Plain(want.Value), s.valueOf(s.inputOf(uid, want.Key.Text)), inside.Enums(s.instance.Tree()))
 }
 
-// sameInput is same for a port, which parses a text: as a number, or as a list such as 1;2;3.
+// sameInput is same for a port, which also takes a text such as 1;2;3 for a list.
 func sameInput(want, got any, enums value.Enums) bool {
-	text, isText := got.(string)
-	switch want := want.(type) {
-	case string:
-		x, wantsNumber := value.ParseNumber(want)
-		if y, isNumber := value.ParseNumber(text); wantsNumber && isNumber {
-			return script.Equal(x, y)
-		}
-	case []any:
-		if isText {
-			items := strings.FieldsFunc(text, func(c rune) bool { return c == ';' })
-			return slices.EqualFunc(want, items, func(want any, item string) bool { return sameInput(want, strings.TrimSpace(item), enums) })
-		}
+	list, wantsList := want.([]any)
+	if text, isText := got.(string); wantsList && isText {
+		items := strings.FieldsFunc(text, func(c rune) bool { return c == ';' })
+		return slices.EqualFunc(list, items, func(want any, item string) bool { return same(want, strings.TrimSpace(item), enums) })
 	}
 	return same(want, got, enums)
 }

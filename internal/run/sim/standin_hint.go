@@ -2,12 +2,15 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -82,4 +85,22 @@ func (h *standInHints) mistakesAs(id string, standIn *def.Type) (count int) {
 		count += len(source.Split(inside.Check(trees.Tree(""), trees, nil, types.Target())))
 	}
 	return count
+}
+
+// ProposeStandIns returns a stand-in for each unknown type that needs one, has none in the project, and can have one.
+func ProposeStandIns(p *project.Project, main *def.Tree) (standIns []scenario.StandIn) {
+	types := withStandIns(p.Catalog, p, nil, nil, new(source.List)) // New reports the mistakes
+	h := standInHints{types: types, main: main, trees: p.Trees}
+	h.survey()
+	needsOne := func(n *def.Node) bool {
+		return len(n.Children) > 1 && !types.TypeOf(n.Type, n.PortNames(), len(n.Children)).HasCode()
+	}
+	for _, id := range slices.Sorted(maps.Keys(h.nodes)) {
+		if slices.ContainsFunc(h.nodes[id], needsOne) {
+			if best := h.best(id); best != nil {
+				standIns = append(standIns, scenario.StandIn{Type: scenario.Text{Text: id}, As: scenario.Text{Text: best.ID}})
+			}
+		}
+	}
+	return standIns
 }

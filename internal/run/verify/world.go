@@ -68,7 +68,7 @@ func (p *pinned) numberOf(r *scenario.Result) int {
 func newWorld(task *task, t *ticker) (*world, error) {
 	w := &world{task: task}
 	start := *w.scenario
-	start.At, start.Expect = nil, nil
+	start.At, start.Expect, start.Checks = nil, nil, nil
 	var err error
 	w.sim, err = sim.New(w.project, &start, sim.Options{Types: w.program.types, Behavior: t.call, Decide: t.decide, Halted: t.halted})
 	if err != nil {
