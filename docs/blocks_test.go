@@ -68,8 +68,9 @@ func TestTreesLoad(t *testing.T) {
 }
 
 func TestScenariosHold(t *testing.T) {
+	extends := regexp.MustCompile(`(?m)^extends: .*$`) // a page has no files to extend
 	eachBlock(t, "yaml", func(t *testing.T, b block) {
-		_, err := scenario.Parse("scenario.yaml", []byte(b.text))
+		_, err := scenario.Parse("scenario.yaml", []byte(extends.ReplaceAllString(b.text, "")))
 		if b.tree != "" {
 			err = run(b.tree, b.text)
 		}

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"math"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -77,7 +78,11 @@ func (r *reader) check(n *yaml.Node) Check {
 		"at_least": func(n *yaml.Node) { c.Least = bound("at_least", n) },
 		"at_most":  func(n *yaml.Node) { c.Most = bound("at_most", n) },
 		"from":     func(n *yaml.Node) { c.From = r.rangeEnd(n) },
-		"to":       func(n *yaml.Node) { c.To = r.rangeEnd(n) },
+		"to": func(n *yaml.Node) {
+			if !strings.EqualFold(n.Value, "end") {
+				c.To = r.rangeEnd(n)
+			}
+		},
 		string(CheckOrder): func(n *yaml.Node) {
 			c.Kind, c.Events, kinds = CheckOrder, nil, kinds+1
 			for _, item := range yamldoc.Items(n) {

@@ -59,6 +59,10 @@ func (r *reader) base(n *yaml.Node, file string) *Scenario {
 		r.Errorf(n, "%s is not a file; extends names one scenario", file)
 		return nil
 	}
+	if strings.EqualFold(filepath.Ext(file), ".xml") {
+		r.Errorf(n, "extends names a scenario; for a tree, write tree: %s", n.Value)
+		return nil
+	}
 	if i := slices.IndexFunc(r.chain, isBase); i >= 0 {
 		r.Errorf(n, "extends goes round in a cycle: %s extends %s", strings.Join(r.chain[i:], " extends "), file)
 		return nil

@@ -119,10 +119,12 @@ func (s *Simulation) followChecks() {
 			if e.Kind == bt.EventRunning {
 				tell(scenario.Ticked, e.Node.UID())
 			}
-			if e.Status == bt.Success {
+			switch e.Status {
+			case bt.Success:
 				tell(scenario.Succeeded, e.Node.UID())
-			} else if e.Status == bt.Failure {
+			case bt.Failure:
 				tell(scenario.Failed, e.Node.UID())
+			default:
 			}
 		default:
 		}

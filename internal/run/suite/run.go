@@ -123,8 +123,8 @@ func (s *subject) run() error {
 }
 
 func (s *subject) load() (err error) {
-	if s.Test.err != nil {
-		return s.Test.err
+	if s.err != nil {
+		return s.err
 	}
 	own := *s.Test.scenario // since its target may change
 	s.scenario, s.Description = &own, own.Description
