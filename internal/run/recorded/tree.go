@@ -150,9 +150,12 @@ func (b builder) assumeDefaults(call *def.Node, callee, model *def.Tree, scope s
 // ScriptedKeys returns the keys that a tree's scripts and built-in nodes write, in any scope.
 func ScriptedKeys(h record.Header) map[string]bool {
 	keys := map[string]bool{}
-	for _, n := range h.Nodes {
+	for _, n := range slices.Backward(h.Nodes) { // so that a call comes after what it calls
 		for name, text := range n.Attrs {
-			switch port := cmp.Or(n.Rules().Port(name), &spec.Port{}); {
+			key, isKey := (&def.Attr{Name: name, Text: text}).Key()
+			switch port := cmp.Or(n.Rules().Port(name), &spec.Port{Direction: spec.Input}); {
+			case isKey && (port.Direction != spec.Input || n.Type == def.SubTreeType && keys[name]):
+				keys[strings.TrimPrefix(key, "@")] = true
 			case port.Role == spec.Sets || port.Role == spec.Unsets:
 				keys[strings.Trim(text, "{@}")] = true
 			case port.IsScript() || (&def.Attr{Name: name}).IsScript():

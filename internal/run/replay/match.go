@@ -2,7 +2,10 @@ package replay
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
@@ -78,6 +81,10 @@ func (t *tree) traits(number func(...any) int) []traits {
 // match pairs the nodes of two trees. Nodes that are alike pair up in order: first only where both
 // trees have as many of them, which leaves no doubt, and then as far as they go.
 func match(a, b *tree) {
+	if slices.EqualFunc(a.Nodes, b.Nodes, differOnlyInKeys) { // a renamed entry may take another's name, and mislead the traits
+		matchInOrder(a, b)
+		return
+	}
 	numbers := map[string]int{}
 	number := func(parts ...any) int {
 		key := fmt.Sprintf("%#v", parts)
@@ -99,6 +106,21 @@ func match(a, b *tree) {
 			}
 		}
 	}
+}
+
+func matchInOrder(a, b *tree) {
+	for uid := range a.twin {
+		a.twin[uid], b.twin[uid] = uid, uid
+	}
+}
+
+func differOnlyInKeys(a, b *record.Node) bool {
+	isKey := func(text string) bool {
+		_, is := (&def.Attr{Text: text}).Key()
+		return is
+	}
+	return a.Parent == b.Parent && a.Type == b.Type && a.Name == b.Name &&
+		maps.EqualFunc(a.Attrs, b.Attrs, func(x, y string) bool { return x == y || isKey(x) && isKey(y) })
 }
 
 func (t *tree) unmatched(all []traits, wanted []int) map[traits][]int {

@@ -149,9 +149,7 @@ func newPlayer(story *recorded.Tree, enums map[string]int64, p *project.Project,
 	}
 	x.edited = newTree(recorded.NewWiring(x.sim.Header(), inside.Outline(x.sim.Instance().Tree()), p.Catalog))
 	if isOriginal {
-		for uid := range x.edited.twin {
-			x.edited.twin[uid], x.recorded.twin[uid] = uid, uid
-		}
+		matchInOrder(x.recorded, x.edited)
 	} else {
 		match(x.recorded, x.edited)
 		x.links = x.findLinks()
