@@ -39,7 +39,7 @@ func summariseRest(cmd *cobra.Command, found []lint.Finding) []lint.Finding {
 		return found
 	}
 	rest := found[annotationsPerStep:]
-	if err := appendTo(name, lint.StepSummary(rest)); err != nil {
+	if err := appendTo(name, lint.StepSummary(cmd.CommandPath(), rest)); err != nil {
 		cmd.PrintErrln(term.Safe("cannot write the step's summary: " + err.Error()))
 		return found
 	}

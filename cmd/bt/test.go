@@ -1,28 +1,25 @@
 package main
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/run/suite"
-	"github.com/ticktree/ticktree/internal/show/timeline"
-	"github.com/ticktree/ticktree/internal/text/outfile"
-	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
+type testFlags struct {
+	format, junit, cobertura string
+	cover, mutate            bool
+	leastCoverage            int
+}
+
 func testCommand() *cobra.Command {
-	var (
-		cover     bool
-		junitFile string
-	)
+	var flags testFlags
 	cmd := &cobra.Command{
 		Use:   "test [SCENARIO.yaml...]",
 		Short: "Run scenario files as tests",
@@ -33,86 +30,104 @@ SCENARIO.yaml may also be a folder. The default is the current one.
 Each scenario names its tree and says what it expects; see 'bt run --help'. A failure is shown
 as expected against actual, with the reason and the ticks around it.
 
-It exits 1 if an expectation or a property does not hold, 2 if a scenario cannot be
-loaded or none is found, and 3 on a fault; of these the highest wins. Otherwise it
-exits 4 if a proof came to no answer.`,
+--cover shows what the nodes never did. --mutate makes small edits to the trees, in memory,
+and lists those that no test or property notices.
+
+It exits 1 if an expectation or a property does not hold or the coverage is too low, 2 if a
+scenario cannot be loaded or none is found, and 3 on a fault; of these the highest wins.
+Otherwise it exits 4 if a proof came to no answer.`,
 		Example: `  bt test low-battery.yaml
   bt test tests/ --cover
-  bt test tests/ --junit report.xml`,
+  bt test tests/ --mutate
+  bt test tests/ --format github --junit report.xml --cobertura coverage.xml --min-coverage 80`,
 		ValidArgsFunction: completeScenarioFiles,
-		RunE: func(cmd *cobra.Command, paths []string) error {
-			if ext := strings.ToLower(filepath.Ext(junitFile)); ext == ".yaml" || ext == ".yml" || ext == ".json" {
-				return usageError(cmd, fmt.Errorf("--junit would overwrite %s; give it the name of the report, such as report.xml", junitFile))
-			}
-			if len(paths) == 0 {
-				paths = []string{"."}
-			}
-			tests, err := suite.Find(paths)
-			if err != nil {
-				return err
-			}
-			report := outputFile("--junit", junitFile)
-			if junitFile != "" {
-				if err := os.MkdirAll(filepath.Dir(junitFile), 0o777); err != nil {
-					return fmt.Errorf("cannot make the folder of %s: %w", junitFile, errors.Unwrap(err))
-				}
-				if err := report.Check(); err != nil {
-					return err
-				}
-			}
-			results, err := runScenarios(cmd.OutOrStdout(), tests, cover, targetOf(cmd))
-			if junitFile != "" {
-				err = errors.Join(err, writeJUnit(report, results))
-			}
-			if code := testExitCode(results); err == nil && code != 0 {
-				return exitWith(code, errReported) // the totals must be the last line
-			}
-			return err
-		},
+		RunE:              flags.run,
 	}
-	cmd.Flags().BoolVar(&cover, "cover", false, "show which nodes never ran, succeeded, failed or were halted")
-	cmd.Flags().StringVar(&junitFile, "junit", "", "also write the results to `FILE` as JUnit XML")
+	cmd.Flags().BoolVar(&flags.cover, "cover", false, "show which nodes never ran, succeeded, failed or were halted")
+	numberFlag(cmd, &flags.leastCoverage, "min-coverage", 0, "fail if the total coverage is below this `PERCENT`")
+	cmd.Flags().StringVar(&flags.cobertura, "cobertura", "", "also write the coverage to `FILE` as Cobertura XML")
+	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
+	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "list the small edits to the trees that no test notices")
+	completeNothing(cmd, "min-coverage")
+	completeFlag(cmd, "cobertura", completeFiles("xml"))
 	completeFlag(cmd, "junit", completeFiles("xml"))
+	formatFlag(cmd, &flags.format, "text", "github")
 	return cmd
 }
 
-// runScenarios prints each result as it comes, and then the coverage and the totals.
-func runScenarios(w io.Writer, tests []suite.Test, cover bool, target spec.Target) (results []*suite.Result, err error) {
-	const indent = "    "
-	options := suite.Options{Trees: new(suite.Trees), Target: target}
-	if cover {
-		options.Coverage = new(suite.Coverage)
+func (flags *testFlags) run(cmd *cobra.Command, paths []string) error {
+	if flags.leastCoverage < 0 || flags.leastCoverage > 100 {
+		return usageError(cmd, errors.New("--min-coverage takes a percentage from 0 to 100"))
 	}
-	out, look, failed := bufio.NewWriter(w), timeline.OptionsFor(w), 0 // out keeps an error for the last Flush
-	look.Width -= len(indent)
-	painter := term.Painter(look.Color)
-	for _, test := range tests {
-		result := suite.Run(test, options)
-		verdict, details := painter.Paint(term.Green, "ok  "), result.NoticeText()+result.ProofText(look)
-		if result.Outcome() != suite.Passed {
-			verdict, details = painter.Paint(term.Red, "FAIL"), details+result.FailureText(look)+"\n"
-			failed++
-		}
-		_, _ = fmt.Fprintln(out, verdict, term.Safe(test.Name()))
-		for line := range strings.Lines(details) {
-			_, _ = fmt.Fprintln(out, strings.TrimRight(indent+line, " \n"))
-		}
-		_ = out.Flush()
-		results = append(results, result)
+	if flags.junit != "" && filepath.Clean(flags.junit) == filepath.Clean(flags.cobertura) {
+		return usageError(cmd, errors.New("--junit and --cobertura need a file each"))
 	}
-	if cover {
-		_, _ = fmt.Fprint(out, "\n", options.Coverage.Text())
+	if len(paths) == 0 {
+		paths = []string{"."}
 	}
-	_, _ = fmt.Fprintf(out, "%d passed, %d failed\n", len(tests)-failed, failed)
-	return results, out.Flush()
-}
-
-func writeJUnit(report outfile.File, results []*suite.Result) error {
-	data, err := suite.JUnit(results)
+	tests, err := suite.Find(paths)
 	if err != nil {
 		return err
 	}
-	return report.WriteBytes(data)
+	if err := cmp.Or(prepareReport(cmd, "--junit", flags.junit), prepareReport(cmd, "--cobertura", flags.cobertura)); err != nil {
+		return err
+	}
+	options := suite.Options{Trees: new(suite.Trees), Target: targetOf(cmd)}
+	if flags.cover || flags.cobertura != "" || cmd.Flags().Changed("min-coverage") {
+		options.Coverage = new(suite.Coverage)
+	}
+
+	out := newTestPrinter(cmd, flags.format == "github")
+	var results []*suite.Result
+	for _, test := range tests {
+		result := suite.Run(test, options)
+		out.result(result)
+		if !flags.mutate {
+			result.Subject = suite.Subject{} // so that its trees can be freed
+		}
+		results = append(results, result)
+	}
+	code := testExitCode(results)
+	if flags.mutate && code != 0 {
+		out.summarise("mutation: not tried, since the tests must pass first\n")
+	} else if flags.mutate {
+		err = out.mutate(results)
+	}
+	if options.Coverage != nil && !out.coverage(options.Coverage, flags.cover, flags.leastCoverage) && (code == 0 || code == exitUnknown) {
+		code = exitNotHeld
+	}
+	err = errors.Join(err, out.finish(),
+		writeReport("--junit", flags.junit, func() ([]byte, error) { return suite.JUnit(results) }),
+		writeReport("--cobertura", flags.cobertura, options.Coverage.Cobertura))
+	if err == nil && code != 0 {
+		return exitWith(code, errReported) // the totals must be the last line
+	}
+	return err
+}
+
+// prepareReport refuses, before any test is run, a file that could not be written.
+func prepareReport(cmd *cobra.Command, flag, name string) error {
+	if name == "" {
+		return nil
+	}
+	if hasExtension(name, ".yaml", ".yml", ".json") {
+		return usageError(cmd, fmt.Errorf("%s would overwrite %s; give it the name of the report, such as report.xml", flag, name))
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return fmt.Errorf("cannot make the folder of %s: %w", name, errors.Unwrap(err))
+	}
+	return outputFile(flag, name).Check()
+}
+
+func writeReport(flag, name string, report func() ([]byte, error)) error {
+	if name == "" {
+		return nil
+	}
+	data, err := report()
+	if err != nil {
+		return err
+	}
+	return outputFile(flag, name).WriteBytes(data)
 }
 
 // testExitCode is that of the worst result.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,23 +16,9 @@ import (
 	"github.com/ticktree/ticktree/internal/text/term"
 )
 
-// searchProgress rewrites one line on a terminal, and elsewhere adds a line now and then.
 func searchProgress(w io.Writer) (show func(verify.Stats), erase func()) {
-	every, begin, end := 10*time.Second, "", "\n"
-	if term.IsTerminal(w) {
-		every, begin, end = 250*time.Millisecond, "\r\x1b[K", ""
-	}
-	last, shown := time.Now(), false
-	return func(s verify.Stats) {
-			if time.Since(last) >= every {
-				_, _ = fmt.Fprintf(w, "%ssearching: %d states, depth %d, %d MiB%s", begin, s.States, s.Depth, s.Memory>>20, end)
-				last, shown = time.Now(), true
-			}
-		}, func() {
-			if shown {
-				_, _ = io.WriteString(w, begin)
-			}
-		}
+	line, erase := progressLine(w)
+	return func(s verify.Stats) { line("searching: %d states, depth %d, %d MiB", s.States, s.Depth, s.Memory>>20) }, erase
 }
 
 func printResults(w io.Writer, results []*verify.Result) error {

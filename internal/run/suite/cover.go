@@ -2,34 +2,30 @@ package suite
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/sim"
-	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Coverage counts what each node of the tree files did, over all scenarios and all calls of its
 // subtree. The zero Coverage is empty.
 type Coverage struct {
-	files map[string]*coveredFile // by identity
+	places Files
+	nodes  map[Place]*coveredNode
+	loaded []*project.Project // whose other trees are yet to be added
 }
-
-type coveredFile struct {
-	name  string
-	nodes map[place]*coveredNode
-}
-
-type place struct{ line, column int }
 
 type coveredNode struct {
+	pos    source.Pos
 	label  string
+	can    spec.Set // what its own logic may return
 	counts [len(deeds)]int
 }
 
@@ -42,27 +38,50 @@ const (
 
 var deeds = [...]string{ran: "ran", succeeded: "succeeded", failed: "failed", halted: "halted"}
 
+// canDo reports whether a deed is one of the node's outcomes.
+func (covered *coveredNode) canDo(deed int) bool {
+	needs := [...]spec.Set{succeeded: spec.Succeeds, failed: spec.Fails, halted: spec.Runs}
+	return deed == ran || covered.counts[deed] > 0 || covered.can.Has(needs[deed])
+}
+
+// outcomes returns how many the node has had, and how many it can have.
+func (covered *coveredNode) outcomes() (had, all int) {
+	for deed, count := range covered.counts {
+		if covered.canDo(deed) {
+			had, all = had+min(count, 1), all+1
+		}
+	}
+	return had, all
+}
+
+// include makes all the trees of a project count, whether or not a run calls them. c may be nil.
+func (c *Coverage) include(p *project.Project) {
+	if c != nil && !slices.Contains(c.loaded, p) {
+		c.loaded = append(c.loaded, p)
+	}
+}
+
 // follow adds a run's nodes, and returns the function that counts its ticks. c may be nil.
 func (c *Coverage) follow(run *sim.Simulation) func(record.Tick) {
 	if c == nil {
 		return func(record.Tick) {}
 	}
-	written := inside.Outline(run.Instance().Tree()).Nodes
-	nodes, depths := make([]*coveredNode, len(written)), make([]int, len(written))
-	files, described := map[string]*coveredFile{}, run.Header().Nodes
-	for i, n := range described {
-		pos := written[i].Pos
-		if files[pos.File()] == nil {
-			files[pos.File()] = c.file(pos.File())
+	var nodes []*coveredNode // by UID, from 0
+	running := inside.Outline(run.Instance().Tree())
+	outlooks := make([]spec.Outlook, len(running.Nodes))
+	depths := make([]int, len(running.Nodes))
+	for i, n := range running.Nodes {
+		if n.Parent >= 0 && !running.Nodes[n.Parent].IsSubTree() {
+			depths[i] = depths[n.Parent] + 1
 		}
-		if n.Parent > 0 && described[n.Parent-1].Subtree == "" {
-			depths[i] = depths[n.Parent-1] + 1
+		nodes = append(nodes, c.node(n.Node, depths[i]))
+	}
+	for i, n := range slices.Backward(running.Nodes) {
+		var children []spec.Outlook
+		for child := range running.Children(int32(i)) {
+			children = append(children, outlooks[child])
 		}
-		known, at := files[pos.File()].nodes, place{pos.Line(), pos.Column()}
-		if known[at] == nil {
-			known[at] = &coveredNode{label: label(n, depths[i])}
-		}
-		nodes[i] = known[at]
+		outlooks[i] = nodes[i].allow(n.Node, children)
 	}
 	return func(t record.Tick) {
 		for _, e := range t.Events {
@@ -71,74 +90,118 @@ func (c *Coverage) follow(run *sim.Simulation) func(record.Tick) {
 	}
 }
 
-func (c *Coverage) file(name string) *coveredFile {
-	if c.files == nil {
-		c.files = map[string]*coveredFile{}
+func (c *Coverage) node(n *def.Node, depth int) *coveredNode {
+	if c.nodes == nil {
+		c.nodes = map[Place]*coveredNode{}
 	}
-	id := identity(name)
-	if c.files[id] == nil {
-		c.files[id] = &coveredFile{name, map[place]*coveredNode{}}
+	at := c.places.Place(n.Pos)
+	if c.nodes[at] == nil {
+		c.nodes[at] = &coveredNode{pos: n.Pos, label: label(n, depth)}
 	}
-	return c.files[id]
+	return c.nodes[at]
 }
 
-func label(n record.Node, depth int) string {
-	const deepest, widest = 12, 60
-	text := n.Name
-	if n.Name != n.Type {
-		text += " (" + n.Type + ")"
+var guardGives = map[string]spec.Set{def.FailureIf: spec.Fails, def.SuccessIf: spec.Succeeds, def.SkipIf: spec.Skips, def.While: spec.Skips}
+
+// allow adds what a bound node can return to its outcomes, and returns what its parent can see of it.
+// A call's child is the root of its tree.
+func (covered *coveredNode) allow(n *def.Node, children []spec.Outlook) (o spec.Outlook) {
+	switch {
+	case n.Impl.HasCode() && !n.IsSubTree():
+		o = n.Use().Outlook(children)
+	case len(children) == 1 && n.IsSubTree():
+		o = children[0]
+	case cmp.Or(n.Impl.Category, n.Tag) == spec.Condition:
+		o = spec.Outlook{Ever: spec.Finishes, AtOnce: spec.Finishes}
+	default:
+		o = spec.Outlook{Ever: spec.Anything &^ spec.Skips, AtOnce: spec.Anything &^ spec.Skips}
 	}
-	return term.Truncate(strings.Repeat("  ", min(depth, deepest))+term.Safe(text), widest)
+	covered.can |= o.Ever
+	for _, a := range n.Attrs {
+		given := guardGives[a.Name].If(!a.IsBlank())
+		o.Ever, o.AtOnce = o.Ever|given, o.AtOnce|given
+	}
+	return o
 }
 
 // count leaves out a result that a guard gave, since the node's own logic did not run.
-func (n *coveredNode) count(e record.Event) {
+func (covered *coveredNode) count(e record.Event) {
 	if e.Kind == record.Start {
-		n.counts[ran]++
+		covered.counts[ran]++
 	}
 	switch {
 	case e.Kind == record.Guard:
 	case e.Kind == record.Halt:
-		n.counts[halted]++
+		covered.counts[halted]++
 	case e.Status == spec.Success:
-		n.counts[succeeded]++
+		covered.counts[succeeded]++
 	case e.Status == spec.Failure:
-		n.counts[failed]++
+		covered.counts[failed]++
 	}
 }
 
-// Text is a table for each file, and a blank line after it.
-func (c *Coverage) Text() string {
-	var text strings.Builder
-	for _, id := range slices.Sorted(maps.Keys(c.files)) {
-		c.files[id].write(&text)
+// addUncalled adds the trees that no run has. It follows each call once, so a cycle or a missing tree does no harm.
+func (c *Coverage) addUncalled(p *project.Project) {
+	bound, outlooks := p.Catalog.Bind(p.Trees), map[string][]spec.Outlook{}
+	var visit func(n *def.Node, depth int, isNew bool) spec.Outlook
+	treeOutlook := func(id string) []spec.Outlook {
+		if _, begun := outlooks[id]; !begun && p.Trees[id] != nil && p.Trees[id].Root != nil {
+			outlooks[id] = nil
+			root := bound.Tree(id).Root
+			outlooks[id] = []spec.Outlook{visit(root, 0, c.nodes[c.places.Place(root.Pos)] == nil)}
+		}
+		return outlooks[id]
 	}
-	return text.String()
+	visit = func(n *def.Node, depth int, isNew bool) spec.Outlook {
+		covered := new(coveredNode) // a tree that has run may have had stand-ins, and keeps what they allow
+		if isNew {
+			covered = c.node(n, depth)
+		}
+		var children []spec.Outlook
+		if n.IsSubTree() {
+			children = treeOutlook(n.Callee)
+		}
+		for _, child := range n.Children {
+			children = append(children, visit(child, depth+1, isNew))
+		}
+		return covered.allow(n, children)
+	}
+	for _, id := range p.Order {
+		if root := p.Trees[id].Root; root != nil && c.nodes[c.places.Place(root.Pos)] == nil {
+			treeOutlook(id)
+		}
+	}
 }
 
-func (f *coveredFile) write(text *strings.Builder) {
-	var totals [len(deeds)]int
-	width := len("node")
-	for _, n := range f.nodes {
-		width = max(width, term.Width(n.label))
-		for deed, count := range n.counts {
-			totals[deed] += min(count, 1)
+// A coveredFile has its nodes in the order in which they are written.
+type coveredFile struct {
+	identity string
+	nodes    []*coveredNode
+}
+
+func (c *Coverage) files() (files []coveredFile) {
+	for _, p := range c.loaded {
+		c.addUncalled(p)
+	}
+	c.loaded = nil
+	for _, at := range slices.SortedFunc(maps.Keys(c.nodes), func(a, b Place) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), a.line-b.line, a.column-b.column)
+	}) {
+		if len(files) == 0 || files[len(files)-1].identity != at.file {
+			files = append(files, coveredFile{identity: at.file})
+		}
+		files[len(files)-1].nodes = append(files[len(files)-1].nodes, c.nodes[at])
+	}
+	return files
+}
+
+// Total returns how many outcomes the nodes have had, and how many they can have.
+func (c *Coverage) Total() (had, all int) {
+	for _, f := range c.files() {
+		for _, n := range f.nodes {
+			h, a := n.outcomes()
+			had, all = had+h, all+a
 		}
 	}
-	fmt.Fprintf(text, "%s: %d of %d nodes ran, %d succeeded, %d failed, %d halted\n",
-		term.Safe(f.name), totals[ran], len(f.nodes), totals[succeeded], totals[failed], totals[halted])
-	row := func(line, node string, cells [len(deeds)]string) {
-		fmt.Fprintf(text, "%6s  %s %6s %10s %7s %7s\n", line, term.Pad(node, width), cells[ran], cells[succeeded], cells[failed], cells[halted])
-	}
-	row("line", "node", deeds)
-	for _, at := range slices.SortedFunc(maps.Keys(f.nodes), func(a, b place) int { return cmp.Or(a.line-b.line, a.column-b.column) }) {
-		var cells [len(deeds)]string
-		for deed, count := range f.nodes[at].counts {
-			if cells[deed] = "never"; count > 0 {
-				cells[deed] = strconv.Itoa(count)
-			}
-		}
-		row(strconv.Itoa(at.line), f.nodes[at].label, cells)
-	}
-	text.WriteString("\n")
+	return had, all
 }

@@ -1,11 +1,15 @@
 package suite
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -17,8 +21,8 @@ func hasExpectations(sc *scenario.Scenario) bool {
 
 // simulate runs the scenario, and holds it to its expectations.
 func (s *subject) simulate() error {
-	if hasProperties(s.scenario) && !hasExpectations(s.scenario) {
-		return nil // it describes a world, which may leave open what a single run needs
+	if !s.Subject.IsSimulated() {
+		return nil
 	}
 	run, err := s.newSimulation()
 	if err != nil {
@@ -42,10 +46,17 @@ func (s *subject) simulate() error {
 		w.mismatched(mismatches)
 	}
 	if err != nil {
-		w.fail(Failure{Outcome: Faulted, Message: err.Error()}, w.firstScene())
+		w.fail(Failure{Outcome: Faulted, Pos: placeOfFault(run, err), Message: err.Error()}, w.firstScene())
 	} else {
 		w.mismatched(run.Finish())
 	}
 	s.Failures, s.Notices = append(s.Failures, w.failures...), append(s.Notices, run.Notices()...)
 	return nil
+}
+
+func placeOfFault(run *sim.Simulation, err error) source.Pos {
+	if fault, ok := errors.AsType[*bt.Fault](err); ok && fault.Node.UID() > 0 {
+		return inside.Outline(run.Instance().Tree()).Nodes[fault.Node.UID()-1].Pos
+	}
+	return source.Pos{}
 }

@@ -60,7 +60,7 @@ func (s *subject) prove() error {
 func unproved(result *verify.Result, message string) (Failure, error) {
 	f := Failure{
 		Outcome: [...]Outcome{verify.Violated: NotHeld, verify.Faults: Faulted, verify.Unknown: Undecided}[result.Verdict],
-		Message: message, Assumed: result.Assumptions, ofProperty: true,
+		Pos:     result.Property.Test.Pos, Message: message, Assumed: result.Assumptions, ofProperty: true,
 	}
 	var lines []string
 	for _, finding := range result.Findings() {

@@ -93,3 +93,19 @@ func (e *Excerpt) text(o timeline.Options) string {
 	lines := strings.TrimSuffix(text.String(), "\n")
 	return lines[:strings.LastIndexByte(lines, '\n')+1]
 }
+
+// Annotations gives each failure with its place and without its timeline, for a service that shows it beside the line.
+func (r *Result) Annotations() (all []*source.Error) {
+	for _, f := range r.Failures {
+		pos := f.Pos
+		if pos.File() == "" {
+			pos = source.Place(r.File, 0, 0)
+		}
+		text := r.Name() + "\n" + strings.TrimPrefix(f.Message, pos.String()+": ")
+		if f.Expected != "" {
+			text += ": expected " + f.Expected + ", but " + f.Actual
+		}
+		all = append(all, source.Errorf(pos, "%s", strings.TrimSpace(text+"\n"+f.Why)))
+	}
+	return all
+}

@@ -30,6 +30,7 @@ const (
 // A Result is what came of one test.
 type Result struct {
 	Test
+	Subject     Subject // what it ran on; the zero Subject if that could not be loaded
 	Description string
 	Failures    []Failure
 	Notices     []*source.Error
@@ -40,10 +41,21 @@ type Result struct {
 	onlyProves bool // it has properties, and no expectation
 }
 
+// A Subject is a test's scenario with its trees.
+type Subject struct {
+	Scenario *scenario.Scenario
+	Project  *project.Project
+}
+
+// IsSimulated reports whether the test makes a run. One that only has properties describes a world,
+// which may leave open what a single run needs.
+func (s Subject) IsSimulated() bool { return !hasProperties(s.Scenario) || hasExpectations(s.Scenario) }
+
 // A Failure is one thing that went wrong, in any kind of check.
 type Failure struct {
 	Outcome          Outcome
-	Message          string // with its file and line
+	Pos              source.Pos // of what it is about, if that is known
+	Message          string     // with its file and line
 	Expected, Actual string
 	Why              string
 	Assumed          []string // by a proof
@@ -100,7 +112,7 @@ func claimsAnything(sc *scenario.Scenario) bool {
 func Run(t Test, o Options) *Result {
 	s, began := &subject{options: o, Result: &Result{Test: t}}, time.Now()
 	if err := s.run(); err != nil {
-		s.Failures = append(s.Failures, Failure{Outcome: NotLoaded, Message: err.Error()})
+		s.Failures = append(s.Failures, Failure{Outcome: NotLoaded, Pos: source.Split(err)[0].Pos, Message: err.Error()})
 	}
 	s.Took = time.Since(began)
 	return s.Result
@@ -139,6 +151,8 @@ func (s *subject) load() (err error) {
 		return err
 	}
 	s.Notices = append(s.Notices, s.project.Warnings...)
+	s.Subject = Subject{s.scenario, s.project}
+	s.options.Coverage.include(s.project)
 	return nil
 }
 

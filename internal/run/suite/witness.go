@@ -84,7 +84,7 @@ func (w *witness) firstScene() *scene {
 func (w *witness) mismatched(mismatches []sim.Mismatch) {
 	for _, m := range mismatches {
 		f := Failure{
-			Outcome: NotHeld, Message: source.Errorf(m.Pos, "tick %d: %s", m.Tick, m.Field).Error(),
+			Outcome: NotHeld, Pos: m.Pos, Message: source.Errorf(m.Pos, "tick %d: %s", m.Tick, m.Field).Error(),
 			Expected: m.Subject() + " to " + m.Expected, Actual: "it " + m.Actual, Why: m.Why,
 		}
 		if m.Field == sim.Reached {

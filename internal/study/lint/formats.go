@@ -35,14 +35,14 @@ func WorstFirst(found []Finding) []Finding {
 }
 
 // StepSummary gives the findings that got no annotation as Markdown, for the summary of a step of GitHub Actions.
-func StepSummary(rest []Finding) string {
+func StepSummary(command string, rest []Finding) string {
 	const room = 900 << 10 // GitHub drops the whole summary of a step if it passes 1 MiB
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n### bt check: %s without an annotation\n\n", plural.Count(len(rest), "finding"))
+	fmt.Fprintf(&out, "\n### %s: %s without an annotation\n\n", command, plural.Count(len(rest), "finding"))
 	for i := range rest {
 		line := "    " + Text(rest[i:i+1]) // in a code block, names stay text
 		if out.Len()+len(line) > room {
-			fmt.Fprintf(&out, "\nThere is no room for the other %d. Run `bt check` to see them all.\n", len(rest)-i)
+			fmt.Fprintf(&out, "\nThere is no room for the other %d. Run `%s` to see them all.\n", len(rest)-i, command)
 			break
 		}
 		out.WriteString(line)
@@ -62,4 +62,9 @@ func GitHub(found []Finding) string {
 		out.WriteString(term.Safe(fmt.Sprintf("::%s %s,title=%s::%s", levels[f.Severity], where, f.Rule, escapeMessage.Replace(f.Summary()))) + "\n")
 	}
 	return out.String()
+}
+
+// FindingAt lets another command give what it finds in these formats.
+func FindingAt(pos source.Pos, severity Severity, title, message string) Finding {
+	return Finding{Range: rangeOf(pos), Severity: severity, Rule: title, Message: message}
 }

@@ -44,7 +44,11 @@ func (b *Binder) Tree(id string) *def.Tree {
 func (b *Binder) bind(written *def.Node) *def.Node {
 	n := *written
 	n.Impl = b.typeOf(written)
-	if standIn := b.catalog.standIns[n.Type]; standIn != nil && !written.IsSubTree() {
+	standIn := b.catalog.standIns[n.Type]
+	if written.StandIn { // an edit in memory has given this one node its own
+		standIn = written.Impl
+	}
+	if standIn != nil && !written.IsSubTree() {
 		if model := b.catalog.nodeModel(n.Type); model != nil {
 			n.Tag = model.Category
 		}
