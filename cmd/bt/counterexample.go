@@ -12,7 +12,10 @@ import (
 // A counterexample is a scenario like any other, and people edit one into a test. So that such work
 // is not overwritten, its last line has a checksum of the lines above.
 
-const checksumLabel = "# bt verify may replace this file until it is edited. Checksum: "
+const (
+	checksumLabel    = "# bt may replace this file until it is edited. Checksum: "
+	oldChecksumLabel = "# bt verify may replace this file until it is edited. Checksum: "
+)
 
 // headline matches the first line of a counterexample. It alone marks those of releases that wrote no checksum.
 var headline = regexp.MustCompile(`^# (Violated|Holds|Not proved|Unknown|Worst): `)
@@ -34,6 +37,7 @@ func counterexampleContent(name string) content {
 	if err != nil {
 		return unreadable
 	}
+	text = bytes.ReplaceAll(text, []byte(oldChecksumLabel), []byte(checksumLabel))
 	end := bytes.LastIndex(text, []byte(checksumLabel))
 	switch {
 	case end < 0:

@@ -18,8 +18,11 @@ func (flags *runFlags) runMany(cmd *cobra.Command, p *project.Project, sc *scena
 			return err
 		}
 	}
-	report, err := trials.Run(p, sc, trials.Options{Runs: flags.runs, Sim: flags.options})
-	if err != nil {
+	show, erase := progressLine(cmd.ErrOrStderr())
+	report, err := trials.Run(p, sc, trials.Options{
+		Runs: flags.runs, Sim: flags.options, Progress: func(begun int) { show("running: %d of %d", begun, flags.runs) },
+	})
+	if erase(); err != nil {
 		return err
 	}
 	printNotes(cmd, "notice", report.Notices)

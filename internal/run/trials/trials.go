@@ -26,6 +26,8 @@ type Options struct {
 	Runs    int // 1 or more
 	Workers int // 0 for one on each core
 	Sim     sim.Options
+
+	Progress func(begun int) // is called after some runs, from one goroutine
 }
 
 // Run makes the runs.
@@ -53,6 +55,9 @@ func Run(p *project.Project, sc *scenario.Scenario, o Options) (*Report, error) 
 		group.Go(func() {
 			for n := taken.Add(1); n <= int64(o.Runs); n = taken.Add(1) {
 				w.tally.add(w.run(int(n), seedOf(sc.Seed, n)))
+				if w == first && o.Progress != nil {
+					o.Progress(int(n))
+				}
 			}
 		})
 	}
