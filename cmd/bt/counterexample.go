@@ -18,7 +18,7 @@ const (
 )
 
 // headline matches the first line of a counterexample. It alone marks those of releases that wrote no checksum.
-var headline = regexp.MustCompile(`^# (Violated|Holds|Not proved|Unknown|Worst): `)
+var headline = regexp.MustCompile(`^# (Violated|Differs|Holds|Not proved|Unknown|Worst): `)
 
 func withChecksum(text []byte) []byte {
 	sum := sha256.Sum256(text)

@@ -11,7 +11,7 @@ with no robot and no Go code.
 
 Exit codes:
   0  done (a tree's FAILURE is a result, not an error)
-  1  an expectation, a check or a property did not hold, or a replay differs
+  1  an expectation, a check or a property did not hold, or a replay or a diff differs
   2  wrong usage, or an input that cannot be loaded
   3  a fault in a tick
   4  a proof ran out of budget`,
@@ -36,7 +36,7 @@ Exit codes:
 		}
 	}
 	group("Read trees:", initCommand(), checkCommand(), drawCommand(), fmtCommand(), lspCommand())
-	group("Try trees:", scenarioCommand(), runCommand(), testCommand(), verifyCommand(), viewCommand())
+	group("Try trees:", scenarioCommand(), runCommand(), testCommand(), verifyCommand(), diffCommand(), viewCommand())
 	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root
 }

@@ -44,6 +44,11 @@ func (p *Project) mainCandidates() (claimed, candidates []string) {
 	return s.claimed, s.candidates
 }
 
+// Mains returns the IDs of the trees that nothing calls, or that a file names as its main one.
+func (p *Project) Mains() []string {
+	return narrow(p.Order, func(id string) bool { return !p.called[id] || p.asked[id] })
+}
+
 // Asked returns the ID that the top file gives as the main tree's, or "".
 func (p *Project) Asked() string {
 	if p.topAsk == nil {

@@ -211,11 +211,15 @@ func (t *ticker) trigger(node int32) bool {
 	if t.isPinned(node) {
 		return t.sim.Trigger(node)
 	}
-	rules := t.rules[node]
-	fires := rules.Trigger.Default
-	if rules.Flow != spec.Gate || rules.Withholds.At(t.engine.Status(node), t.engine.Status(node+1)) {
+	fires := t.rules[node].Trigger.Default
+	if t.triggerMatters(node) {
 		fires = fires == (t.ask(choice{options: 2, node: node}) == 0)
 	}
 	t.recorder.noteCall(node, scenario.Truth(fires).Status, nil)
 	return fires
+}
+
+func (w *world) triggerMatters(node int32) bool {
+	rules := w.rules[node]
+	return rules.Flow != spec.Gate || rules.Withholds.At(w.engine.Status(node), w.engine.Status(node+1))
 }

@@ -59,6 +59,13 @@ func newSearch(ctx context.Context, t *ticker, o Options) *search {
 }
 
 func (s *search) run() (*Result, error) {
+	if err := s.explore(); err != nil {
+		return nil, err
+	}
+	return s.result, s.conclude()
+}
+
+func (s *search) explore() error {
 	r := s.result
 	first, _ := s.states.add(s.main.nextState(nil, 0))
 	s.order = []int32{first}
@@ -71,9 +78,9 @@ func (s *search) run() (*Result, error) {
 			try = s.tryOnAllCores
 		}
 		if err := try(b); errors.As(err, new(*outsider)) {
-			return nil, err
+			return err
 		} else if err != nil {
-			return nil, fmt.Errorf("%w (after tick %d of some run; a scenario's blackboard can give entries a first value)", err, r.Depth+1)
+			return fmt.Errorf("%w (after tick %d of some run; a scenario's blackboard can give entries a first value)", err, r.Depth+1)
 		}
 		if s.main.overran {
 			s.stop(fmt.Sprintf("an unknown node ticked its children %d times in one tick, and each time something new came of it", maxDetours))
@@ -81,7 +88,7 @@ func (s *search) run() (*Result, error) {
 		b.end, from = int32(len(s.order)), b.to
 		s.batches = append(s.batches, b)
 	}
-	return r, s.conclude()
+	return nil
 }
 
 // each tries one tick from each state of a batch in turn, until visit returns false or the walker is tired.

@@ -20,6 +20,7 @@ type ticker struct {
 	*world
 	monitor *monitor
 	choose  func(choice) int
+	pair    *pair // nil unless the tree is compared with another
 
 	progress
 	truths  []truth // by fact

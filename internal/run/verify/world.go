@@ -65,7 +65,16 @@ func (p *pinned) numberOf(r *scenario.Result) int {
 	return 0
 }
 
-func newWorld(task *task, t *ticker) (*world, error) {
+// An actor plays the world's part in a tick.
+type actor interface {
+	hook.Watcher
+	call(sim.Call) bt.Status
+	decide(sim.Turn) bt.Status
+	halted(sim.Call)
+	trigger(node int32) bool
+}
+
+func newWorld(task *task, t actor) (*world, error) {
 	w := &world{task: task}
 	start := *w.scenario
 	start.At, start.Expect, start.Checks = nil, nil, nil

@@ -1,0 +1,160 @@
+// Package diff says whether two editions of a tree behave the same.
+//
+// Trees that are the same node for node, once subtrees are expanded and entries resolved, need no search (alike.go).
+// Otherwise the prover ticks both in one world. A run that it finds is played on each tree as bt run would play it,
+// and only a difference that shows there is reported (replay.go).
+package diff
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/run/verify"
+	"github.com/ticktree/ticktree/internal/study/edits"
+	"github.com/ticktree/ticktree/internal/text/plural"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/outline"
+)
+
+// A Tree is one edition of a main tree. Pairs of anything have the old edition first.
+type Tree struct {
+	Project *project.Project
+	Main    string   // its ID, or "" if the project leaves no doubt
+	Paths   []string // from which the project was loaded
+}
+
+// A Verdict is the answer for one main tree.
+type Verdict string
+
+// The verdicts.
+const (
+	Same    Verdict = "same"
+	Differs Verdict = "differs"
+	Unknown Verdict = "unknown"
+	Added   Verdict = "added"
+	Removed Verdict = "removed"
+	Invalid Verdict = "invalid" // an edition cannot be loaded or run
+)
+
+// A Result is what is known of two editions.
+type Result struct {
+	Verdict Verdict
+	Edits   []edits.Edit
+	Notices []*source.Error
+	Err     error // why it is Invalid
+
+	verify.Stats          // zero if no search was needed
+	Stopped      string   // why the search is incomplete
+	Gaps         []string // what it could not cover
+	Faults       bool     // some runs end in a fault in both
+	Assumptions  []string
+	Run          *Run // that differs
+}
+
+// An edition is a tree that is ready to run.
+type edition struct {
+	verify.Edition
+	sim     *sim.Simulation
+	outline *outline.Outline
+}
+
+const assumedOfNames = "What a node does depends on its type and its ports, and not on its name; a port that is not known to take text takes 1.0 for 1"
+
+// Compare compares the editions of a tree. If ctx ends first, the result has what is known.
+func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Options) *Result {
+	switch {
+	case m.Err != nil:
+		return &Result{Verdict: Invalid, Err: m.Err}
+	case m.Trees[0].Project == nil:
+		return &Result{Verdict: Added}
+	case m.Trees[1].Project == nil:
+		return &Result{Verdict: Removed}
+	}
+	r, both := &Result{Verdict: Same}, [2]*edition{}
+	for i, tree := range m.Trees {
+		e := &edition{Edition: verify.Edition{Project: tree.Project, Scenario: new(*sc)}}
+		e.Scenario.Main, e.Scenario.Expect = scenario.Text{Text: tree.Main}, nil
+		start := *e.Scenario
+		start.At = nil
+		if e.sim, r.Err = sim.New(e.Project, &start, sim.Options{}); r.Err != nil {
+			r.Verdict = Invalid
+			return r
+		}
+		e.outline, both[i] = inside.Outline(e.sim.Instance().Tree()), e
+	}
+	r.Edits = edits.Between(both[0].outline, both[1].outline)
+	if !alike(both) {
+		r.Notices = both[1].sim.TargetNotices()
+		if r.Err = r.search(ctx, both, o); r.Err != nil {
+			r.Verdict = Invalid
+		}
+	}
+	r.Assumptions = append(r.Assumptions, assumedOfNames)
+	return r
+}
+
+// search tries the usual period, and then those at which a change to a timer would show.
+func (r *Result) search(ctx context.Context, both [2]*edition, o verify.Options) error {
+	periods := []time.Duration{both[1].sim.Period()}
+	if both[1].Scenario.Period == 0 {
+		periods = append(periods, telltalePeriods(both, periods[0])...)
+	}
+	for i, period := range periods {
+		if i > 0 || both[0].sim.Period() != period {
+			both[0].Scenario.Period, both[1].Scenario.Period = period, period
+		}
+		c, err := verify.Compare(ctx, [2]verify.Edition{both[0].Edition, both[1].Edition}, o)
+		if err != nil {
+			return err
+		}
+		if c.Run != nil {
+			if r.Run, err = newRun(both, c.Run); err != nil {
+				return err
+			}
+			if r.Run == nil {
+				c.Gaps = append(c.Gaps, "the search found a run that seemed to differ, but it does not when it is played again")
+			}
+		}
+		if i == 0 || r.Run != nil {
+			r.Stats, r.Stopped, r.Gaps, r.Assumptions = c.Stats, "", nil, c.Assumptions
+		}
+		r.Stopped, r.Faults = cmp.Or(r.Stopped, c.Stopped), r.Faults || c.Faults
+		r.Gaps = append(r.Gaps, slices.DeleteFunc(c.Gaps, func(gap string) bool { return slices.Contains(r.Gaps, gap) })...)
+		if r.Run != nil {
+			r.Verdict = Differs
+			return nil
+		}
+	}
+	if r.Stopped != "" || len(r.Gaps) > 0 {
+		r.Verdict = Unknown
+	}
+	return nil
+}
+
+// Headline gives the verdict in one sentence.
+func (r *Result) Headline() string {
+	switch {
+	case r.Verdict == Added:
+		return "Added: only the new edition has this tree."
+	case r.Verdict == Removed:
+		return "Removed: only the old edition has this tree."
+	case r.Verdict == Invalid:
+		return "Not compared: it cannot be run."
+	case r.Verdict == Differs:
+		return "Differs: " + r.Run.Difference.String() + "."
+	case r.Stopped != "":
+		return fmt.Sprintf("Unknown: no difference so far, but %s, after %s and all runs of %s.", r.Stopped, plural.Count(r.States, "state"), plural.Count(r.Depth, "tick"))
+	case r.Verdict == Unknown:
+		return "Unknown: no difference so far, but the search could not try all values."
+	case r.States == 0:
+		return "Same: once subtrees are expanded, the trees have the same nodes on the same entries."
+	}
+	return fmt.Sprintf("Same: in all runs the leaves get the same calls and inputs, and the root gives the same results and entries (%s).", plural.Count(r.States, "state"))
+}

@@ -1,0 +1,176 @@
+package diff
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// A Source is where one edition's trees are.
+type Source struct {
+	Paths  []string // files and folders; none if the edition lacks them
+	Models []string
+}
+
+// A Match is a main tree in both editions. An edition that lacks it has no Project.
+type Match struct {
+	Name  string
+	Trees [2]Tree
+	Err   error // of a file that cannot be loaded
+}
+
+// Matches loads two editions and pairs their main trees, or only those that have the ID main. The files of a folder
+// are one project. If they cannot be, as when each has a tree of one ID, each file is its own.
+func Matches(sources [2]Source, main string, target spec.Target) (matches []Match, err error) {
+	whole, err := load(sources, target)
+	switch {
+	case err == nil:
+		matches = matchMains(whole, main, !hasFolder(sources))
+	case !hasFolder(sources):
+		return nil, err
+	default:
+		if matches = matchFiles(sources, main, target); len(matches) == 0 && main == "" {
+			return nil, err
+		}
+	}
+	if len(matches) > 0 {
+		return matches, nil
+	}
+	if p := cmp.Or(whole[1].Project, whole[0].Project); p != nil {
+		if _, err := p.Main(main); err != nil {
+			return nil, err
+		}
+	}
+	return nil, errors.New("neither edition has a tree to compare")
+}
+
+func load(sources [2]Source, target spec.Target) (trees [2]Tree, err error) {
+	for i, s := range sources {
+		if len(s.Paths) > 0 {
+			trees[i].Paths = slices.Concat(s.Paths, s.Models) // a replay needs the models too, for their defaults
+			if trees[i].Project, err = stock.Load(trees[i].Paths, target); err != nil {
+				return trees, err
+			}
+		}
+	}
+	return trees, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func hasFolder(sources [2]Source) bool {
+	return slices.ContainsFunc(slices.Concat(sources[0].Paths, sources[1].Paths), isFolder) || len(sources[0].Paths) > 1 || len(sources[1].Paths) > 1
+}
+
+// matchMains takes two files that each have one main tree for editions of that, whatever its ID.
+func matchMains(trees [2]Tree, main string, areFiles bool) (matches []Match) {
+	ids := []string{main}
+	if main == "" {
+		ids = nil
+		var only []string
+		for _, tree := range trees {
+			if p := tree.Project; p != nil {
+				if t, err := p.Main(""); err == nil && (areFiles || len(p.Mains()) == 1) {
+					only = append(only, t.ID)
+				}
+				ids = append(ids, p.Mains()...)
+			}
+		}
+		if len(only) == len(trees) {
+			return []Match{{Name: only[1], Trees: trees}}
+		}
+	}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		m := Match{Name: id}
+		for i, tree := range trees {
+			if tree.Project != nil && tree.Project.Trees[id] != nil {
+				m.Trees[i], m.Trees[i].Main = tree, id
+			}
+		}
+		if m.Trees[0].Project != nil || m.Trees[1].Project != nil {
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+func matchFiles(sources [2]Source, main string, target spec.Target) (matches []Match) {
+	var files [2]map[string]string
+	names := map[string]bool{}
+	for i := range sources {
+		var tops, models []string
+		files[i], tops, models = survey(sources[i], target)
+		sources[i].Models = slices.Concat(sources[i].Models, models)
+		for _, name := range tops {
+			names[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		one := sources
+		for i := range one {
+			if one[i].Paths = nil; files[i][name] != "" {
+				one[i].Paths = []string{files[i][name]}
+			}
+		}
+		trees, err := load(one, target)
+		if err != nil {
+			matches = append(matches, Match{Name: name, Err: err})
+			continue
+		}
+		found := matchMains(trees, main, true)
+		for _, m := range found {
+			if len(found) > 1 {
+				m.Name = name + ": " + m.Name
+			} else {
+				m.Name = name
+			}
+			matches = append(matches, m)
+		}
+	}
+	return matches
+}
+
+// survey returns an edition's files by their names within their folders, the names of those that no other includes,
+// and the files that have only models.
+func survey(s Source, target spec.Target) (files map[string]string, tops, models []string) {
+	files = map[string]string{}
+	included := map[string]bool{}
+	for _, path := range s.Paths {
+		setup, err := stock.SetupFor([]string{path}, stock.Overrides{Target: target})
+		if err != nil {
+			return nil, nil, nil
+		}
+		listed, _ := project.List([]string{path}, setup.Options.Disk) // loading each file says what is wrong with it
+		for _, file := range listed {
+			name, _ := filepath.Rel(path, file)
+			if len(s.Paths) > 1 || name == "." {
+				name = filepath.Join(filepath.Base(path), name)
+			}
+			p, err := setup.Load([]string{file}, nil, nil)
+			if err == nil && len(p.Trees) == 0 {
+				models = append(models, file)
+				continue
+			}
+			files[filepath.ToSlash(name)] = file
+			for _, other := range p.Files {
+				included[filepath.Clean(other)] = included[filepath.Clean(other)] || err == nil && filepath.Clean(other) != filepath.Clean(file)
+			}
+		}
+	}
+	for name, file := range files {
+		if !included[filepath.Clean(file)] {
+			tops = append(tops, name)
+		}
+	}
+	return files, tops, models
+}
