@@ -78,16 +78,12 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 		return &Result{Verdict: Removed}
 	}
 	r, both := &Result{Verdict: Same}, [2]*edition{}
+	sc, leftOut := forAllRuns(sc)
 	for i, tree := range m.Trees {
-		e := &edition{Edition: verify.Edition{Project: tree.Project, Scenario: new(*sc)}}
-		e.Scenario.Main, e.Scenario.Expect = scenario.Text{Text: tree.Main}, nil
-		start := *e.Scenario
-		start.At = nil
-		if e.sim, r.Err = sim.New(e.Project, &start, sim.Options{}); r.Err != nil {
+		if both[i], r.Err = newEdition(tree, *sc); r.Err != nil {
 			r.Verdict = Invalid
 			return r
 		}
-		e.outline, both[i] = inside.Outline(e.sim.Instance().Tree()), e
 	}
 	r.Edits = edits.Between(both[0].outline, both[1].outline)
 	if !alike(both) {
@@ -95,9 +91,40 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 		if r.Err = r.search(ctx, both, o); r.Err != nil {
 			r.Verdict = Invalid
 		}
+		r.Assumptions = append(r.Assumptions, leftOut...)
 	}
 	r.Assumptions = append(r.Assumptions, assumedOfNames)
 	return r
+}
+
+// forAllRuns returns what a comparison takes from a scenario, and says what else would have changed a run.
+func forAllRuns(given *scenario.Scenario) (sc *scenario.Scenario, leftOut []string) {
+	sc = &scenario.Scenario{
+		File: given.File, Target: given.Target, Period: given.Period, Enums: given.Enums, StandIns: given.StandIns,
+		Blackboard: given.Blackboard, Values: given.Values, Triggers: given.Triggers, Decisions: given.Decisions,
+		Leaves: slices.DeleteFunc(slices.Clone(given.Leaves), func(leaf scenario.Leaf) bool {
+			return slices.ContainsFunc(leaf.Results, func(r scenario.Result) bool { return r.HasChance() })
+		}),
+	}
+	if len(sc.Leaves) < len(given.Leaves) {
+		leftOut = append(leftOut, "Mocks that the scenario leaves to chance are not pinned")
+	}
+	if len(given.At) > 0 {
+		leftOut = append(leftOut, "The scenario's at belongs to a single run, and is left out")
+	}
+	if len(given.Assume) > 0 {
+		leftOut = append(leftOut, "The scenario's assume is for properties, and is left out")
+	}
+	return sc, leftOut
+}
+
+func newEdition(tree Tree, sc scenario.Scenario) (*edition, error) {
+	sc.Main = scenario.Text{Text: tree.Main}
+	s, err := sim.New(tree.Project, &sc, sim.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return &edition{verify.Edition{Project: tree.Project, Scenario: &sc}, s, inside.Outline(s.Instance().Tree())}, nil
 }
 
 // search tries the usual period, and then those at which a change to a timer would show.

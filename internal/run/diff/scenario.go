@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/run/verify"
 )
 
@@ -89,9 +90,7 @@ func (w *writer) keyed(wanted results) (leaves []scenario.Leaf) {
 	refs := slices.SortedFunc(maps.Keys(wanted), func(a, b nodeRef) int { return cmp.Or(cmp.Compare(b.side, a.side), cmp.Compare(a.node, b.node)) })
 	served := map[nodeRef]bool{}
 	add := func(key string, list []scenario.Result, matches []nodeRef) {
-		for len(list) > 1 && reflect.DeepEqual(list[len(list)-1], list[len(list)-2]) {
-			list = list[:len(list)-1]
-		}
+		list = sim.WithoutRepeats(list)
 		leaves = append(leaves, scenario.Leaf{Key: scenario.Text{Text: key}, Results: list})
 		for _, ref := range matches {
 			if !served[ref] {

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,18 +29,20 @@ type Match struct {
 // are one project. If they cannot be, as when each has a tree of one ID, each file is its own.
 func Matches(sources [2]Source, main string, target spec.Target) (matches []Match, err error) {
 	whole, err := load(sources, target)
-	switch {
-	case err == nil:
-		matches = matchMains(whole, main, !hasFolder(sources))
-	case !hasFolder(sources):
-		return nil, err
-	default:
-		if matches = matchFiles(sources, main, target); len(matches) == 0 && main == "" {
-			return nil, err
-		}
+	var listings [2]listing
+	if hasFolder(sources) && (err != nil || slices.ContainsFunc(whole[:], hasBrokenTree)) {
+		listings = [2]listing{list(sources[0], target), list(sources[1], target)}
 	}
-	if len(matches) > 0 {
+	if err != nil || listings[0].repeatsID || listings[1].repeatsID {
+		matches = matchFiles(sources, listings, main, target)
+	} else {
+		matches = matchMains(whole, main, !hasFolder(sources))
+	}
+	switch {
+	case len(matches) > 0 && (err == nil || listings[0].files != nil && listings[1].files != nil):
 		return matches, nil
+	case err != nil:
+		return nil, err
 	}
 	if p := cmp.Or(whole[1].Project, whole[0].Project); p != nil {
 		if _, err := p.Main(main); err != nil {
@@ -61,6 +62,10 @@ func load(sources [2]Source, target spec.Target) (trees [2]Tree, err error) {
 		}
 	}
 	return trees, nil
+}
+
+func hasBrokenTree(t Tree) bool {
+	return t.Project != nil && slices.ContainsFunc(t.Project.Order, func(id string) bool { return t.Project.Trees[id].Err != nil })
 }
 
 func isFolder(path string) bool {
@@ -104,22 +109,12 @@ func matchMains(trees [2]Tree, main string, areFiles bool) (matches []Match) {
 	return matches
 }
 
-func matchFiles(sources [2]Source, main string, target spec.Target) (matches []Match) {
-	var files [2]map[string]string
-	names := map[string]bool{}
-	for i := range sources {
-		var tops, models []string
-		files[i], tops, models = survey(sources[i], target)
-		sources[i].Models = slices.Concat(sources[i].Models, models)
-		for _, name := range tops {
-			names[name] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		one := sources
-		for i := range one {
-			if one[i].Paths = nil; files[i][name] != "" {
-				one[i].Paths = []string{files[i][name]}
+func matchFiles(sources [2]Source, listings [2]listing, main string, target spec.Target) (matches []Match) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(listings[0].tops, listings[1].tops)))) {
+		var one [2]Source
+		for i, l := range listings {
+			if file := l.files[name]; file != "" {
+				one[i] = Source{[]string{file}, slices.Concat(sources[i].Models, l.models)}
 			}
 		}
 		trees, err := load(one, target)
@@ -140,15 +135,20 @@ func matchFiles(sources [2]Source, main string, target spec.Target) (matches []M
 	return matches
 }
 
-// survey returns an edition's files by their names within their folders, the names of those that no other includes,
-// and the files that have only models.
-func survey(s Source, target spec.Target) (files map[string]string, tops, models []string) {
-	files = map[string]string{}
-	included := map[string]bool{}
+// A listing is an edition's files, each loaded by itself.
+type listing struct {
+	files     map[string]string // those with trees, by their names within their folders
+	tops      []string          // the names of those that no other includes
+	models    []string          // the files that have no tree
+	repeatsID bool              // two files have a tree of one ID
+}
+
+func list(s Source, target spec.Target) listing {
+	l, included, fileOf := listing{files: map[string]string{}}, map[string]bool{}, map[string]string{}
 	for _, path := range s.Paths {
 		setup, err := stock.SetupFor([]string{path}, stock.Overrides{Target: target})
 		if err != nil {
-			return nil, nil, nil
+			return listing{}
 		}
 		listed, _ := project.List([]string{path}, setup.Options.Disk) // loading each file says what is wrong with it
 		for _, file := range listed {
@@ -158,19 +158,22 @@ func survey(s Source, target spec.Target) (files map[string]string, tops, models
 			}
 			p, err := setup.Load([]string{file}, nil, nil)
 			if err == nil && len(p.Trees) == 0 {
-				models = append(models, file)
+				l.models = append(l.models, file)
 				continue
 			}
-			files[filepath.ToSlash(name)] = file
-			for _, other := range p.Files {
-				included[filepath.Clean(other)] = included[filepath.Clean(other)] || err == nil && filepath.Clean(other) != filepath.Clean(file)
+			file = filepath.Clean(file)
+			l.files[filepath.ToSlash(name)] = file
+			for id, tree := range p.Trees {
+				home := filepath.Clean(tree.Pos.File())
+				l.repeatsID = l.repeatsID || fileOf[id] != "" && fileOf[id] != home
+				fileOf[id], included[home] = home, included[home] || err == nil && home != file
 			}
 		}
 	}
-	for name, file := range files {
-		if !included[filepath.Clean(file)] {
-			tops = append(tops, name)
+	for name, file := range l.files {
+		if !included[file] {
+			l.tops = append(l.tops, name)
 		}
 	}
-	return files, tops, models
+	return l
 }

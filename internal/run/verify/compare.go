@@ -14,7 +14,7 @@ import (
 // An Edition is one of two trees that are compared.
 type Edition struct {
 	Project  *project.Project
-	Scenario *scenario.Scenario // both must have the same period, blackboard and values
+	Scenario *scenario.Scenario // both have the same period, blackboard and values, and neither has chance or assumptions
 }
 
 // A Comparison says whether some run tells two editions apart.

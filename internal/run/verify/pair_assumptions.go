@@ -63,8 +63,5 @@ func (p *pair) assumptions() (lines []string) {
 	if leader.sim.DependsOnTarget() || p.sides[1].sim.DependsOnTarget() {
 		lines = append(lines, "Nodes behave as in the newest releases, since no target was given")
 	}
-	if len(leader.scenario.At) > 0 {
-		lines = append(lines, "The scenario's at belongs to a single run, and is left out")
-	}
 	return lines
 }

@@ -91,7 +91,7 @@ func (p *pair) samplesFor(entries [2]int, typ *value.Type, writer string) sample
 	}
 	u, enums := p.usageOf(entries), p.sides[0].survey.enums
 	if !u.isUsed {
-		return samples{values: []any{"<" + strings.Join(slices.Compact(u.names), " or ") + ">"}, isToken: true}
+		return samples{values: []any{p.tokenFor(entries, u.names)}, isToken: true}
 	}
 	if typ == nil || !isBasic(typ) {
 		typ = u.likelyType(u.tests)
@@ -116,6 +116,18 @@ func (p *pair) samplesFor(entries [2]int, typ *value.Type, writer string) sample
 		}
 	}
 	return s
+}
+
+// tokenFor gives no two pairs of entries the same token, though they may have the same names.
+func (p *pair) tokenFor(entries [2]int, names []string) string {
+	name := strings.Join(slices.Compact(names), " or ")
+	if !slices.Contains(p.namesakes[name], entries) {
+		p.namesakes[name] = append(p.namesakes[name], entries)
+	}
+	if place := slices.Index(p.namesakes[name], entries); place > 0 {
+		return fmt.Sprintf("<%s %d>", name, place+1)
+	}
+	return "<" + name + ">"
 }
 
 // candidates has two values of each class that has two, if it is clear what the classes are.
