@@ -43,12 +43,6 @@ func BenchmarkFloor(b *testing.B) {
 	}
 }
 
-func BenchmarkObserved(b *testing.B) {
-	in := load(b, "guarded", leaves).New()
-	in.Observe(func(bt.Event) { calls++ })
-	tickForEver(b, warm(b, in))
-}
-
 func TestTicksCallTheirLeavesAndDoNotAllocate(t *testing.T) {
 	for _, tree := range trees {
 		in := warm(t, load(t, tree.name, leaves).New())

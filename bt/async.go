@@ -112,7 +112,7 @@ func (runs *asyncRuns) collect(e *engine) {
 
 // within keeps a run that a Swap halted from passing for the node that now has its UID.
 func (f *Fault) within(t *Tree) *Fault {
-	if f.Node.tree == t {
+	if f.Node.tree() == t {
 		return f
 	}
 	return &Fault{Err: fmt.Errorf("in the tree before Swap: %w", f), Stack: f.Stack}

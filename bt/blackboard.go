@@ -19,14 +19,19 @@ type keyTable struct {
 	named  []*value.Slot // slots, with nil for each private one
 	slotOf map[outline.Entry]*value.Slot
 
-	continues *keyTable                        // nil in a tree's
-	programs  map[dynamicScript]script.Program // scripts that came from entries
+	continues *keyTable                     // nil in a tree's
+	programs  map[dynamicScript]boundScript // scripts that came from entries
 }
 
 type dynamicScript struct {
 	code   string
 	scope  int32
 	isTest bool
+}
+
+type boundScript struct {
+	run   script.Program
+	slots []int32 // that it mentions
 }
 
 func (k *keyTable) find(name outline.Entry) *value.Slot {
@@ -113,34 +118,39 @@ func (b *blackboard) takeRootEntries(from blackboard) {
 }
 
 // compile binds a script that was not known when the tree was compiled.
-func (b *blackboard) compile(t *Tree, s dynamicScript) (script.Program, error) {
+func (b *blackboard) compile(t *Tree, s dynamicScript) (bound boundScript, err error) {
 	const maxPrograms = 256
 	keys := b.ownKeys()
-	if program := keys.programs[s]; program != nil {
-		return program, nil
+	if known, ok := keys.programs[s]; ok {
+		return known, nil
 	}
 	parsed, err := script.Parse(s.code)
 	if err != nil {
-		return nil, err
+		return bound, err
 	}
-	program, err := bindScript(parsed, s.isTest, script.Names{
-		Enums: t.enums, Slot: func(key string) *value.Slot { return b.slot(t.outline.Resolve(s.scope, key)) },
-	})
+	var slots []int32
+	run, err := bindScript(parsed, s.isTest, script.Names{Enums: t.enums, Slot: func(key string) *value.Slot {
+		slot := b.slot(t.outline.Resolve(s.scope, key))
+		slots = append(slots, slot.Index)
+		return slot
+	}})
 	if err != nil {
-		return nil, err
+		return bound, err
 	}
 	if keys.programs == nil || len(keys.programs) == maxPrograms {
-		keys.programs = map[dynamicScript]script.Program{}
+		keys.programs = map[dynamicScript]boundScript{}
 	}
-	keys.programs[s] = program
-	return program, nil
+	keys.programs[s] = boundScript{run, slots}
+	return keys.programs[s], nil
 }
 
 // runCode runs such a script in the running node's scope.
 func runCode(c *Context, code string, isTest bool) bool {
-	program, err := c.board.compile(c.program.Tree, dynamicScript{code, c.program.outline.Nodes[c.node].Scope, isTest})
+	bound, err := c.board.compile(c.program.Tree, dynamicScript{code, c.program.outline.Nodes[c.node].Scope, isTest})
 	if err != nil {
 		c.raise(err)
 	}
-	return program(&c.board.Board)
+	result := bound.run(&c.board.Board)
+	c.noteWrites(bound.slots...)
+	return result
 }

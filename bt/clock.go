@@ -106,6 +106,14 @@ func (k *clock) wallTime() time.Duration {
 	return time.Since(k.wall.origin)
 }
 
+// wallInstant returns the time of day of this tick. It reads no clock if the instance's time has done so.
+func (k *clock) wallInstant() time.Time {
+	if k.source == wallRead {
+		return k.wall.origin.Add(k.now)
+	}
+	return time.Now()
+}
+
 // reached reports whether a deadline has passed. If not, Run will wake for it.
 func (k *clock) reached(deadline time.Duration) bool {
 	if k.read() >= deadline {

@@ -63,6 +63,10 @@ func compileNodes(main *def.Tree, config *compileConfig) (*compiler, error) {
 		refused:    map[*def.Node]bool{},
 	}
 	c.layout = layout{stateBytes: len(c.nodes), keys: keyTable{slotOf: map[outline.Entry]*value.Slot{}}, portTypes: map[string]*value.Type{}}
+	c.refs = make([]nodeRef, len(c.nodes))
+	for i := range c.refs {
+		c.refs[i] = nodeRef{c.Tree, int32(i)}
+	}
 	c.addSubtreeLiterals()
 	underHaltFirst := make([]bool, len(c.nodes))
 	for i := 0; i < len(c.nodes) && !c.errors.Full(); i++ {
@@ -70,6 +74,8 @@ func compileNodes(main *def.Tree, config *compileConfig) (*compiler, error) {
 			underHaltFirst[i] = underHaltFirst[parent] || c.nodes[parent].haltsFirst
 		}
 		c.compileNode(int32(i), underHaltFirst[i])
+		c.mentions.ends = append(c.mentions.ends, int32(len(c.mentions.slots)))
+		c.nodes[i].mentionsAny = len(c.mentions.of(int32(i))) > 0
 	}
 	return c, c.errors.Err()
 }
@@ -80,7 +86,7 @@ func (c *compiler) compileNode(id int32, underHaltFirst bool) {
 	if t == nil {
 		return
 	}
-	*n = node{id: id, typ: t, memBytes: memoryBytes[t.memory.Holds], ownAt: -1}
+	*n = node{id: id, ref: &c.refs[id], typ: t, memBytes: memoryBytes[t.memory.Holds], ownAt: -1}
 	if n.memBytes > 0 {
 		n.mem, n.forgets = int32(c.stateBytes), !t.memory.Kept
 		c.stateBytes += int(n.memBytes)

@@ -13,7 +13,9 @@ import (
 
 // slot returns the slot that a key names in a scope, and makes it if it is new.
 func (c *compiler) slot(scope int32, key string) *value.Slot {
-	return c.slotFor(c.outline.Resolve(scope, key))
+	slot := c.slotFor(c.outline.Resolve(scope, key))
+	c.mentions.slots = append(c.mentions.slots, slot.Index)
+	return slot
 }
 
 func (c *compiler) slotFor(entry outline.Entry) *value.Slot {
@@ -40,7 +42,7 @@ func (c *compiler) addSubtreeLiterals() {
 			default:
 				initial = value.Guess(a.Text)
 			}
-			c.slot(int32(scope), a.Name).Initial = initial
+			c.slotFor(c.outline.Resolve(int32(scope), a.Name)).Initial = initial
 		}
 	}
 }

@@ -84,8 +84,7 @@ func (e *engine) halt(n *node) {
 	e.state.forget(n)
 	e.state.setStatus(n, Idle)
 	if n.scripts != nil || e.program.isObserved {
-		e.emit(Event{Kind: EventHalt, Node: e.program.info(n.id)})
-		n.scripts.afterHalt(e, n)
+		e.afterHalt(n)
 		e.rethrow()
 	}
 }

@@ -55,7 +55,7 @@ func (internals) Explore(instance any, w hook.Watcher) hook.Explorer {
 	e := &instance.(*Instance).engine
 	t, entries := e.program.Tree, len(e.board.Entries)
 	x := &explorer{
-		e: e, watcher: w, program: t.newProgram(slices.Clone(t.plain.nodes), true), parts: make([]part, len(t.plain.nodes)),
+		e: e, watcher: w, program: t.newProgram(slices.Clone(t.plain.nodes), thorough), parts: make([]part, len(t.plain.nodes)),
 		details: make([]hook.Detail, entries), watched: make([]bool, entries), boxes: new(sync.Map), running: noNode,
 	}
 	x.program.isObserved = false // it has no fast paths, but no observers either

@@ -3,7 +3,7 @@ package bt
 import "github.com/ticktree/ticktree/internal/tree/spec"
 
 // Fast paths. Nothing here means anything of its own: it does what inOrder and reactive (builtin_sequence.go)
-// and halt (engine.go) do, in fewer calls. An observed instance runs without them, and the tests of the laws
+// and halt (engine.go) do, in fewer calls. A timed instance runs without them, and the tests of the laws
 // hold the two ways to the same results.
 //
 // Most of a tree's time goes to Sequence, Fallback and their reactive twins. One loop serves all four, and

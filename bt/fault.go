@@ -40,7 +40,7 @@ func panicFault(at NodeInfo, thrown any) *Fault {
 	case nil:
 		return &Fault{Node: at, Err: errors.New("its goroutine exited"), Stack: debug.Stack()}
 	case *script.Error:
-		return &Fault{Node: at, Err: withTextOrigin(thrown, at.tree)}
+		return &Fault{Node: at, Err: withTextOrigin(thrown, at.tree())}
 	case error:
 		return &Fault{Node: at, Err: fmt.Errorf("panic: %w", thrown), Stack: debug.Stack()}
 	}
@@ -86,7 +86,7 @@ func (c *Context) record(fault *Fault) {
 // recordInNode also marks the nodes whose calls the fault cuts short, since they have started and must end.
 func (c *Context) recordInNode(fault *Fault) {
 	c.record(fault)
-	n := &c.program.nodes[fault.Node.id]
+	n := &c.program.nodes[fault.Node.ref.id]
 	if c.inScript {
 		n = c.program.parent(n)
 	}
@@ -107,7 +107,12 @@ func (e *engine) isFaulted() bool { return e.hasServices && e.extra.services.fau
 
 // recordPanic records what recover returned, unless it is a fault on its way out.
 func (e *engine) recordPanic(thrown any) {
-	if _, ours := thrown.(*Fault); !ours || !e.isFaulted() {
+	if e.hasServices && e.observers().calling != 0 {
+		all := e.observers()
+		at := e.program.info(all.calling - 1)
+		all.calling = 0
+		all.blame(&e.Context, all.listening[0], at, thrown, true)
+	} else if _, ours := thrown.(*Fault); !ours || !e.isFaulted() {
 		e.recordInNode(panicFault(e.program.info(e.node), thrown))
 	}
 }
@@ -152,6 +157,7 @@ func (e *engine) faultBetweenTicks(fault *Fault) error {
 	e.enter()
 	defer e.leave()
 	e.record(fault)
+	e.noteProgramsWrites()
 	return e.haltAfterFault()
 }
 

@@ -34,7 +34,7 @@ func (o textOrigin) Error() string {
 	var causes []string
 	for i := 0; i < len(o.tree.plain.nodes) && len(causes) < shown; i++ {
 		if what := o.causeIn(&o.tree.plain.nodes[i]); what != "" {
-			at := NodeInfo{o.tree, int32(i)}
+			at := o.tree.info(int32(i))
 			who := at.Path()
 			if place := at.Source(); place != "" {
 				who += " (" + place + ")"

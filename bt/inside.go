@@ -6,6 +6,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
@@ -79,12 +80,16 @@ func (internals) WillRun(context any) {
 }
 
 func (internals) Intercept(instance, with any) {
-	instance.(*Instance).engine.needServices().observers.interceptor, _ = with.(interceptor)
+	all := &instance.(*Instance).engine.needServices().observers
+	all.interceptor, _ = with.(interceptor)
+	all.program = nil
 }
 
 func (internals) OnStart(instance any, f func(node int32)) {
-	instance.(*Instance).engine.needServices().observers.starting = f
+	all := &instance.(*Instance).engine.needServices().observers
+	all.starting, all.program = f, nil
 }
+func (internals) Tape(instance any, w *tape.Writer) { instance.(*Instance).attachTape(w) }
 
 func (internals) SetTriggers(instance any, triggers func(node int32) bool) {
 	instance.(*Instance).engine.needServices().triggers = triggers
@@ -106,5 +111,7 @@ func (internals) Ports(context any) any {
 func (internals) Write(context any, key string, v any) {
 	c := context.(*Context)
 	o := c.program.outline
-	c.board.entry(c.board.slot(o.Resolve(o.Nodes[c.node].Scope, key))).Set(value.Of(v))
+	slot := c.board.slot(o.Resolve(o.Nodes[c.node].Scope, key))
+	c.board.entry(slot).Set(value.Of(v))
+	c.noteWrites(slot.Index)
 }

@@ -68,6 +68,7 @@ func (in *Instance) Halt() error {
 	e.clock.expire()
 	e.enter()
 	defer e.leave()
+	e.noteProgramsWrites()
 	e.haltUntilFault()
 	return e.haltAfterFault()
 }

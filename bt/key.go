@@ -10,7 +10,9 @@ import (
 
 // Set writes an entry of the root scope. Nil unsets it. Other goroutines use [Inbox.Set].
 func (in *Instance) Set(key string, v any) {
-	in.engine.board.root(key).Set(value.Of(v))
+	slot := in.engine.board.slot(rootName(key))
+	in.engine.board.entry(slot).Set(value.Of(v))
+	in.engine.noteWrites(slot.Index)
 }
 
 // Get returns an entry of the root scope, and whether it is set. An integer of any type comes back as
@@ -51,7 +53,7 @@ func (t *Tree) rootKeys(yield func(string) bool) {
 
 // Get returns the entry's value, and false if it is unset or does not convert to T.
 func (k Key[T]) Get(in *Instance) (v T, ok bool) {
-	e := k.entry(in)
+	e := in.engine.board.entry(k.slotIn(in))
 	if v, ok := value.LoadWord[T](e, k.typ); ok || e.Kind() == value.Unset {
 		return v, ok
 	}
@@ -61,15 +63,17 @@ func (k Key[T]) Get(in *Instance) (v T, ok bool) {
 
 // Set writes the entry.
 func (k Key[T]) Set(in *Instance, v T) {
-	if e := k.entry(in); !value.StoreWord(e, k.typ, v) {
+	slot := k.slotIn(in)
+	if e := in.engine.board.entry(slot); !value.StoreWord(e, k.typ, v) {
 		value.Store(e, k.typ, v)
 	}
+	in.engine.noteWrites(slot.Index)
 }
 
-// entry goes by name for an instance of another tree, as after a Swap.
-func (k Key[T]) entry(in *Instance) *value.Entry {
+// slotIn goes by name for an instance of another tree, as after a Swap.
+func (k Key[T]) slotIn(in *Instance) *value.Slot {
 	if in.Tree() == k.tree {
-		return in.engine.board.entry(k.slot)
+		return k.slot
 	}
-	return in.engine.board.root(k.slot.Key)
+	return in.engine.board.slot(rootName(k.slot.Key))
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
-// Each random tree goes through the same trial plain, watched, and with an observer that panics.
+// Each random tree goes through the same trial plain, watched, timed, and with an observer that panics.
 // The nodes in laws_nodes_test.go judge the calls that they get, and laws_events_test.go judges the events.
 func TestLawsHoldInRandomTrees(t *testing.T) {
 	seen := map[string]bool{}
@@ -38,19 +38,20 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 			rt.Fatal(err)
 		}
 		seed := rapid.Uint64().Draw(rt, "seed")
-		run := func(how watching) []string {
+		run := func(how watching) *trial {
 			w := &trial{nodes: inside.Outline(tree).Nodes, dice: rand.New(rand.NewPCG(seed, 0)), faults: faults, seen: seen}
 			if w.run(tree, how); w.broken != "" {
 				text, _ := drawn.XML()
 				rt.Fatalf("%s: %s\n%s%q", how, w.broken, text, w.log[max(len(w.log)-40, 0):])
 			}
-			return w.log
+			return w
 		}
-		if diff := cmp.Diff(run(unwatched), run(watchedCalmly)); diff != "" {
+		alone, watched, thorough := run(unwatched), run(watchedCalmly), run(timed)
+		if diff := cmp.Diff(alone.log, watched.log) + cmp.Diff(alone.log, thorough.log) + cmp.Diff(watched.heard, thorough.heard); diff != "" {
 			text, _ := drawn.XML()
 			rt.Fatalf("an observer changed the run:\n%s%s", text, diff)
 		}
-		run(watchedBadly)
+		run(rapid.SampledFrom([]watching{watchedBadly, watchedOnlyBadly}).Draw(rt, "observers"))
 	})
 	want := slices.Concat(def.Guards, def.PostScripts, []string{
 		def.HaltFirst, "fault in OnStart", "fault in OnRunning", "fault in OnHalted", "fault in Tick",
@@ -66,16 +67,28 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 	}
 }
 
+type heard struct {
+	Kind   bt.EventKind
+	UID    int
+	Status bt.Status
+	Now    time.Duration
+	Guard  string
+	HasErr bool
+}
+
 type watching string
 
 const (
-	unwatched     watching = "plain"
-	watchedCalmly watching = "watched"
-	watchedBadly  watching = "with an observer that panics"
+	unwatched        watching = "plain"
+	watchedCalmly    watching = "watched"
+	watchedBadly     watching = "with an observer that panics"
+	watchedOnlyBadly watching = "with no other observer than one that panics"
+	timed            watching = "timed, which takes no fast path"
 )
 
 // A trial is one instance's random life. It is that instance's agent.
 type trial struct {
+	heard  []heard
 	nodes  []outline.Node
 	dice   *rand.Rand
 	faults bool
@@ -103,11 +116,22 @@ func (w *trial) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
 
 func (w *trial) run(tree *bt.Tree, how watching) {
 	w.active, w.kept = make([]bool, len(w.nodes)), make([]bt.Status, len(w.nodes))
-	in := tree.New(bt.WithAgent(w))
+	options := []bt.Option{bt.WithAgent(w)}
+	if how == timed {
+		options = append(options, bt.WithTiming())
+	}
+	in := tree.New(options...)
 	in.Set(treegen.Counter, 0)
-	if how != unwatched {
+	if how != unwatched && how != watchedOnlyBadly {
 		w.events = &eventJudge{trial: w, running: make([]bool, len(w.nodes)), cut: make([]bool, len(w.nodes))}
-		in.Observe(w.events.hear)
+		in.Observe(func(e bt.Event) {
+			h := heard{Kind: e.Kind, UID: e.Node.UID(), Status: e.Status, Guard: e.Guard, HasErr: e.Err != nil}
+			if e.Status != bt.Idle { // between ticks, the time may be the wall clock's
+				h.Now = e.Now
+			}
+			w.heard = append(w.heard, h)
+			w.events.hear(e)
+		})
 	}
 	for step := range 25 {
 		for _, key := range treegen.Inputs {
@@ -117,7 +141,7 @@ func (w *trial) run(tree *bt.Tree, how watching) {
 				in.Set(key, nil)
 			}
 		}
-		if how == watchedBadly && w.oneIn(3) {
+		if (how == watchedBadly || how == watchedOnlyBadly) && w.oneIn(3) {
 			in.Observe(w.panicAfter(w.dice.IntN(20)))
 		}
 		if w.step(in, time.Duration(step)*10*time.Millisecond); w.broken != "" {

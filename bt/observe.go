@@ -4,25 +4,40 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/ticktree/ticktree/internal/engine/tape"
 )
+
+// This file keeps who watches an instance, and tells them of events. observe_tick.go makes the events of nodes.
 
 // Observe calls f with every event, on the goroutine that ticks, until stop is called. If it is called
 // during a tick, events begin with the next one. An observer that panics is stopped, and that is a [Fault].
-// While any observer is attached, a tick of cheap leaves takes many times as long.
+// While any observer is attached, each tick reads the clock, and each node takes a few nanoseconds longer.
 func (in *Instance) Observe(f func(Event)) (stop func()) {
 	all, o := &in.engine.needServices().observers, &observer{f}
-	all.attached = append(slices.Clip(all.attached), o)
+	all.attached, all.program = append(slices.Clip(all.attached), o), nil
 	return func() { all.detach(o) }
 }
 
 type observer struct{ notify func(Event) }
 
-// observers are all that the observed program reports to.
+// observers are all that an observed program reports to.
 type observers struct {
-	attached    []*observer // never changed in place
-	listening   []*observer // as attached when the tick began
+	attached  []*observer // never changed in place
+	listening []*observer // as attached when the tick began
+
+	tapes, taping []*tape.Writer // as attached and listening are
+	holdsTick     bool           // Run has yet to say whether the tick overran
+
+	// For the fast paths.
+	audience audience
+	observer func(Event)
+	tape     *tape.Writer
+	calling  int32    // the UID of the node that the one observer is being told of, or 0
+	program  *program // as last chosen; nil if anything that decides it has changed
+
 	interceptor interceptor
-	starting    func(node int32) // hears of a start before the node's logic runs, if there is an observer too
+	starting    func(node int32) // hears of a start before the node's logic runs
 
 	timing  bool
 	inner   time.Duration // spent so far within the node being timed, but not by it
@@ -35,26 +50,45 @@ type interceptor interface {
 	After(node int32, result Status) Status
 }
 
-// imposedBy stands for a guard's name when an interceptor gave the result.
-const imposedBy = "forced"
-
 func (all *observers) detach(o *observer) {
-	o.notify = nil
+	o.notify, all.audience, all.program = nil, several, nil
 	all.attached = slices.DeleteFunc(slices.Clone(all.attached), func(other *observer) bool { return other == o })
 }
 
-// begin fixes who hears of the coming tick or halt, and reports whether anyone does.
-func (all *observers) begin() bool {
-	all.listening = all.attached
-	return len(all.listening) > 0 || all.timing || all.interceptor != nil
+// begin fixes who hears of the coming tick or halt, and returns the program that tells them.
+func (all *observers) begin(t *Tree) *program {
+	if len(all.tapes) > 0 {
+		all.readyTapes()
+	}
+	if all.program == nil || all.program.Tree != t {
+		all.listening, all.taping = all.attached, all.tapes
+		all.findAudience()
+		all.program = all.choose(t)
+	}
+	return all.program
 }
+
+func (all *observers) choose(t *Tree) *program {
+	switch {
+	case all.timing || all.interceptor != nil || all.starting != nil:
+		return t.thorough()
+	case len(all.listening)+len(all.taping) > 0:
+		return t.observed()
+	}
+	return t.plain
+}
+
+func (e *engine) observers() *observers { return &e.extra.services.observers }
 
 func (e *engine) emit(event Event) {
 	if !e.program.isObserved {
 		return
 	}
 	event.Now = e.Now()
-	all := &e.extra.services.observers
+	all := e.observers()
+	for _, t := range all.taping {
+		e.writeEvent(t, &event)
+	}
 	for _, o := range all.listening {
 		if o.notify != nil {
 			all.notify(e, o, &event)
@@ -74,20 +108,25 @@ func (e *engine) announce(event Event) error {
 func (all *observers) notify(e *engine, o *observer, event *Event) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
-			all.detach(o)
-			fault := panicFault(event.Node, thrown)
-			fault.Err = fmt.Errorf("in an observer: %w", fault.Err)
-			e.record(fault)
-			if event.Node.UID() != 0 && event.Kind != EventFault {
-				e.state.markStarted(e.program, e.program.parent(&e.program.nodes[event.Node.id]))
-			}
+			all.blame(&e.Context, o, event.Node, thrown, event.Kind != EventFault)
 		}
 	}()
 	o.notify(*event)
 }
 
+// blame stops an observer that panicked. If that cuts a node's tick short, its ancestors have started and must end.
+func (all *observers) blame(c *Context, o *observer, at NodeInfo, thrown any, cutsShort bool) {
+	all.detach(o)
+	fault := panicFault(at, thrown)
+	fault.Err = fmt.Errorf("in an observer: %w", fault.Err)
+	c.record(fault)
+	if at.UID() != 0 && cutsShort {
+		c.state.markStarted(c.program, c.program.parent(&c.program.nodes[at.ref.id]))
+	}
+}
+
 func (all *observers) beginTick(e *engine) (began time.Time) {
-	e.emit(Event{Kind: EventTickBegin})
+	all.tellOfTick(e, EventTickBegin, Idle)
 	if all.timing {
 		all.timings, began = all.timings[:0], time.Now()
 	}
@@ -95,6 +134,10 @@ func (all *observers) beginTick(e *engine) (began time.Time) {
 }
 
 func (all *observers) endTick(e *engine, s Status, began time.Time) {
+	if !all.timing && !e.hasError {
+		all.tellOfTick(e, EventTickEnd, s)
+		return
+	}
 	event := Event{Kind: EventTickEnd, Status: s}
 	if all.timing {
 		event.Took = time.Since(began)
@@ -103,71 +146,4 @@ func (all *observers) endTick(e *engine, s Status, began time.Time) {
 		event.Err = e.rootReason()
 	}
 	e.emit(event)
-}
-
-// tickObserved is tickGuarded with observers, timing and an interceptor.
-func tickObserved(e *engine, n *node) Status {
-	all := &e.extra.services.observers
-	var began time.Time
-	outer := all.inner
-	if all.timing {
-		all.inner, began = 0, time.Now()
-	}
-	event := all.run(e, n)
-	if all.timing {
-		event.Took = time.Since(began) - all.inner
-		all.timings = append(all.timings, NodeTime{Node: event.Node, Took: event.Took})
-	}
-	if all.interceptor != nil {
-		all.intercept(e, n, &event)
-	}
-	if event.Status == Failure {
-		event.Err = e.reasons().of(n.id)
-	}
-	e.emit(event)
-	n.scripts.afterResult(e, n, event.Status)
-	e.rethrow()
-	if all.timing {
-		all.inner = outer + time.Since(began)
-	}
-	return event.Status
-}
-
-// run lets a guard, the interceptor or the node itself give the result.
-func (all *observers) run(e *engine, n *node) Event {
-	event := Event{Kind: EventGuard, Node: e.program.info(n.id)}
-	if event.Status, event.Guard = n.scripts.askGuards(e, n); event.Status != Idle {
-		return event
-	}
-	if all.interceptor != nil {
-		if imposed := all.interceptor.Before(n.id); imposed.isFinished() {
-			e.reset(n)
-			event.Status, event.Guard = e.end(n, imposed), imposedBy
-			return event
-		}
-	}
-	event.Kind = EventRunning
-	if !e.state.isRunning(n) {
-		event.Kind = EventStart
-		if n.preemptsFirst {
-			haltLaterBranches(e, n)
-		}
-		if all.starting != nil {
-			all.starting(n.id)
-		}
-	}
-	event.Status = n.own(e, n)
-	return event
-}
-
-// intercept lets the interceptor replace a result. What the node itself did is reported first.
-func (all *observers) intercept(e *engine, n *node, event *Event) {
-	imposed := all.interceptor.After(n.id, event.Status)
-	if !imposed.isFinished() || imposed == event.Status {
-		return
-	}
-	e.emit(*event)
-	e.rethrow()
-	e.reset(n)
-	*event = Event{Kind: EventGuard, Node: event.Node, Status: e.end(n, imposed), Guard: imposedBy}
 }

@@ -68,14 +68,16 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 		asyncYielded := box.pool.yielded.take()
 		e.clock.forgetWishes()
 		began, starts := time.Now(), services.async.startCount()
+		services.observers.holdsTick = true
 		s, err := in.Tick()
 		took := time.Since(began)
+		services.observers.holdsTick = false
 		if took > period {
 			if fault := reportOverrun(e, took, period, opts); fault != nil {
 				s, err = Failure, errors.Join(err, fault)
 			}
 		}
-		if s != Running {
+		if e.flushTapes(); s != Running {
 			return s, err
 		}
 		wait, rest, paused := pace.after(began, e.clock.yielded, asyncYielded, services.async.startCount() != starts)

@@ -99,10 +99,15 @@ func (in *Instance) canTick() error {
 
 // enter begins a tick, a halt or an event between ticks, and chooses the program that it runs on.
 func (e *engine) enter() {
-	e.phase, e.program = busy, e.program.plain
-	if e.hasServices && e.extra.services.observers.begin() {
-		e.program = e.program.observed()
+	if e.phase = busy; e.hasServices {
+		e.program = e.observers().begin(e.program.Tree)
+	} else {
+		e.program = e.program.plain
 	}
 }
 
-func (e *engine) leave() { e.phase = betweenTicks }
+func (e *engine) leave() {
+	if e.phase = betweenTicks; e.hasServices && len(e.observers().taping) > 0 {
+		e.flushTapes()
+	}
+}

@@ -19,8 +19,8 @@ import (
 // (blackboard.go). Users' structs, observers and all else that most agents never need hang off one pointer,
 // which starts out nil.
 //
-// A tree has two programs with the same layout. In the observed one every node goes through a wrapper
-// that reports to observers, so the plain one pays nothing for them, and can take fast paths.
+// A tree has three programs with the same layout, of which two are made when they are first needed.
+// The plain one reports to nobody, and so pays nothing for observers.
 
 // A Tree is a compiled tree. It never changes, and any number of goroutines may share it.
 type Tree struct {
@@ -29,8 +29,10 @@ type Tree struct {
 	target  spec.Target
 	layout
 
+	refs        []nodeRef
 	plain       *program
 	observed    func() *program
+	thorough    func() *program
 	fingerprint func() [fingerprintBytes]byte
 }
 
@@ -40,8 +42,18 @@ type layout struct {
 	ownCount   int // users' structs and their lists of children
 	keys       keyTable
 	portTypes  map[string]*value.Type // by their Go names
+	mentions   mentions
 	hasAsync   bool
 }
+
+// A mode says how a program ticks its nodes.
+type mode uint8
+
+const (
+	plain    mode = iota // with fast paths
+	observed             // with events, and the fast paths that can make them
+	thorough             // with events, timing and an interceptor, and every node through a wrapper
+)
 
 type program struct {
 	*Tree
@@ -71,9 +83,11 @@ type node struct {
 	resetsOwn     bool // it never ends with a child that is not IDLE
 	haltsFirst    bool // it has _haltFirst
 	preemptsFirst bool // an ancestor has, and it applies to this node
+	mentionsAny   bool // its ports or scripts name an entry
 	forgets       bool // its memory is cleared when it ends
 	memBytes      uint8
 
+	ref     *nodeRef
 	kids    []*node
 	own     tickFunc
 	halt    func(*engine, *node) // halts its children, then tells its own code; nil if there is neither
@@ -85,20 +99,24 @@ type node struct {
 	ports   []*binding
 }
 
-func (t *Tree) newProgram(nodes []node, observed bool) *program {
-	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: observed}
+func (t *Tree) newProgram(nodes []node, m mode) *program {
+	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: m != plain}
 	kids := make([]*node, 0, len(nodes)-1)
 	for i := range nodes {
 		n, first := &nodes[i], len(kids)
 		for child := range t.outline.Children(n.id) {
 			kids = append(kids, &nodes[child])
 		}
-		if n.typ.wire(n); n.goOn != Idle && !observed {
+		if n.typ.wire(n); n.goOn != Idle && m == plain {
 			n.useFastPath()
+		} else if n.goOn != Idle && m == observed {
+			n.own = tickChildrenHeard
 		}
 		n.adopt(slices.Clip(kids[first:]))
 		switch {
-		case observed:
+		case m == observed && n.scripts == nil && !n.preemptsFirst && !n.mentionsAny:
+			n.tick, n.action, n.direct = tickHeard, nil, false
+		case m != plain:
 			n.wrap(tickObserved)
 		case n.scripts.isOneGuard() && !n.preemptsFirst:
 			n.wrap(tickOneGuard)
@@ -128,12 +146,13 @@ func (n *node) wrap(wrapper tickFunc) {
 }
 
 func (t *Tree) link(nodes []node) {
-	t.plain = t.newProgram(nodes, false)
-	t.observed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), true) })
+	t.plain = t.newProgram(nodes, plain)
+	t.observed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), observed) })
+	t.thorough = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), thorough) })
 	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 }
 
-func (t *Tree) info(id int32) NodeInfo { return NodeInfo{t, id} }
+func (t *Tree) info(id int32) NodeInfo { return NodeInfo{&t.refs[id]} }
 
 // parent returns nil for the root.
 func (p *program) parent(n *node) *node {

@@ -3,7 +3,6 @@ package monitor_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -80,24 +79,6 @@ func TestFollowsASwap(t *testing.T) {
 			}
 		}
 	})
-}
-
-func BenchmarkTick100Nodes(b *testing.B) {
-	for _, name := range []string{"alone", "monitored"} {
-		b.Run(name, func(b *testing.B) {
-			in := bt.MustCompile(bt.Sequence(slices.Repeat([]bt.Node{bt.AlwaysSuccess()}, 99)...)).New()
-			if name == "monitored" {
-				m := monitor.Attach(in)
-				defer func() { _ = m.Close() }()
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				if _, err := in.Tick(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
 }
 
 func TestCloseFreesABreakpoint(t *testing.T) {

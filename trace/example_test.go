@@ -61,3 +61,33 @@ func ExampleReader() {
 	// 2 Script SUCCESS map[laps:2]
 	// EOF
 }
+
+func ExampleNewFlightRecorder() {
+	folder, err := os.MkdirTemp("", "incidents")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	in := bt.MustCompile(bt.ScriptCondition("battery > 20")).New()
+
+	flight, err := trace.NewFlightRecorder(in, trace.KeepTicks(6000), trace.SaveOnFailure(folder), trace.KeepFiles(50))
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	for _, battery := range []int{80, 50, 10} {
+		in.Set("battery", battery)
+		fmt.Println(in.Tick())
+	}
+	if err := flight.Close(); err != nil {
+		log.Print("an incident was not saved: ", err)
+	}
+
+	saved, _ := filepath.Glob(filepath.Join(folder, "failure-*.jsonl"))
+	fmt.Println(len(saved), "incident")
+	// Output:
+	// SUCCESS <nil>
+	// SUCCESS <nil>
+	// FAILURE <nil>
+	// 1 incident
+}

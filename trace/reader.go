@@ -34,6 +34,7 @@ type Tick struct {
 
 	Number  int           // counted from 1
 	Time    time.Duration // since tick 1
+	At      time.Time     // by the wall clock; zero if the trace does not say
 	Status  bt.Status
 	Events  []Event        // in the order in which they ended, and then the faults
 	Set     map[string]any // the entries written since the last Tick, as JSON holds them; nil was unset
@@ -82,6 +83,19 @@ func (r *Reader) Nodes() []*Node {
 	return nodes
 }
 
+// Halts returns what happened after the last tick, once Next has returned [io.EOF]: the halts, and any faults in them.
+func (r *Reader) Halts() []Event { return r.events(r.source.End().Events, r.source.End().Faults) }
+
+// NextTree goes on to the tree that the program swapped to, whose ticks are counted from 1 again.
+// It passes over any ticks that are left, and returns [io.EOF] if no tree follows.
+func (r *Reader) NextTree() error {
+	if err := r.source.NextTree(); err != nil {
+		return err
+	}
+	r.nodes = make([]*Node, len(r.source.Header().Nodes)+1)
+	return nil
+}
+
 // Notes says in words what is missing from the part read so far: gaps, or an end that came early.
 func (r *Reader) Notes() []string { return r.source.Notes() }
 
@@ -89,24 +103,28 @@ var kinds = map[string]bt.EventKind{
 	record.Start: bt.EventStart, record.Running: bt.EventRunning, record.Halt: bt.EventHalt, record.Guard: bt.EventGuard,
 }
 
-// Next returns the next tick, or [io.EOF] after the last whole one.
+// Next returns the next tick, or [io.EOF] after the last whole one of the tree.
 func (r *Reader) Next() (Tick, error) {
 	t, err := r.source.Next()
 	if err != nil {
 		return Tick{}, err
 	}
-	events := make([]Event, 0, len(t.Events)+len(t.Faults))
-	for _, e := range t.Events {
+	return Tick{
+		Number: t.Number, Time: record.Duration(t.Time), At: r.source.Header().At(t), Status: bt.Status(t.Status), Events: r.events(t.Events, t.Faults),
+		Set: t.Set, Lost: t.Lost, Took: record.Duration(t.Took), Overran: t.Overran > 0,
+	}, nil
+}
+
+func (r *Reader) events(recorded []record.Event, faults []record.Fault) []Event {
+	events := make([]Event, 0, len(recorded)+len(faults))
+	for _, e := range recorded {
 		events = append(events, Event{
 			Kind: kinds[e.Kind], Node: r.node(e.UID), Status: bt.Status(e.Status),
 			Guard: e.Guard, Reason: e.Reason, Values: e.Values, Took: record.Duration(e.Took),
 		})
 	}
-	for _, f := range t.Faults {
+	for _, f := range faults {
 		events = append(events, Event{Kind: bt.EventFault, Node: r.node(f.UID), Reason: f.Message})
 	}
-	return Tick{
-		Number: t.Number, Time: record.Duration(t.Time), Status: bt.Status(t.Status), Events: events,
-		Set: t.Set, Lost: t.Lost, Took: record.Duration(t.Took), Overran: t.Overran > 0,
-	}, nil
+	return events
 }

@@ -1,173 +1,117 @@
 // Package trace records the run of a live instance, and reads it back.
 //
-// A trace is JSON Lines: a header that describes the tree, then a line per tick. The commands
-// bt why, bt stats and bt replay work on it.
+// A [Recorder] writes every tick. A [FlightRecorder] keeps the last ticks in memory, and writes them when something
+// has gone wrong. A trace is JSON Lines: a header that describes the tree, then a line per tick. The commands
+// bt view, bt why, bt stats and bt replay work on it.
 package trace
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/collect"
-	"github.com/ticktree/ticktree/internal/record"
 )
 
-// What [Recorder.Err] may wrap, besides an error from writing.
-var (
-	ErrLost    = errors.New("trace: ticks were lost")
-	ErrSwapped = errors.New("trace: the instance swapped to another tree, which ended the recording")
+// ErrLost is what [Recorder.Err] may wrap, besides an error from writing.
+var ErrLost = errors.New("trace: ticks were lost")
+
+// ErrSwapped is never returned, since a recording goes on across [bt.Instance.Swap].
+var ErrSwapped = errors.New("trace: the instance swapped to another tree, which ended the recording")
+
+const (
+	backlogBytes = 32 << 20
+	linger       = 50 * time.Millisecond // so that one write serves many ticks
+	retryAfter   = 250 * time.Millisecond
 )
 
 // A Recorder writes an instance's ticks from a goroutine of its own, so a tick never waits for it.
-// If writing falls behind by about 16 MB, ticks are dropped, and the trace marks the gap.
+// If writing falls behind by about 32 MB, the oldest unwritten ticks are dropped, and the trace marks the gap.
 // A write that fails is tried again from where it stopped. Any goroutine may call its methods.
 type Recorder struct {
-	wake    chan struct{}
+	player  *collect.Player
 	closing chan struct{}
 	close   func() error
 
-	mu       sync.Mutex
-	queue    []queued
-	weight   int // of the ticks that are queued or being written
-	gap      int // ticks dropped since the last one that was queued
-	lost     int
-	ended    string // a record.End's reason, once no more ticks are taken
-	writeErr error  // of the last write
+	mu        sync.Mutex
+	abandoned int   // ticks that were read and will never be written
+	writeErr  error // of the last write
 }
-
-type queued struct {
-	tick   record.Tick
-	weight int
-	at     time.Time
-}
-
-// An Option sets up a Recorder, in [Create] or [Record]. There is none yet but the zero Option, which does nothing.
-type Option struct{ _ extensible }
 
 // Create records an instance in a new file, or in place of an old one. It is otherwise as [Record].
-func Create(in *bt.Instance, path string, _ ...Option) (*Recorder, error) {
-	file, err := os.Create(path)
+func Create(in *bt.Instance, path string, opts ...Option) (*Recorder, error) {
+	s := settingsOf(opts)
+	file, err := createRotating(path, s)
 	if err != nil {
 		return nil, fmt.Errorf("trace: %w", err)
 	}
-	return start(in, file, file.Close), nil
+	return start(in, &writer{out: file, file: file, compress: s.compress}), nil
 }
 
 // Record writes the instance's ticks to w, from the next one until [Recorder.Close], which leaves w open.
 // Call it on the goroutine that ticks, or before there is one. The trace says how long nodes took
 // if the instance has [bt.WithTiming].
-func Record(in *bt.Instance, w io.Writer, _ ...Option) *Recorder {
-	return start(in, w, func() error { return nil })
+func Record(in *bt.Instance, w io.Writer, opts ...Option) *Recorder {
+	return start(in, &writer{out: w, compress: settingsOf(opts).compress})
 }
 
-func start(in *bt.Instance, w io.Writer, closeWriter func() error) *Recorder {
-	r := &Recorder{wake: make(chan struct{}, 1), closing: make(chan struct{})}
-	tree, done := in.Tree(), make(chan struct{})
+func start(in *bt.Instance, w *writer) *Recorder {
+	reel, done := collect.NewReel(in, collect.ReelOptions{Bytes: backlogBytes}), make(chan error, 1)
+	r := &Recorder{player: reel.Play(0, false), closing: make(chan struct{})}
+	r.player.Discard()
 	r.close = sync.OnceValue(func() error {
-		r.end(record.Closed)
+		reel.Close()
 		close(r.closing)
-		<-done
-		return errors.Join(r.Err(), closeWriter())
+		err := <-done
+		return errors.Join(r.Err(), err)
 	})
-	r.observe(in)
-	go func() {
-		defer close(done)
-		(&writer{Recorder: r, w: w}).run(collect.Header(tree))
-	}()
+	w.tryAgain = r.tryAgain
+	go func() { done <- r.run(w) }()
 	return r
 }
 
-// observe detaches itself once the recording has ended, since only the instance's goroutine may.
-func (r *Recorder) observe(in *bt.Instance) {
-	var collector *collect.Collector
-	var stop func()
-	tree := in.Tree()
-	collector = collect.Ticks(in, func(t record.Tick) {
-		if !r.add(t, collector) {
-			collector.Stop()
-			stop()
-		}
-	})
-	stop = in.Observe(func(e bt.Event) {
-		if e.Kind == bt.EventReplace && in.Tree() != tree {
-			r.end(record.Swapped)
-			stop()
-		} else if overrun, ok := e.Err.(*bt.Overrun); ok && e.Kind == bt.EventOverrun { //nolint:errorlint // the event holds it unwrapped
-			r.addOverrun(overrun)
-		}
-	})
+func (r *Recorder) run(w *writer) error {
+	for more := true; more; w.flush() {
+		<-r.player.News()
+		r.pause(linger)
+		more = r.player.Read(w)
+	}
+	err := w.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.abandoned = w.abandoned
+	return err
 }
 
-const maxWeight = 16 << 20
-
-// add queues a tick or drops it, and reports whether the recording goes on.
-func (r *Recorder) add(t record.Tick, collector *collect.Collector) bool {
+// tryAgain hears how each write went. It gives up on one only after Close.
+func (r *Recorder) tryAgain(err error, attempt int) bool {
 	r.mu.Lock()
-	ended, gap, weight := r.ended != "", r.gap, r.weight
-	// Waiting for half the room gives a few long gaps, and not one after every tick.
-	full := weight > maxWeight || gap > 0 && weight > maxWeight/2
-	if full && !ended {
-		r.gap++
-		r.lost++
-	}
+	r.writeErr = err
 	r.mu.Unlock()
-	if ended || full {
-		return !ended
-	}
-	if gap > 0 {
-		t.Lost, t.Set = gap, collector.Everything() // calls users' methods, so not under the lock
-	}
-	q := queued{t, weigh(t), time.Now()}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.ended == "" {
-		r.queue, r.weight, r.gap = append(r.queue, q), r.weight+q.weight, 0
-		r.signal()
-	}
-	return r.ended == ""
+	return err != nil && (r.pause(retryAfter) || attempt == 0)
 }
 
-func (r *Recorder) addOverrun(o *bt.Overrun) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.queue) > 0 && r.gap == 0 && r.ended == "" {
-		t := &r.queue[len(r.queue)-1].tick
-		t.Took, t.Overran = float64(o.Took)/float64(time.Second), float64(o.Period)/float64(time.Second)
-	}
-}
-
-func (r *Recorder) end(reason string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.ended == "" {
-		r.ended = reason
-	}
-	r.signal()
-}
-
-func (r *Recorder) signal() {
+// pause reports false, at once, after Close.
+func (r *Recorder) pause(d time.Duration) bool {
 	select {
-	case r.wake <- struct{}{}:
-	default:
+	case <-time.After(d):
+		return true
+	case <-r.closing:
+		return false
 	}
 }
 
-// Err returns nil if the trace is whole so far. Otherwise it wraps [ErrLost], [ErrSwapped], and the
+// Err returns nil if the trace is whole so far. Otherwise it wraps [ErrLost] and the
 // error of a write that has yet to succeed, as they apply. It never waits for the disk.
 func (r *Recorder) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var all []error
-	if r.lost > 0 {
-		all = append(all, fmt.Errorf("%w: %d", ErrLost, r.lost))
-	}
-	if r.ended == record.Swapped {
-		all = append(all, ErrSwapped)
+	if lost := r.abandoned + r.player.Missed(); lost > 0 {
+		all = append(all, fmt.Errorf("%w: %d", ErrLost, lost))
 	}
 	if r.writeErr != nil {
 		all = append(all, fmt.Errorf("trace: %w", r.writeErr))
@@ -176,39 +120,5 @@ func (r *Recorder) Err() error {
 }
 
 // Close ends the recording, waits until the rest is written or a write fails, and returns
-// [Recorder.Err]. Later calls return the same.
+// [Recorder.Err]. A halt since the last tick is part of the trace. Later calls return the same.
 func (r *Recorder) Close() error { return r.close() }
-
-// weigh estimates the bytes that a tick holds.
-func weigh(t record.Tick) int {
-	weight := 200 + 100*cap(t.Events) + weighValue(t.Set) + weighValue(t.Given)
-	for _, e := range t.Events {
-		weight += len(e.Reason) + weighValue(e.Values) + weighValue(e.Wrote)
-	}
-	for _, f := range t.Faults {
-		weight += len(f.Message)
-	}
-	return weight
-}
-
-func weighValue(v any) (weight int) {
-	switch v := v.(type) {
-	case string:
-		return 32 + len(v)
-	case []any:
-		for _, item := range v {
-			weight += weighValue(item)
-		}
-		return 40 + weight
-	case map[string]any:
-		if v == nil {
-			return 0
-		}
-		for key, item := range v {
-			weight += 32 + len(key) + weighValue(item)
-		}
-		return 300 + weight
-	default:
-		return 48
-	}
-}

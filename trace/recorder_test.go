@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,98 +18,35 @@ import (
 	"github.com/ticktree/ticktree/trace"
 )
 
-var errFull = errors.New("disk full")
-
-// A disk takes only a few bytes of each write while it is full, and none while it is stuck.
-type disk struct {
-	mu    sync.Mutex
-	data  bytes.Buffer
-	full  bool
-	stuck chan struct{}
-}
-
-func (d *disk) Write(p []byte) (int, error) {
-	if d.stuck != nil {
-		<-d.stuck
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.full && len(p) > 7 {
-		d.data.Write(p[:7])
-		return 7, errFull
-	}
-	return d.data.Write(p)
-}
-
-func (d *disk) setFull(full bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.full = full
-}
-
-func (d *disk) read(t *testing.T) (ticks []trace.Tick, notes string) {
-	t.Helper()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	r, err := trace.NewReader(bytes.NewReader(d.data.Bytes()), "disk")
-	for err == nil {
-		var tick trace.Tick
-		if tick, err = r.Next(); err == nil {
-			ticks = append(ticks, tick)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		t.Fatal(err)
-	}
-	return ticks, strings.Join(r.Notes(), "; ")
-}
-
-func tick(t *testing.T, in *bt.Instance, times int) {
-	t.Helper()
-	for range times {
-		if _, err := in.Tick(); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func wait() {
-	time.Sleep(time.Second)
-	synctest.Wait()
-}
-
 func TestAStuckDiskLeavesAMarkedGap(t *testing.T) {
-	for _, goesOn := range []bool{true, false} {
-		synctest.Test(t, func(t *testing.T) {
-			in, d := newCounter(), &disk{stuck: make(chan struct{})}
-			r := trace.Record(in, d)
-			for range 12 {
-				in.Set("scan", strings.Repeat("x", 1<<20))
-				tick(t, in, 1)
-			}
-			in.Set("scan", nil)
-			in.Set("mode", "late")
+	synctest.Test(t, func(t *testing.T) {
+		in, d := newCounter(), &disk{stuck: make(chan struct{})}
+		r := trace.Record(in, d)
+		in.Set("early", true)
+		tick(t, in, 1)
+		wait()
+		in.Set("early", nil)
+		in.Set("mode", "late")
+		for i := range 40 {
+			in.Set("scan", bytes.Repeat([]byte{byte(i)}, 1<<20))
 			tick(t, in, 1)
-			if !errors.Is(r.Err(), trace.ErrLost) {
-				t.Errorf("Err is %v", r.Err())
-			}
-			close(d.stuck)
-			if wait(); goesOn {
-				tick(t, in, 1)
-			}
-			if err := r.Close(); !errors.Is(err, trace.ErrLost) {
-				t.Errorf("Close gave %v", err)
-			}
-			ticks, notes := d.read(t)
-			last := ticks[len(ticks)-1]
-			if scan, listed := last.Set["scan"]; goesOn && (last.Number != 14 || last.Lost != 5 || last.Set["mode"] != "late" || !listed || scan != nil) {
-				t.Errorf("tick %d has %d lost and mode %v", last.Number, last.Lost, last.Set["mode"])
-			}
-			if !strings.Contains(notes, "5 ticks") {
-				t.Errorf("the notes are %q", notes)
-			}
-		})
-	}
+		}
+		if !errors.Is(r.Err(), trace.ErrLost) {
+			t.Errorf("Err is %v", r.Err())
+		}
+		close(d.stuck)
+		if err := r.Close(); !errors.Is(err, trace.ErrLost) {
+			t.Errorf("Close gave %v", err)
+		}
+		ticks, notes := d.read(t)
+		after := ticks[1]
+		if early, listed := after.Set["early"]; after.Lost != 41-len(ticks) || after.Set["mode"] != "late" || !listed || early != nil {
+			t.Errorf("tick %d has %d lost and mode %v", after.Number, after.Lost, after.Set["mode"])
+		}
+		if !strings.Contains(notes, fmt.Sprint(after.Lost, " ticks")) {
+			t.Errorf("the notes are %q", notes)
+		}
+	})
 }
 
 func TestAFailedWriteSpoilsNothing(t *testing.T) {
@@ -135,19 +74,89 @@ func TestAFailedWriteSpoilsNothing(t *testing.T) {
 	})
 }
 
-func TestASwapEndsTheRecording(t *testing.T) {
-	in, d := newCounter(), new(disk)
-	r := trace.Record(in, d)
+func TestARecordingGoesOnAcrossASwapAndKeepsTheLastHalt(t *testing.T) {
+	sleep := bt.Builtin("Sleep").With("msec", 1e6)
+	in, d := bt.MustCompile(sleep).New(), new(disk)
+	recorder := trace.Record(in, d)
 	tick(t, in, 1)
-	other, err := bt.Compile(bt.Sequence(bt.Script("a := 1"), bt.Script("b := 2")))
-	if err = errors.Join(err, in.Swap(other)); err != nil {
-		t.Fatal(err)
-	}
+	must(t, in.Swap(bt.MustCompile(bt.Sequence(bt.Script("a := 1"), sleep))))
 	tick(t, in, 2)
-	err = r.Close()
-	if ticks, notes := d.read(t); !errors.Is(err, trace.ErrSwapped) || len(ticks) != 1 || !strings.Contains(notes, "swapped") {
-		t.Errorf("%d ticks, notes %q, error %v", len(ticks), notes, err)
+	must(t, errors.Join(in.Halt(), recorder.Close()))
+
+	r, err := trace.NewReader(&d.data, "disk")
+	var got []string
+	for ; err == nil; err = r.NextTree() {
+		ticks := rest(t, r)
+		story := fmt.Sprint(len(r.Nodes()), " nodes, ", ticks[len(ticks)-1].Number, " ticks")
+		for _, e := range r.Halts() {
+			story += fmt.Sprint(", ", e.Kind, " ", e.Node.Type)
+		}
+		got = append(got, story)
 	}
+	if want := []string{"1 nodes, 1 ticks, halt Sleep", "3 nodes, 2 ticks, halt Sleep, halt Sequence"}; !errors.Is(err, io.EOF) || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestTicksHaveTheWallClocksTimeOnAnyClock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, d := newCounter(), new(disk)
+		r := trace.Record(in, d)
+		var want []time.Time
+		for _, given := range []time.Duration{0, 0, time.Hour, 0} {
+			time.Sleep(3 * time.Second)
+			if want = append(want, time.Now()); given == 0 {
+				tick(t, in, 1)
+			} else if _, err := in.TickAt(given); err != nil {
+				t.Fatal(err)
+			}
+		}
+		must(t, r.Close())
+		ticks, _ := d.read(t)
+		if !slices.EqualFunc(ticks, want, func(tick trace.Tick, at time.Time) bool { return tick.At.Equal(at) }) || ticks[2].Time != time.Hour {
+			t.Errorf("got %+v, want the times %v", ticks, want)
+		}
+	})
+}
+
+func TestEachRotatedFileIsAWholeTrace(t *testing.T) {
+	for name, compress := range map[string]trace.Option{"run.jsonl": {}, "run.jsonl.gz": trace.Compress()} {
+		synctest.Test(t, func(t *testing.T) {
+			const limit = 2000
+			in, dir := newCounter(), t.TempDir()
+			r, err := trace.Create(in, filepath.Join(dir, name), trace.Rotate(limit), trace.KeepFiles(3), compress)
+			must(t, err)
+			in.Set("early", true)
+			for range 1000 {
+				tick(t, in, 1)
+				time.Sleep(time.Second)
+			}
+			must(t, r.Close())
+			files, next := readFolder(t, dir), 0
+			for _, f := range files {
+				if first := f.ticks[0]; next > 0 && first.Number != next || first.Set["early"] != true || f.size > limit*5/4 {
+					t.Errorf("%s has %d bytes, and begins with %+v, not with tick %d", f.name, f.size, first, next)
+				}
+				next = f.ticks[len(f.ticks)-1].Number + 1
+			}
+			if len(files) != 4 || files[3].name != name || next != 1001 {
+				t.Errorf("%s: %d files, up to tick %d", name, len(files), next-1)
+			}
+		})
+	}
+}
+
+func TestACompressedTraceCanBeReadBeforeClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, d := newCounter(), new(disk)
+		r := trace.Record(in, d, trace.Compress())
+		tick(t, in, 300)
+		wait()
+		if ticks, notes := d.read(t); len(ticks) != 300 || notes != "" || d.data.Len() > 300*30 {
+			t.Errorf("%d ticks in %d bytes, notes %q", len(ticks), d.data.Len(), notes)
+		}
+		must(t, r.Close())
+	})
 }
 
 type slow struct{}

@@ -3,6 +3,8 @@
 package record
 
 import (
+	"time"
+
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -15,6 +17,8 @@ type Header struct {
 	Version int    `json:"ticktree"`
 	Tree    string `json:"tree,omitempty"` // the main tree's ID
 	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
+
+	Began time.Time `json:"began,omitzero"` // when tick 1 was, by the wall clock; zero for a simulation
 
 	Target string           `json:"target,omitempty"` // the release that the tree was compiled for
 	Enums  map[string]int64 `json:"enums,omitempty"`  // those that the tree was compiled with
@@ -57,6 +61,7 @@ type Tick struct {
 	Lost    int            `json:"lost,omitempty"`    // ticks missing just before this one; Set then has every entry
 	Took    float64        `json:"took,omitempty"`    // seconds, if timing was on or the tick overran
 	Overran float64        `json:"overran,omitempty"` // the period that it outlasted, in seconds
+	Lag     float64        `json:"lag,omitempty"`     // how many seconds Time is behind the wall clock, as under TickAt
 }
 
 // The kinds of Event.
@@ -86,10 +91,17 @@ type Fault struct {
 	Message string `json:"message"`
 }
 
-// An End is a last line that says why ticks are missing. Most traces have none.
+// An End is a line after a tree's last tick, which says what that tick cannot. Most traces have none.
+// After a swap, a new Header may follow it.
 type End struct {
 	Reason string `json:"end"`
 	Lost   int    `json:"lost,omitempty"` // ticks missing after the last line
+
+	// What came after the last tick, if the tree was halted then.
+	Time   float64 `json:"time,omitempty"`
+	Lag    float64 `json:"lag,omitempty"`
+	Events []Event `json:"events,omitempty"`
+	Faults []Fault `json:"faults,omitempty"`
 }
 
 // The reasons for an End.

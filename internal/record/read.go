@@ -14,6 +14,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Source gives the ticks of a run, in order.
@@ -34,6 +35,10 @@ type Reader struct {
 	header Header
 	err    error
 
+	beforeSpecs *catalog.Catalog
+	ending      End
+	nextHeader  []byte // the line after a swap
+
 	last                 int // the last tick's number
 	gaps, lost, firstGap int
 	notes                []string
@@ -42,9 +47,12 @@ type Reader struct {
 // NewReader reads the header. The name is for messages. A trace that carries no Specs gets those of beforeSpecs,
 // which may be nil.
 func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader, error) {
-	// PowerShell's > writes UTF-16.
-	text := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
-	r := &Reader{name: name, lines: bufio.NewScanner(text)}
+	in, err := unzipped(in)
+	if err != nil {
+		return nil, fmt.Errorf("%s:1: cannot read the trace: %w", name, err)
+	}
+	text := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop))) // PowerShell's > writes UTF-16
+	r := &Reader{name: name, lines: bufio.NewScanner(text), line: 1, beforeSpecs: beforeSpecs}
 	r.lines.Buffer(make([]byte, 64<<10), maxLine)
 	searched := 0 // a long line comes in small pieces, and must not be searched from its start for each
 	r.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
@@ -57,20 +65,26 @@ func NewReader(in io.Reader, name string, beforeSpecs *catalog.Catalog) (*Reader
 		r.whole = n > 0 && data[n-1] == '\n'
 		return n, line, err
 	})
-	if err := r.readHeader(text); err != nil {
+	if err := r.begin(text); err != nil {
 		return nil, err
-	}
-	if err := r.header.validate(); err != nil {
-		return nil, r.errorf("%w", err)
-	}
-	if guessed := r.header.linkSpecs(beforeSpecs); guessed != nil {
-		r.notes = append(r.notes, "this trace is older than those that say whose node types ran, so these are taken for Nav2's: "+strings.Join(guessed, ", "))
 	}
 	return r, nil
 }
 
+func (r *Reader) begin(text *bufio.Reader) error {
+	if err := r.readHeader(text); err != nil {
+		return err
+	}
+	if err := r.header.validate(); err != nil {
+		return r.errorf("%w", err)
+	}
+	if guessed := r.header.linkSpecs(r.beforeSpecs); guessed != nil {
+		r.notes = append(r.notes, "this trace is older than those that say whose node types ran, so these are taken for Nav2's: "+strings.Join(guessed, ", "))
+	}
+	return nil
+}
+
 func (r *Reader) readHeader(in *bufio.Reader) error {
-	r.line = 1
 	first, _, err := in.ReadRune()
 	for ; err == nil && strings.TrimSpace(string(first)) == ""; first, _, err = in.ReadRune() {
 		if first == '\n' {
@@ -100,7 +114,7 @@ func (r *Reader) readHeader(in *bufio.Reader) error {
 func (r *Reader) Header() Header { return r.header }
 
 // Next returns the next tick, or io.EOF. A last line that was cut short counts as the end.
-// Numbers in entries are ints and float64s, as they are in a Collector's ticks.
+// Numbers in entries are ints and float64s, as they are in a simulation's ticks.
 func (r *Reader) Next() (t Tick, err error) {
 	if r.err == nil {
 		t, r.err = r.next()
@@ -137,11 +151,7 @@ func (r *Reader) next() (Tick, error) {
 	case line.Version != 0:
 		return Tick{}, r.errorf("a second trace begins here; give each its own file")
 	case line.End != "":
-		r.end(End{line.End, line.Lost})
-		if _, err := r.nextLine(); err != nil {
-			return Tick{}, err
-		}
-		return Tick{}, r.errorf("this line comes after the end of the trace; give each trace its own file")
+		return Tick{}, r.end(End{Reason: line.End, Lost: line.Lost, Time: line.Time, Lag: line.Lag, Events: line.Events, Faults: line.Faults})
 	}
 	t := line.Tick
 	if err := t.validate(len(r.header.Nodes), r.last); err != nil {
@@ -161,13 +171,44 @@ func (r *Reader) next() (Tick, error) {
 	return t, nil
 }
 
-func (r *Reader) end(e End) {
-	if e.Lost > 0 {
+// end returns io.EOF, unless the line or what follows it is wrong.
+func (r *Reader) end(e End) error {
+	if err := (&Tick{Number: r.last + 1, Status: spec.Failure, Events: e.Events, Faults: e.Faults}).validate(len(r.header.Nodes), r.last); err != nil {
+		return r.errorf("%w", err)
+	}
+	if r.ending = e; e.Lost > 0 {
 		r.notes = append(r.notes, fmt.Sprintf("the last %s, after tick %d, could not be recorded", plural.Count(e.Lost, "tick"), r.last))
 	}
-	if e.Reason == Swapped {
+	text, err := r.nextLine()
+	switch {
+	case e.Reason == Swapped && err == nil:
+		r.nextHeader = bytes.Clone(text)
+		r.notes = append(r.notes, fmt.Sprintf("the program swapped to another tree after tick %d, which follows in the trace", r.last+e.Lost))
+		return io.EOF
+	case e.Reason == Swapped:
 		r.notes = append(r.notes, fmt.Sprintf("the program swapped to another tree after tick %d, which ended the recording", r.last+e.Lost))
+	case err == nil:
+		return r.errorf("this line comes after the end of the trace; give each trace its own file")
 	}
+	return err
+}
+
+// End returns the line after the tree's last tick, once Next has returned io.EOF. It is zero if there was none.
+func (r *Reader) End() End { return r.ending }
+
+// NextTree passes over the ticks that are left, and goes on to the tree that the program swapped to.
+// It returns io.EOF if there is none.
+func (r *Reader) NextTree() error {
+	for r.err == nil {
+		_, _ = r.Next() // which keeps its error
+	}
+	if r.nextHeader == nil {
+		return r.err
+	}
+	text := bufio.NewReader(bytes.NewReader(r.nextHeader))
+	*r = Reader{name: r.name, lines: r.lines, line: r.line, beforeSpecs: r.beforeSpecs}
+	r.err = r.begin(text)
+	return r.err
 }
 
 // Notes tells of gaps, and of an end that came early.

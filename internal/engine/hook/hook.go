@@ -3,6 +3,7 @@ package hook
 
 import (
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
@@ -29,6 +30,7 @@ var Engine interface {
 	WillRun(context any)
 	Intercept(instance, interceptor any)
 	OnStart(instance any, f func(node int32))
+	Tape(instance any, w *tape.Writer)
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	Ports(context any) (ports any)

@@ -6,6 +6,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
+	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -98,6 +99,9 @@ func Intercept(in *bt.Instance, i Interceptor) { hook.Engine.Intercept(in, i) }
 // OnStart has an observed instance call f before the logic of each node that starts. Observers hear of a start
 // only with its result, when the node may have changed its own inputs.
 func OnStart(in *bt.Instance, f func(node int32)) { hook.Engine.OnStart(in, f) }
+
+// Tape gives a Writer all that an instance does from its next tick or halt on.
+func Tape(in *bt.Instance, w *tape.Writer) { hook.Engine.Tape(in, w) }
 
 // SetTriggers says what the gates of an instance measure, when they ask [Trigger].
 func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {

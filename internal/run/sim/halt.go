@@ -1,10 +1,11 @@
 package sim
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -24,7 +25,7 @@ func (s *Simulation) halt(changes []scenario.Change) error {
 	stop := s.instance.Observe(func(e bt.Event) {
 		switch e.Kind {
 		case bt.EventFault:
-			t.Faults = append(t.Faults, collect.FaultOf(e))
+			t.Faults = append(t.Faults, faultOf(e))
 		case bt.EventHalt:
 			t.Events = append(t.Events, record.Event{UID: e.Node.UID(), Kind: record.Halt})
 		default:
@@ -35,4 +36,12 @@ func (s *Simulation) halt(changes []scenario.Change) error {
 	t.Before, t.Given = len(t.Events), t.Set
 	s.unbegun = t
 	return err
+}
+
+func faultOf(e bt.Event) record.Fault {
+	cause := e.Err
+	if fault, ok := errors.AsType[*bt.Fault](cause); ok {
+		cause = fault.Err // the header already has the node's name and place
+	}
+	return record.Fault{UID: e.Node.UID(), Message: fmt.Sprint(cause)}
 }

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -23,19 +22,19 @@ func (s *Simulation) Restart(seed int) {
 	clear(s.running)
 	s.last, s.unbegun, s.notices = record.Tick{}, record.Tick{}, nil
 	s.changes, s.expectations, s.atEnd = nil, nil, nil
-	s.begin(seed).ReuseEvents()
+	s.collector.ReuseEvents()
+	s.collector.Follow(s.instance)
+	s.begin(seed)
 }
 
 // begin sets up a run on an instance that is new.
-func (s *Simulation) begin(seed int) *collect.Collector {
+func (s *Simulation) begin(seed int) {
 	sc := s.scenario
 	s.seed = seed
 	s.plan(sc)
 	s.watchdog()
 	s.followChecks()
-	collector := collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
 	inside.SetTriggers(s.instance, s.Trigger)
 	s.script(sc.Leaves, sc.Triggers)
 	s.setAll(sc.Blackboard)
-	return collector
 }

@@ -45,17 +45,18 @@ type Simulation struct {
 	scenario        *scenario.Scenario
 	instanceOptions []bt.Option
 
-	instance *bt.Instance
-	outline  *outline.Outline
-	header   record.Header
-	target   spec.Target
-	behavior Behavior
-	halted   func(Call)
-	mocks    []*mockState         // by node; nil for a node that is no mock
-	triggers map[int32]*mockState // by gate
-	unknown  unknownParents
-	names    *names
-	notices  []*source.Error
+	instance  *bt.Instance
+	collector *collect.Collector
+	outline   *outline.Outline
+	header    record.Header
+	target    spec.Target
+	behavior  Behavior
+	halted    func(Call)
+	mocks     []*mockState         // by node; nil for a node that is no mock
+	triggers  map[int32]*mockState // by gate
+	unknown   unknownParents
+	names     *names
+	notices   []*source.Error
 	chance
 
 	targetNotices   []*source.Error
@@ -132,6 +133,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.noticeLackingLeaves()
 	s.noticeEarlyReads(target)
 	s.targetNotices = slices.Clone(s.notices[before:])
+	s.collector = collect.Ticks(s.instance, func(t record.Tick) { s.last = t })
 	s.begin(sc.Seed)
 	return s, nil
 }

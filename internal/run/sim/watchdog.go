@@ -5,14 +5,14 @@ import (
 	"fmt"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/engine/collect"
+	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
 const maxRepeats = 2_000_000 // node ticks in one pass, beyond one for each node
 
 var errEndless = fmt.Errorf("%w: nodes were ticked over %d times in it; "+
-	"look for retries with huge counts above this node", collect.ErrEndless, maxRepeats)
+	"look for retries with huge counts above this node", tape.ErrEndless, maxRepeats)
 
 // watchdog turns a tick that seems endless into a fault. Nodes that retry within a tick multiply
 // when they nest, and mocks take no time, so nothing else would stop it.

@@ -14,8 +14,13 @@ import (
 // Entries returns the blackboard as of the last tick or breakpoint, named as in a trace. An unset entry is nil.
 func (t *Tap) Entries() map[string]any {
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	return maps.Clone(t.entries)
+	held, entries := maps.Clone(t.held), maps.Clone(t.initial)
+	t.mu.Unlock()
+	if held != nil {
+		return held
+	}
+	maps.Copy(entries, t.reel.Entries())
+	return entries
 }
 
 // Set writes an entry, named as in a trace, before the next tick. It refuses a value that the entry's
@@ -23,10 +28,10 @@ func (t *Tap) Entries() map[string]any {
 func (t *Tap) Set(name string, v any) error {
 	name = strings.TrimPrefix(name, "@")
 	t.mu.Lock()
-	portType, enums := t.portTypes[name], t.header.Enums
+	portType := t.portTypes[name]
 	t.mu.Unlock()
 	if portType != nil && v != nil {
-		if _, err := portType.Convert(value.Of(v), enums); err != nil {
+		if _, err := portType.Convert(value.Of(v), t.Header().Enums); err != nil {
 			return fmt.Errorf("the ports on %q cannot read that: %w", name, err)
 		}
 	}

@@ -92,7 +92,7 @@ func TestStuckSubscriberLosesTicksAndDelaysNone(t *testing.T) {
 				maps.Copy(entries, u.Tick.Set)
 			}
 		})
-		const ticks = 50_000
+		const ticks = 110_000
 		for range ticks {
 			_, err := in.Tick()
 			must(t, err)

@@ -1,122 +1,83 @@
 package live
 
 import (
-	"maps"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/record"
 )
 
-// An Update is a new tree or a tick. Subscribers share what it points to, and must not change that.
+// An Update is a new tree or a tick.
 type Update struct {
 	Header *record.Header // first of all, and when the tree has changed
 	Tick   *record.Tick
-	At     time.Time // when the tick ended, by the wall clock
+	At     time.Time // when the tick was, by the wall clock
 }
 
-// maxWeight bounds a queue to roughly 16 MB. One unit is an event, an entry or 100 bytes of text.
-const maxWeight = 160_000
-
-// A subscriber is guarded by its Tap's lock.
-type subscriber struct {
-	wake    chan struct{}
-	header  *record.Header // to be told before the ticks
-	ticks   []Update
-	weight  int
-	knowing bool // it has been offered every entry
+// A Feed gives a Tap's updates to a function, when it is asked to. Until then it costs nothing.
+// The first tick's Set has every entry, and so has that of a tick with Lost set, which follows those that
+// the Tap no longer had. Any goroutine may call its methods.
+type Feed struct {
+	mu       sync.Mutex // held while it reads
+	player   *collect.Player
+	listener listener
 }
 
-// Subscribe calls f with the header and then with each tick, on a goroutine of its own. The first
-// tick's Set has every entry. If f falls far behind it is given the newest tick, with Lost set.
+// FeedFromStart returns a Feed that begins with the oldest tick that the Tap has of the present tree.
+func (t *Tap) FeedFromStart(f func(Update)) *Feed {
+	return &Feed{player: t.reel.Play(0, true), listener: listener{deliver: f}}
+}
+
+// CatchUp gives the updates that there are now, and reports whether more may come.
+func (f *Feed) CatchUp() (more bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.player.Read(&f.listener)
+}
+
+// News has a message whenever there may be updates, and is closed by Stop.
+func (f *Feed) News() <-chan struct{} { return f.player.News() }
+
 // Stop does not wait for a call that is under way.
+func (f *Feed) Stop() {
+	f.listener.stopped.Store(true)
+	f.player.Stop()
+}
+
+// Subscribe calls f with the header and then with each new tick, on a goroutine of its own, as a Feed would.
 func (t *Tap) Subscribe(f func(Update)) (stop func()) {
-	s := &subscriber{wake: make(chan struct{}, 1)}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	s.offerHeader(t.header)
-	if t.closed.Load() {
-		close(s.wake)
-	} else {
-		t.subscribers[s] = true
-	}
+	feed := &Feed{player: t.reel.Play(t.reel.Count(), true), listener: listener{deliver: f}}
 	go func() {
-		for range s.wake {
-			for u, ok := t.next(s); ok; u, ok = t.next(s) {
-				f(u)
+		for range feed.News() {
+			if !feed.CatchUp() {
+				return
 			}
 		}
 	}()
-	return func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		s.header, s.ticks = nil, nil
-		if t.subscribers[s] {
-			delete(t.subscribers, s)
-			close(s.wake)
-		}
+	return feed.Stop
+}
+
+type listener struct {
+	deliver func(Update)
+	stopped atomic.Bool
+	ticked  bool
+}
+
+func (l *listener) tell(u Update) {
+	if !l.stopped.Load() {
+		l.deliver(u)
 	}
 }
 
-func (t *Tap) next(s *subscriber) (u Update, ok bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	switch {
-	case s.header != nil:
-		u.Header, s.header = s.header, nil
-	case len(s.ticks) > 0:
-		u, s.ticks[0] = s.ticks[0], Update{}
-		if s.ticks = s.ticks[1:]; len(s.ticks) == 0 {
-			s.weight = 0
-		} else {
-			s.weight -= weigh(u.Tick)
-		}
-	default:
-		return u, false
+func (l *listener) Tree(h record.Header) { l.tell(Update{Header: &h}) }
+
+func (l *listener) Tick(t record.Tick, began time.Time) {
+	if !l.ticked {
+		t.Lost, l.ticked = 0, true // they came before the Feed began
 	}
-	return u, true
+	l.tell(Update{Tick: &t, At: record.Header{Began: began}.At(t)})
 }
 
-// offerHeader drops the ticks of the old tree, which nobody would be shown any more.
-func (s *subscriber) offerHeader(h *record.Header) {
-	s.header, s.ticks, s.weight, s.knowing = h, nil, 0, false
-	s.signal()
-}
-
-func (s *subscriber) offerTick(tick record.Tick, at time.Time, everything map[string]any) {
-	if s.weight > maxWeight {
-		tick.Lost = len(s.ticks) + s.ticks[0].Tick.Lost
-		s.ticks, s.weight, s.knowing = nil, 0, false
-	}
-	if !s.knowing {
-		tick.Set, s.knowing = maps.Clone(everything), true
-	}
-	s.ticks = append(s.ticks, Update{Tick: &tick, At: at})
-	s.weight += weigh(&tick)
-	s.signal()
-}
-
-func (s *subscriber) signal() {
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-}
-
-func weigh(t *record.Tick) int { return 2 + len(t.Events) + weighValue(t.Set) }
-
-func weighValue(v any) int {
-	weight := 1
-	switch v := v.(type) {
-	case string:
-		weight += len(v) / 100
-	case []any:
-		for _, item := range v {
-			weight += weighValue(item)
-		}
-	case map[string]any:
-		for _, item := range v {
-			weight += weighValue(item)
-		}
-	}
-	return weight
-}
+func (*listener) End(record.End) {}

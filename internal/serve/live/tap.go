@@ -8,40 +8,39 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
+// A Tap keeps this much of the past, for those who begin to watch later.
+const (
+	keptTicks = 100_000
+	keptBytes = 48 << 20
+)
+
 // A Tap watches one instance. Any goroutine may call its methods.
 type Tap struct {
 	*HookSet
-	inbox  *bt.Inbox
-	closed atomic.Bool
+	inbox *bt.Inbox
+	reel  *collect.Reel
 
 	// Only the instance's goroutine uses these.
 	instance     *bt.Instance
-	tree         *bt.Tree
-	collector    *collect.Collector
-	stop         func()
 	intercepting bool
-	steps        []Step // of this tick, while intercepting
 
-	mu          sync.Mutex
-	header      *record.Header
-	models      []*def.Type
-	portTypes   map[string]*value.Type // of the entries that have one
-	written     map[string]any         // every Set so far, merged
-	entries     map[string]any         // also those never written, and current at a breakpoint
-	progress    []Step
-	subscribers map[*subscriber]bool
+	mu        sync.Mutex
+	models    []*def.Type
+	portTypes map[string]*value.Type // of the entries that have one
+	initial   map[string]any         // all entries, as they were when the tree was first seen
+	held      map[string]any         // all entries, at a breakpoint
+	progress  []Step
 }
 
 // A Step is a node's result in a tick that has not ended. Idle stands for a halt.
@@ -53,64 +52,38 @@ type Step struct {
 // Attach starts watching, on the instance's goroutine. If h is nil, the header comes from the tree.
 // An instance obeys the hooks of one Tap at a time: the newest that has any.
 func Attach(in *bt.Instance, h *record.Header) *Tap {
-	t := &Tap{HookSet: NewHookSet(0), inbox: in.Inbox(), instance: in, subscribers: map[*subscriber]bool{}}
-	t.follow(h)
-	t.stop = in.Observe(t.observe)
+	t := &Tap{HookSet: NewHookSet(0), inbox: in.Inbox(), instance: in}
+	t.follow()
+	t.reel = collect.NewReel(in, collect.ReelOptions{
+		Bytes: keptBytes, Ticks: keptTicks, Header: h,
+		Before: func() { t.intercept(t.any.Load()) }, After: t.afterTick, Swapped: t.follow,
+	})
 	return t
 }
 
 // follow starts over with the instance's present tree.
-func (t *Tap) follow(h *record.Header) {
-	t.tree = t.instance.Tree()
-	outline := inside.Outline(t.tree)
-	var header record.Header
-	if h != nil {
-		header = *h
-	} else {
-		header = collect.Header(t.tree)
-	}
+func (t *Tap) follow() {
+	outline := inside.Outline(t.instance.Tree())
 	models := map[string]*def.Type{}
 	for _, n := range outline.Nodes {
 		if !n.StandIn {
 			models[n.Type] = n.Impl
 		}
 	}
-	t.collector = collect.Ticks(t.instance, t.deliver)
 	t.startOver(len(outline.Nodes))
 	entries, portTypes := t.readEntries(), t.readPortTypes()
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.header, t.models = &header, slices.Collect(maps.Values(models))
-	t.written, t.entries, t.portTypes = map[string]any{}, entries, portTypes
-	for s := range t.subscribers {
-		s.offerHeader(t.header)
-	}
+	t.models, t.initial, t.portTypes = slices.Collect(maps.Values(models)), entries, portTypes
 }
 
-func (t *Tap) observe(e bt.Event) {
-	if t.closed.Load() { // Close cannot ask the inbox to do this, since that would cause a tick
+func (t *Tap) afterTick(tape.Frame) {
+	if t.intercepting {
 		t.intercept(false)
-		t.collector.Stop()
-		t.stop()
-		return
-	}
-	switch e.Kind {
-	case bt.EventTickBegin:
-		t.intercept(t.any.Load())
-		t.steps = t.steps[:0]
-	case bt.EventTickEnd:
-		t.intercept(false)
-	case bt.EventReplace:
-		if t.instance.Tree() != t.tree {
-			t.collector.Stop()
-			t.follow(nil)
-		}
-	case bt.EventStart, bt.EventRunning, bt.EventGuard, bt.EventHalt:
-		if t.intercepting {
-			t.steps = append(t.steps, Step{e.Node.UID(), spec.Status(e.Status)})
-		}
-	default:
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.held, t.progress = nil, nil
 	}
 }
 
@@ -135,30 +108,18 @@ func (i interceptor) After(node int32, _ bt.Status) bt.Status {
 
 // showProgress publishes how far the tick has come, just before it waits.
 func (t *Tap) showProgress() {
+	var steps []Step
+	for _, e := range t.reel.Unfinished() {
+		steps = append(steps, Step{e.UID, e.Status})
+	}
 	entries := t.readEntries()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.entries, t.progress = entries, slices.Clone(t.steps)
-}
-
-func (t *Tap) deliver(tick record.Tick) {
-	now := time.Now()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	maps.Copy(t.written, tick.Set)
-	maps.Copy(t.entries, tick.Set)
-	t.progress = nil
-	for s := range t.subscribers {
-		s.offerTick(tick, now, t.written)
-	}
+	t.held, t.progress = entries, steps
 }
 
 // Header describes the tree that the instance runs now.
-func (t *Tap) Header() record.Header {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return *t.header
-}
+func (t *Tap) Header() record.Header { return t.reel.Header() }
 
 // Models returns the built-in types and those that the tree uses, in no order.
 func (t *Tap) Models() []*def.Type {
@@ -177,12 +138,6 @@ func (t *Tap) Progress() []Step {
 // Close lets a waiting tick go on, and ends all subscriptions once they have had what is queued.
 // The instance is rid of the Tap by the end of its next tick.
 func (t *Tap) Close() {
-	t.closed.Store(true)
 	t.close()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for s := range t.subscribers {
-		close(s.wake)
-	}
-	clear(t.subscribers)
+	t.reel.Close()
 }

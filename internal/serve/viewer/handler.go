@@ -98,8 +98,11 @@ func (v *Viewer) answer(r *http.Request) (any, error) {
 	case <-v.closed:
 		return nil, errClosed
 	default:
-		return e.answer(v, r)
 	}
+	if v.follow != nil {
+		defer v.follow()()
+	}
+	return e.answer(v, r)
 }
 
 var errClosed = refuse(http.StatusGone, "the viewer has been closed")

@@ -63,7 +63,7 @@ func Instance(tap *live.Tap, control bool, token string) *Viewer {
 	v := newViewer("instance", cmp.Or(h.Tree, "Behavior tree"), liveWindow)
 	v.token, v.status.playing = cmp.Or(token, v.token), true
 	v.begin(h, nil, nil)
-	v.stop = tap.Subscribe(func(u live.Update) {
+	feed := tap.FeedFromStart(func(u live.Update) {
 		if u.Header != nil { // it comes first too, so the tree's files are read off the ticking goroutine
 			v.begin(*u.Header, nil, sourceLines(*u.Header))
 		}
@@ -71,6 +71,7 @@ func Instance(tap *live.Tap, control bool, token string) *Viewer {
 			v.add(*u.Tick)
 		}
 	})
+	v.stop, v.follow = feed.Stop, func() (stop func()) { return follow(feed) }
 	if control {
 		v.can, v.hooks = abilities{Set: true, Hooks: true}, tap
 		v.obey = func(_ context.Context, c command) error {
@@ -82,4 +83,20 @@ func Instance(tap *live.Tap, control bool, token string) *Viewer {
 		}
 	}
 	return v
+}
+
+// follow catches up with a feed, and keeps up with it until stop is called.
+func follow(feed *live.Feed) (stop func()) {
+	done, more := make(chan struct{}), feed.CatchUp()
+	go func() {
+		for more {
+			select {
+			case _, open := <-feed.News():
+				more = open && feed.CatchUp()
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
 }

@@ -36,7 +36,8 @@ type Viewer struct {
 	save     func(context.Context, io.Writer) error
 	peer     Peer // nil unless the source is a connection
 	stop     func()
-	requests chan struct{} // holds a mark for each one in progress
+	follow   func() (stop func()) // for the time of a request; nil if the source feeds the Viewer unasked
+	requests chan struct{}        // holds a mark for each one in progress
 
 	closed  chan struct{}
 	closing sync.Once

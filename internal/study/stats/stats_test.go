@@ -24,14 +24,13 @@ func sumUp(t *testing.T, root bt.Node, levels ...int) stats.Report {
 	t.Helper()
 	tree := bt.MustCompile(root)
 	in, counter := tree.New(), stats.New(record.NewHeader(inside.Outline(tree)))
-	collector := collect.Ticks(in, counter.Add)
+	collect.Ticks(in, counter.Add)
 	for i, level := range levels {
 		in.Set("battery", level)
 		if _, err := in.TickAt(time.Duration(i) * time.Second); err != nil {
 			t.Fatal(err)
 		}
 	}
-	collector.Stop()
 	return counter.Report()
 }
 
