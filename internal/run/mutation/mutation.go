@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/suite"
 	"github.com/ticktree/ticktree/internal/study/mutants"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -24,6 +25,7 @@ const (
 	Missed                   // every test passed
 	Unreached                // no test comes to its node, so none was run
 	Undecided                // none noticed, and one did not fit it or ran out of budget
+	Harmless                 // it is proved to behave as the tree does
 	Invalid                  // no test could load it
 )
 
@@ -112,13 +114,15 @@ func list(loaded []suite.Subject, probes []*probe, files *suite.Files) (all []Mu
 	return all
 }
 
+func (m *Mutant) in(p *project.Project) *project.Project { return p.WithTree(m.In(p.Trees[m.tree.ID])) }
+
 func (m *Mutant) judge(probes []*probe, at suite.Place) {
 	var counts [Invalid + 1]int
 	for _, p := range probes {
 		if !p.reaches[at] {
 			continue
 		}
-		verdict, why := p.try(p.Project.WithTree(m.In(p.Project.Trees[m.tree.ID])))
+		verdict, why := p.try(m.in(p.Project))
 		if counts[verdict]++; verdict == Noticed {
 			m.Verdict, m.Why = Noticed, ""
 			return
@@ -130,6 +134,8 @@ func (m *Mutant) judge(probes []*probe, at suite.Place) {
 		m.Verdict = Undecided
 	case counts[Invalid] > 0:
 		m.Verdict = Invalid
+	case counts[Missed] > 0 && m.isHarmless(probes, at):
+		m.Verdict = Harmless
 	case counts[Missed] > 0:
 		m.Verdict = Missed
 	default:

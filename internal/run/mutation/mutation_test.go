@@ -94,3 +94,9 @@ func TestAMutantThatLoopsForEverFaults(t *testing.T) {
 	r := mutate(t, `<RecoveryNode number_of_retries="2000000000"><Inverter><AlwaysFailure/></Inverter><AlwaysSuccess/></RecoveryNode>`, "")
 	expect(t, r, "Inverter is removed", mutation.Noticed)
 }
+
+func TestAnEditThatChangesNothingIsNotMissed(t *testing.T) {
+	r := mutate(t, `<Sequence><Ok/><AlwaysSuccess/><Move _skipIf="n &lt; 0"/></Sequence>`, "blackboard: {n: 1}")
+	expect(t, r, "AlwaysSuccess is dropped", mutation.Harmless)
+	expect(t, r, "loses _skipIf", mutation.Missed) // another blackboard would show it
+}

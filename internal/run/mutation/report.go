@@ -26,7 +26,7 @@ func (r *Report) Findings() (found []*source.Error) {
 			found = append(found, source.Errorf(m.Pos, "undecided: %s (%s)", m.Text, m.Why))
 		case Unreached:
 			unreached[m.top]++
-		case Noticed, Invalid:
+		case Noticed, Harmless, Invalid:
 		}
 	}
 	for _, m := range r.Mutants {
@@ -48,18 +48,21 @@ func (r *Report) Text() string {
 	return text.String()
 }
 
-// Score is a line that sums the mutants up. Those that do not load are left out.
+// Score is a line that sums the mutants up. Those that change nothing or do not load are left out.
 func (r *Report) Score() string {
 	var counts [Invalid + 1]int
 	for _, m := range r.Mutants {
 		counts[m.Verdict]++
 	}
-	all := len(r.Mutants) - counts[Invalid]
+	all := len(r.Mutants) - counts[Harmless] - counts[Invalid]
 	if all == 0 {
-		return "mutation: the trees offer nothing to edit\n"
+		return "mutation: the trees offer no edit that would change what they do\n"
 	}
 	line := fmt.Sprintf("mutation: the tests notice %d of %s (%v); %d missed, %d not reached, %d undecided",
 		counts[Noticed], plural.Count(all, "edit"), suite.PercentOf(counts[Noticed], all), counts[Missed], counts[Unreached], counts[Undecided])
+	if counts[Harmless] > 0 {
+		line += fmt.Sprintf("; %d more would change nothing", counts[Harmless])
+	}
 	if counts[Invalid] > 0 {
 		line += fmt.Sprintf("; %d more would not load", counts[Invalid])
 	}
