@@ -69,6 +69,7 @@ except that a .btlog replaces one that was exported from a trace.`,
 	}
 	formatFlag(cmd, &format, "csv", "btlog", "perfetto")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of standard output")
+	recordingFlags(cmd)
 	return cmd
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -33,7 +34,7 @@ func completeTrace(_ *cobra.Command, args []string, _ string) ([]string, cobra.S
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return []string{"jsonl", "btlog", "db3"}, cobra.ShellCompDirectiveFilterFileExt
+	return recording.Extensions, cobra.ShellCompDirectiveFilterFileExt
 }
 
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {

@@ -48,6 +48,7 @@ It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot 
 		},
 	}
 	treeFlag(cmd, &main)
+	recordingFlags(cmd)
 	return cmd
 }
 

@@ -33,6 +33,7 @@ as flapping, with the condition to blame and a cure.
 		RunE:              func(cmd *cobra.Command, args []string) error { return printStats(cmd, args[0], format) },
 	}
 	formatFlag(cmd, &format, "text", "json")
+	recordingFlags(cmd)
 	return cmd
 }
 

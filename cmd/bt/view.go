@@ -16,6 +16,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
@@ -55,7 +56,7 @@ It prints the address of the page, and serves until Ctrl-C.`,
   bt view --connect localhost:1667 --control
   bt view --connect robot:1667 --btcpp-version 4.10
   bt view patrol.xml --groot2 127.0.0.1:1667 --no-browser`,
-		ValidArgsFunction: completeFiles("xml", "btproj", "jsonl", "btlog", "db3"),
+		ValidArgsFunction: completeFiles(append([]string{"xml", "btproj"}, recording.Extensions...)...),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := f.check(paths); err != nil {
 				return usageError(cmd, err)
@@ -77,6 +78,7 @@ It prints the address of the page, and serves until Ctrl-C.`,
 	flags.StringVar(&f.listen, "listen", "", "serve the page at `ADDR` (default: a free port on loopback)")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only serve; do not open a browser")
 	completeNothing(cmd, "connect", "btcpp-version", "groot2", "listen")
+	recordingFlags(cmd)
 	return cmd
 }
 
@@ -84,12 +86,8 @@ func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-func namesRecording(path string) bool {
-	return path == "-" || hasExtension(path, ".jsonl", ".json", ".btlog", ".db3")
-}
-
 func (f *viewFlags) check(paths []string) error {
-	recorded, forSimulation := slices.ContainsFunc(paths, namesRecording), f.scenario+f.tree+f.groot2 != ""
+	recorded, forSimulation := slices.ContainsFunc(paths, recording.Is), f.scenario+f.tree+f.groot2 != ""
 	if i := slices.IndexFunc(paths, func(path string) bool { return hasExtension(path, ".yaml", ".yml") }); i >= 0 {
 		return fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", paths[i])
 	}
@@ -191,7 +189,7 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 			return groot2.Connect(addr, f.version, target, show)
 		}), nil
 	}
-	if slices.ContainsFunc(paths, namesRecording) {
+	if slices.ContainsFunc(paths, recording.Is) {
 		source, done, err := openRecording(cmd, paths[0])
 		if err != nil {
 			return nil, err

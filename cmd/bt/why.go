@@ -56,6 +56,7 @@ over the whole run.`,
 	}
 	numberFlag(cmd, &tick, "tick", 0, "explain tick `N` alone")
 	completeNothing(cmd, "tick")
+	recordingFlags(cmd)
 	return cmd
 }
 

@@ -148,7 +148,7 @@ func TestTheNewestSessionIsRead(t *testing.T) {
 	path := database(t, "")
 	before, err := os.ReadFile(path)
 	must(t, err)
-	changes, notes, err := readAll(OpenDatabase(path, stock.Catalog))
+	changes, notes, err := readAll(OpenDatabase(path, 0, stock.Catalog))
 	if err != nil || !slices.Equal(changes, run) || notes != "the log has 2 sessions; this is the newest, number 9 of now" {
 		t.Errorf("got %v, %q, %v", changes, notes, err)
 	}
@@ -156,14 +156,14 @@ func TestTheNewestSessionIsRead(t *testing.T) {
 		t.Error("the file changed, or is not recognised")
 	}
 	must(t, os.Truncate(path, int64(len(before)/2)))
-	if _, _, err := readAll(OpenDatabase(path, stock.Catalog)); err == nil || !strings.Contains(err.Error(), "cannot read the log") {
+	if _, _, err := readAll(OpenDatabase(path, 0, stock.Catalog)); err == nil || !strings.Contains(err.Error(), "cannot read the log") {
 		t.Errorf("half the file gave %v", err)
 	}
 }
 
 func TestALongSessionIsReadWhole(t *testing.T) {
 	changes, _, err := readAll(OpenDatabase(database(t, `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i+1 FROM n WHERE i < 10000)
-		INSERT INTO Transitions SELECT 2000+i, 9, 2, 2 FROM n`), stock.Catalog))
+		INSERT INTO Transitions SELECT 2000+i, 9, 2, 2 FROM n`), 0, stock.Catalog))
 	if err != nil || len(changes) != 10000+len(run) {
 		t.Errorf("got %d changes, %v", len(changes), err)
 	}
@@ -179,7 +179,7 @@ func TestDamagedDatabases(t *testing.T) {
 		"UPDATE Transitions SET state = 'x'":             "not a whole number",
 		"INSERT INTO Transitions VALUES (9e18, 9, 1, 1)": "record 5 has a time that is out of range",
 	} {
-		if _, _, err := readAll(OpenDatabase(database(t, change), stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readAll(OpenDatabase(database(t, change), 0, stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", change, err, want)
 		}
 	}

@@ -5,42 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
-	"path/filepath"
-	"strings"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
-
+	"github.com/ticktree/ticktree/internal/record/sqlitefile"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
-const databaseMagic = "SQLite format 3\x00"
-
-// OpenDatabase opens the newest session of an SQLite log, and never writes to it.
+// OpenDatabase opens a run of an SQLite log, counted from 1, or the newest for 0. It never writes to the file.
 // The log does not have its start time, so times count from the first change.
-func OpenDatabase(path string, known *catalog.Catalog) (*Log, error) {
-	absolute, err := filepath.Abs(path)
+func OpenDatabase(path string, run int, known *catalog.Catalog) (*Log, error) {
+	l := &Log{name: path}
+	db, err := sqlitefile.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, l.badDatabase(err)
 	}
-	address := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: "mode=ro&_pragma=busy_timeout(2000)", // the program may still be writing
-	}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
-	l := &Log{name: path, close: db.Close}
-	if err := l.openSession(db, known); err != nil {
+	l.close, l.notes = db.Close, db.Notes
+	if err := l.openSession(db.DB, run, known); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return l, nil
 }
 
-func (l *Log) openSession(db *sql.DB, known *catalog.Catalog) error {
+func (l *Log) openSession(db *sql.DB, run int, known *catalog.Catalog) error {
 	var tables, sessions int
 	err := db.QueryRow(`SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name IN ('Definitions', 'Transitions')`).Scan(&tables)
 	if err != nil {
@@ -51,13 +37,13 @@ func (l *Log) openSession(db *sql.DB, known *catalog.Catalog) error {
 	var session int64
 	var date string
 	err = db.QueryRow(`SELECT session_id, date, xml_tree, (SELECT count(*) FROM Definitions)
-		FROM Definitions ORDER BY session_id DESC LIMIT 1`).Scan(&session, &date, &l.XML, &sessions)
+		FROM Definitions ORDER BY iif(?1, session_id, -session_id) LIMIT 1 OFFSET ?1 - 1`, run).Scan(&session, &date, &l.XML, &sessions)
 	if errors.Is(err, sql.ErrNoRows) {
 		return fmt.Errorf("%s: the log has no sessions", l.name)
 	} else if err != nil {
 		return l.badDatabase(err)
 	}
-	if sessions > 1 {
+	if sessions > 1 && run == 0 {
 		l.notes = append(l.notes, fmt.Sprintf("the log has %d sessions; this is the newest, number %d of %s", sessions, session, date))
 	}
 	if err := l.parseTree(known); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/sqlitefile"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/record/treexml"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
@@ -35,7 +36,7 @@ func KindOf(head []byte) Kind {
 	switch {
 	case begins(fileMagic):
 		return File
-	case begins(databaseMagic):
+	case begins(sqlitefile.Magic):
 		return Database
 	}
 	return NotALog

@@ -1,0 +1,100 @@
+// Package recording opens a recording of any format, by what it holds and not by its name.
+package recording
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/tree/catalog"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Options say how to read a recording.
+type Options struct {
+	Run         int // which of several, from 1; 0 leaves the choice to the format
+	Stdin       io.Reader
+	Meter       func(in io.Reader, size int64) io.Reader // sees what is streamed; size is 0 for a pipe. It may be nil.
+	BeforeSpecs *catalog.Catalog                         // for a trace that does not describe its node types
+	LogTypes    func() (*catalog.Catalog, error)         // for a log, which does not say what ran
+}
+
+// A Recording is an open recording. Close it.
+type Recording struct {
+	Source  record.Source
+	Name    string // for messages
+	IsTrace bool   // and not another program's log
+
+	closers []func() error
+}
+
+// Open opens a recording, and reads it as far as its first tick.
+func Open(path string, o Options) (*Recording, error) {
+	r := &Recording{Name: path}
+	if err := r.open(path, o); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Recording) open(path string, o Options) error {
+	in, err := r.stream(path, o)
+	if err != nil {
+		return err
+	}
+	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
+	kind := btlog.KindOf(head)
+	if r.IsTrace = kind == btlog.NotALog; r.IsTrace {
+		r.Source, err = record.NewReader(in, r.Name, o.BeforeSpecs)
+		return err
+	}
+	known, err := o.LogTypes()
+	switch {
+	case err != nil:
+		return err
+	case kind == btlog.File:
+		r.Source, err = btlog.Read(in, r.Name, known)
+		return err
+	case path == Stdin:
+		return errors.New("a database cannot be read from standard input; give the name of its file")
+	}
+	log, err := btlog.OpenDatabase(path, o.Run, known)
+	if err == nil {
+		r.Source, r.closers = log, append(r.closers, log.Close)
+	}
+	return err
+}
+
+func (r *Recording) stream(path string, o Options) (*bufio.Reader, error) {
+	in, size := o.Stdin, int64(0)
+	if path == Stdin {
+		r.Name = "standard input"
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the trace %s: %w", path, errors.Unwrap(err))
+		}
+		in, r.closers = file, append(r.closers, file.Close)
+		if info, err := file.Stat(); err == nil {
+			size = info.Size()
+		}
+	}
+	if o.Meter != nil {
+		in = o.Meter(in, size)
+	}
+	return bufio.NewReader(in), nil
+}
+
+// Close releases the files. They were only read, so nothing can be lost.
+func (r *Recording) Close() {
+	for _, release := range r.closers {
+		_ = release()
+	}
+}
