@@ -14,7 +14,7 @@ type watcher func(testing.TB, *bt.Instance)
 
 func nobody(testing.TB, *bt.Instance) {}
 
-func idleObserver(_ testing.TB, in *bt.Instance) { in.Observe(func(bt.Event) { calls++ }) }
+func idleObserver(_ testing.TB, in *bt.Instance) { in.Observe(func(bt.Event) {}) }
 
 func idleMonitor(tb testing.TB, in *bt.Instance) {
 	m := monitor.Attach(in)

@@ -1,17 +1,59 @@
 package bt
 
 import (
+	"time"
+
 	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // Fast paths for an observed instance that is neither timed nor intercepted. They do what tickObserved does for
-// a node that has no scripts and mentions no entry, and the tests of the laws hold them to the same events.
+// a node that has no scripts, and the tests of the laws hold them to the same events.
+
+// ofTheTick stands for a UID while an observer is told of a tick's beginning or end.
+const ofTheTick = -1
+
+func (in *Instance) hasOnlyAnObserver() bool {
+	e := &in.engine
+	if e.phase != betweenTicks || !e.hasServices || e.hasError {
+		return false
+	}
+	all, box := e.observers(), in.inbox.Load()
+	return all.program == e.program && all.audience == oneObserver && !e.program.isThorough && e.extra.services.async == nil &&
+		(box == nil || !box.applying && !box.waiting.Load())
+}
+
+// tickForObserver is what fullTick comes to then.
+func (e *engine) tickForObserver(at instant) (s Status, err error) {
+	all, done := e.observers(), false
+	e.clock.beginTick(at)
+	e.phase = busy
+	defer func() {
+		if !done {
+			s, err = e.afterPass(Failure, e.recoverTick(recover()), time.Time{})
+		}
+		e.phase = betweenTicks
+	}()
+	all.calling = ofTheTick
+	all.observer(Event{Kind: EventTickBegin, Now: e.Now()})
+	all.calling = 0
+	root := e.program.root
+	if s = root.tick(e, root); e.hasError || all.audience != oneObserver {
+		done = true
+		return e.afterPass(s, nil, time.Time{})
+	}
+	all.calling = ofTheTick
+	all.observer(Event{Kind: EventTickEnd, Status: s, Now: e.clock.now})
+	all.calling, done = 0, true
+	return s, nil
+}
 
 func tickHeard(e *engine, n *node) Status {
 	kind := e.kindOfTick(n)
 	s := n.own(e, n)
-	e.observers().tell(e, n, kind, s)
+	all := e.observers()
+	all.lookAt(e, n, n.author())
+	all.tell(e, n, kind, s)
 	return s
 }
 
@@ -103,31 +145,41 @@ func (all *observers) notifyOf(e *engine, o *observer, kind EventKind, at NodeIn
 	returned = true
 }
 
-// tickChildrenHeard is inOrder and reactive in one loop, which calls conditions directly.
+// tickChildrenHeard is inOrder and reactive in one loop, with the shortcuts of runChildren.
 func tickChildrenHeard(e *engine, n *node) (s Status) {
 	all := e.observers()
 	child, went := e.resumeAt(n)
+	event := Event{Now: e.clock.now}
 	for {
+		kind := EventStart
 		if child.check != nil {
 			e.node = child.id
-			switch s = statusOf(child.check(&e.Context)); { // for a condition, the call of tell is worth spelling out
-			case e.hasError:
+			if s = statusOf(child.check(&e.Context)); e.hasError {
 				e.reviewErrors(child, s)
-				all.tell(e, child, EventStart, s)
-			case all.audience == oneTape:
-				all.tape.Event(tape.Start, child.id, spec.Status(s))
-			case all.audience == oneObserver:
-				all.calling = child.id + 1
-				all.observer(Event{Kind: EventStart, Node: NodeInfo{child.ref}, Status: s, Now: e.clock.now})
-				all.calling = 0
-			default:
-				all.tellSeveral(e, child, EventStart, s)
 			}
 		} else {
-			if !n.reactive {
+			if kind = e.kindOfTick(child); !n.reactive {
 				e.state.setPlace(n, child.at|went)
 			}
-			s = child.tick(e, child)
+			switch {
+			case child.direct:
+				s = tickChildrenHeard(e, child)
+			case child.action != nil:
+				s = child.own(e, child)
+			default:
+				s, kind = child.tick(e, child), 0
+			}
+		}
+		switch { // the call of tell is worth spelling out
+		case kind == 0: // the child has told
+		case all.audience == oneTape && !e.hasError:
+			all.tape.Event(tape.Op(kind-EventStart), child.id, spec.Status(s))
+		case all.audience == oneObserver && !e.hasError:
+			event.Kind, event.Node, event.Status, all.calling = kind, NodeInfo{child.ref}, s, child.id+1
+			all.observer(event)
+			all.calling = 0
+		default:
+			all.tell(e, child, kind, s)
 		}
 		if s == n.goOn {
 			went = wentOn
@@ -147,6 +199,10 @@ func tickChildrenHeard(e *engine, n *node) (s Status) {
 			e.reset(e.state.current(n))
 		}
 		e.state.setPlace(n, child.at)
+	}
+	if s == Running && !e.hasError {
+		e.state.setStatus(n, Running)
+		return s
 	}
 	return e.finish(n, s)
 }

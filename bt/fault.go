@@ -109,7 +109,10 @@ func (e *engine) isFaulted() bool { return e.hasServices && e.extra.services.fau
 func (e *engine) recordPanic(thrown any) {
 	if e.hasServices && e.observers().calling != 0 {
 		all := e.observers()
-		at := e.program.info(all.calling - 1)
+		var at NodeInfo
+		if all.calling != ofTheTick {
+			at = e.program.info(all.calling - 1)
+		}
 		all.calling = 0
 		all.blame(&e.Context, all.listening[0], at, thrown, true)
 	} else if _, ours := thrown.(*Fault); !ours || !e.isFaulted() {

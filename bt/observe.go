@@ -33,7 +33,7 @@ type observers struct {
 	audience audience
 	observer func(Event)
 	tape     *tape.Writer
-	calling  int32    // the UID of the node that the one observer is being told of, or 0
+	calling  int32    // the UID of the node that the one observer is being told of, ofTheTick, or 0
 	program  *program // as last chosen; nil if anything that decides it has changed
 
 	interceptor interceptor

@@ -44,6 +44,9 @@ func (in *Instance) tick(at instant) (s Status, err error) {
 // fullTick is a pass with all that happens around one.
 func (in *Instance) fullTick(at instant) (s Status, err error) {
 	e := &in.engine
+	if in.hasOnlyAnObserver() {
+		return e.tickForObserver(at)
+	}
 	if err := in.canTick(); err != nil {
 		return Failure, err
 	}
@@ -62,8 +65,12 @@ func (in *Instance) fullTick(at instant) (s Status, err error) {
 	} else {
 		s, err = e.pass()
 	}
-	services.async.launch()
-	services.observers.endTick(e, s, began)
+	return e.afterPass(s, err, began)
+}
+
+func (e *engine) afterPass(s Status, err error, began time.Time) (Status, error) {
+	e.extra.services.async.launch()
+	e.observers().endTick(e, s, began)
 	if e.isFaulted() {
 		return Failure, errors.Join(err, e.haltAfterFault())
 	}

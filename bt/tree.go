@@ -60,6 +60,7 @@ type program struct {
 	root       *node
 	nodes      []node
 	isObserved bool
+	isThorough bool
 }
 
 type tickFunc func(*engine, *node) Status
@@ -100,8 +101,9 @@ type node struct {
 }
 
 func (t *Tree) newProgram(nodes []node, m mode) *program {
-	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: m != plain}
+	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: m != plain, isThorough: m == thorough}
 	kids := make([]*node, 0, len(nodes)-1)
+	writersEnd := int32(0) // of the nodes under one whose ports may write on the way down
 	for i := range nodes {
 		n, first := &nodes[i], len(kids)
 		for child := range t.outline.Children(n.id) {
@@ -115,7 +117,9 @@ func (t *Tree) newProgram(nodes []node, m mode) *program {
 		n.adopt(slices.Clip(kids[first:]))
 		switch {
 		case m == observed && n.scripts == nil && !n.preemptsFirst && !n.mentionsAny:
-			n.tick, n.action, n.direct = tickHeard, nil, false
+			n.tick, n.direct = tickHeard, n.goOn != Idle
+		case m == observed && n.scripts == nil && !n.preemptsFirst && n.id >= writersEnd:
+			n.wrap(tickHeard)
 		case m != plain:
 			n.wrap(tickObserved)
 		case n.scripts.isOneGuard() && !n.preemptsFirst:
@@ -124,6 +128,9 @@ func (t *Tree) newProgram(nodes []node, m mode) *program {
 			n.wrap(tickGuarded)
 		default:
 			n.tick = n.own
+		}
+		if n.mentionsAny && len(n.ports) > 0 {
+			writersEnd = max(writersEnd, t.outline.Nodes[i].End)
 		}
 	}
 	return p
