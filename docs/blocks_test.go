@@ -144,6 +144,7 @@ func TestCommandsPrintWhatIsShown(t *testing.T) {
 	}
 	eachBlock(t, "console", func(t *testing.T, b block) { holdToConsole(t, bt, root, b) })
 	eachBlock(t, "console humble", func(t *testing.T, b block) { holdToConsole(t, bt, humbleFolder(t), b) })
+	t.Run("workflow", func(t *testing.T) { holdToWorkflow(t, bt) })
 }
 
 // humbleFolder holds what the reader of humble.md has: Nav2's tree, which is not ours to ship, and the page's scenario.

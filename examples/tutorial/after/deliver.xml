@@ -5,7 +5,7 @@
         <BatteryOk/>
         <Sequence>
           <Sleep name="settle" msec="200"/>
-          <Drive/>
+          <Drive goal="{address}"/>
         </Sequence>
       </ReactiveSequence>
       <GoHome/>

@@ -5,7 +5,7 @@
         <BatteryOk/>
         <Sleep name="settle" msec="200"/>
         <ForceSuccess>
-          <Drive/>
+          <Drive goal="{address}"/>
         </ForceSuccess>
       </ReactiveSequence>
       <GoHome/>

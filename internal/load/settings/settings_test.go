@@ -43,7 +43,7 @@ func TestTheSchemaIsThatOfTheParser(t *testing.T) {
 		AdditionalProperties struct{ Enum []string }
 	}
 	var schema struct{ Properties map[string]field }
-	text, err := os.ReadFile("../../../schemas/project.schema.json")
+	text, err := os.ReadFile("../schemas/project.schema.json")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ticktree/ticktree/schemas"
+	"github.com/ticktree/ticktree/internal/load/schemas"
 )
 
 // A schema is as much of a JSON Schema as completion needs.

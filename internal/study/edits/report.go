@@ -28,7 +28,7 @@ func (r *reporter) addf(kind Kind, a, b int32, format string, args ...any) {
 
 func (r *reporter) treeRenamed(before, after string, was, is source.Pos) {
 	const unnamed = "(no ID)"
-	r.add(Edit{Renamed, fmt.Sprintf("the tree %s is now called %s", cmp.Or(before, unnamed), cmp.Or(after, unnamed)), was, is})
+	r.add(Edit{Renamed, fmt.Sprintf("the tree %s is renamed to %s", cmp.Or(before, unnamed), cmp.Or(after, unnamed)), was, is})
 }
 
 // under reports all that is below a pair.
@@ -63,7 +63,7 @@ func (r *reporter) node(a, b int32) (goOn bool) {
 		goOn = !r.new.callees[before.Callee] && !r.old.callees[after.Callee]
 	}
 	if before.Type == after.Type && before.Name != after.Name && before.DisplayName() != after.DisplayName() {
-		r.addf(Renamed, a, b, "%s is now called %s", title(before), after.DisplayName())
+		r.addf(Renamed, a, b, "%s is renamed to %s", title(before), after.DisplayName())
 	}
 	r.attributes(before, after)
 	return goOn
@@ -79,7 +79,7 @@ func (r *reporter) removals(a, parent int32) {
 		r.addf(Removed, a, parent, "%s is gone%s", r.old.branch(a), r.old.place(" from ", a))
 		return
 	case n.IsSubTree():
-		r.addf(Inlined, a, parent, "the call of %s is replaced by its nodes", n.Callee)
+		r.addf(Inlined, a, parent, "the subtree %s is inlined", n.Callee)
 	default:
 		r.addf(Removed, a, parent, "%s is gone from around %s", title(n.Node), r.old.titles(held))
 	}
@@ -98,7 +98,7 @@ func (r *reporter) additions(parent, b int32) {
 		r.addf(Added, parent, b, "%s is new%s", r.new.branch(b), r.new.place(" in ", b))
 		return
 	case n.IsSubTree():
-		r.addf(Extracted, r.new.twin[held[0]], b, "the subtree %s now holds %s%s", n.Callee, r.new.titles(held), spelled(n.Node, "; its call has"))
+		r.addf(Extracted, r.new.twin[held[0]], b, "the subtree %s is extracted, and holds %s%s", n.Callee, r.new.titles(held), spelled(n.Node, "; its call has"))
 	default:
 		r.addf(Added, r.new.twin[held[0]], b, "%s%s is new around %s", title(n.Node), spelled(n.Node, " with"), r.new.titles(held))
 	}
@@ -134,7 +134,7 @@ func (r *reporter) moves(a int32, kept []int32) {
 			side, neighbour = "before", i+1
 		}
 		b := r.old.twin[stayed[i]]
-		r.addf(Moved, stayed[i], b, "%s now comes %s %s", title(r.new.Nodes[b].Node), side, title(r.new.Nodes[r.old.twin[stayed[neighbour]]].Node))
+		r.addf(Moved, stayed[i], b, "%s has moved %s %s", title(r.new.Nodes[b].Node), side, title(r.new.Nodes[r.old.twin[stayed[neighbour]]].Node))
 	}
 }
 

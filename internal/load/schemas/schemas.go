@@ -1,7 +1,9 @@
 // Package schemas holds the JSON Schemas of Ticktree's YAML files.
 package schemas
 
-import _ "embed" // for the files below
+import (
+	_ "embed" // for the files below
+)
 
 var (
 	//go:embed scenario.schema.json

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ticktree/ticktree/internal/load/schemas"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/spec"
-	"github.com/ticktree/ticktree/schemas"
 )
 
 type schema struct {
