@@ -21,7 +21,18 @@ type matcher struct {
 	partners [2]map[outline.Entry]outline.Entry
 	enums    value.Enums
 
-	isVersion3 bool
+	isVersion3   bool
+	movesEntries bool          // a root entry may be paired with any other
+	prover       *branchProver // for the branches that are not alike; may be nil
+}
+
+func newMatcher(both [2]*edition) *matcher {
+	tree := both[0].sim.Instance().Tree()
+	m := &matcher{enums: inside.Enums(tree), isVersion3: inside.Target(tree).In(spec.Version3)}
+	for i, e := range both {
+		m.outlines[i], m.slots[i], m.partners[i] = e.outline, e.slots(), map[outline.Entry]outline.Entry{}
+	}
+	return m
 }
 
 // constant is the partner of an entry that only stands for a literal of the other edition.
@@ -29,16 +40,12 @@ var constant = outline.Entry{Scope: -1}
 
 // alike reports whether two editions are one program: node for node of the same types, with the same literals and
 // scripts, on entries that pair off. Names, layout and the borders of subtrees do not count. If so, every run is the same.
-func alike(both [2]*edition) bool {
-	var m matcher
-	for i, e := range both {
-		m.outlines[i], m.slots[i], m.partners[i] = e.outline, e.slots(), map[outline.Entry]outline.Entry{}
-	}
-	before, after := both[0].sim.Instance().Tree(), both[1].sim.Instance().Tree()
-	if m.enums = inside.Enums(before); inside.Target(before) != inside.Target(after) || !maps.Equal(m.enums, inside.Enums(after)) {
+// The prover, if there is one, may vouch for branches that are not.
+func alike(both [2]*edition, prover *branchProver) bool {
+	m, after := newMatcher(both), both[1].sim.Instance().Tree()
+	if m.prover = prover; both[0].Project.Catalog.Target() != inside.Target(after) || !maps.Equal(m.enums, inside.Enums(after)) {
 		return false
 	}
-	m.isVersion3 = inside.Target(before).In(spec.Version3)
 	for _, slots := range m.slots {
 		for entry, slot := range slots {
 			if entry.Scope == 0 && slot.Initial.Kind() != value.Unset && !m.entries([2]outline.Entry{entry, entry}) {
@@ -50,6 +57,14 @@ func alike(both [2]*edition) bool {
 }
 
 func (m *matcher) branches(tops [2]int32) bool {
+	if m.nodeForNode(tops) {
+		return true
+	}
+	pairs, same := m.prover.prove(tops)
+	return same && !slices.ContainsFunc(pairs, func(pair [2]outline.Entry) bool { return !m.entries(pair) })
+}
+
+func (m *matcher) nodeForNode(tops [2]int32) bool {
 	var nodes, scripted [2]int32
 	for i, top := range tops {
 		nodes[i], scripted[i] = unwrap(m.outlines[i], top)
@@ -74,12 +89,17 @@ func unwrap(o *outline.Outline, top int32) (node, scripted int32) {
 			scripted = node
 		}
 	}
-	// A call resets its child once that has finished, where some controls leave it the result, which a gate may look at.
-	parent, typ := o.Nodes[top].Parent, o.Nodes[node].Impl
-	if (parent < 0 || o.Nodes[parent].Impl.LeavesFinished() != 0) && typ.HasCode() && (typ.Origin != spec.BTCPP || typ.Flow == spec.Gate) {
+	if seesKeptResult(o, top, node) { // which a call would take from it
 		return top, top
 	}
 	return node, scripted
+}
+
+// seesKeptResult reports whether a node, if it stood at a place, might look at its own last result. Some controls leave
+// that to a child that has finished, where any other parent resets it.
+func seesKeptResult(o *outline.Outline, place, node int32) bool {
+	parent, typ := o.Nodes[place].Parent, o.Nodes[node].Impl
+	return (parent < 0 || o.Nodes[parent].Impl.LeavesFinished() != 0) && typ.HasCode() && (typ.Origin != spec.BTCPP || typ.Flow == spec.Gate)
 }
 
 func hasScripts(n outline.Node) bool {
@@ -192,7 +212,10 @@ func (m *matcher) worldPort(nodes [2]int32, p *calls.Port) bool {
 // entries pairs two entries, unless either has another partner. A root entry's partner is its namesake.
 func (m *matcher) entries(pair [2]outline.Entry) bool {
 	a, b := m.initial(0, pair[0]), m.initial(1, pair[1])
-	return (pair[0] == pair[1] || pair[0].Scope != 0 && pair[1].Scope != 0) && a.Kind() == b.Kind() && calls.Equal(a, b) &&
+	if x, y := m.slots[0][pair[0]], m.slots[1][pair[1]]; x != nil && y != nil && (x.Type != y.Type || x.HasPort != y.HasPort && !m.movesEntries) {
+		return false // a script's assignment goes by these
+	}
+	return (pair[0] == pair[1] || pair[0].Scope != 0 && pair[1].Scope != 0 || m.movesEntries) && a.Kind() == b.Kind() && calls.Equal(a, b) &&
 		m.pair(0, pair[0], pair[1]) && m.pair(1, pair[1], pair[0])
 }
 

@@ -86,7 +86,11 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 		}
 	}
 	r.Edits = edits.Between(both[0].outline, both[1].outline)
-	if !alike(both) {
+	if prover := newBranchProver(ctx, both, o); alike(both, prover) {
+		if prover != nil {
+			r.States, r.Assumptions = prover.states, prover.assumptions
+		}
+	} else {
 		r.Notices = both[1].sim.TargetNotices()
 		if r.Err = r.search(ctx, both, o); r.Err != nil {
 			r.Verdict = Invalid

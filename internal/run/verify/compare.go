@@ -35,9 +35,19 @@ type Play struct {
 
 // Compare looks for a run in which two editions call the world differently, or end a tick differently.
 func Compare(ctx context.Context, editions [2]Edition, o Options) (*Comparison, error) {
+	return compare(ctx, editions, false, o)
+}
+
+// CompareBranches is Compare for editions whose root is an unknown decorator that stands for the rest of a tree.
+// Whenever that has its turn, it may read, write and unset any root entry.
+func CompareBranches(ctx context.Context, editions [2]Edition, o Options) (*Comparison, error) {
+	return compare(ctx, editions, true, o)
+}
+
+func compare(ctx context.Context, editions [2]Edition, ofBranches bool, o Options) (*Comparison, error) {
 	o.MaxStates, o.MaxMemory = cmp.Or(o.MaxStates, DefaultStates), cmp.Or(o.MaxMemory, DefaultMemory)
 	o.sharedBatch = math.MaxInt32 // a pair is not shared out
-	p, err := newPair(editions)
+	p, err := newPair(editions, ofBranches)
 	if err != nil {
 		return nil, err
 	}

@@ -15,15 +15,16 @@ import (
 // answers both alike (pair_calls.go). So no list of calls need be kept, and runs merge at points as those of one
 // tree do. What the world writes to root entries is chosen when a tree first touches them (pair_roots.go).
 type pair struct {
-	sides     [2]*side
-	outlines  [2]*outline.Outline
-	resume    func() (event, bool) // runs the second edition to its next event
-	close     func()
-	roots     []root
-	meetings  map[[2]int32]*meeting
-	namesakes map[string][][2]int // the pairs of entries that have a token, by their names
-	gaps      []string
-	faulted   bool // some run has ended in a fault in both
+	ofBranches bool // see [CompareBranches]
+	sides      [2]*side
+	outlines   [2]*outline.Outline
+	resume     func() (event, bool) // runs the second edition to its next event
+	close      func()
+	roots      []root
+	meetings   map[[2]int32]*meeting
+	namesakes  map[string][][2]int // the pairs of entries that have a token, by their names
+	gaps       []string
+	faulted    bool // some run has ended in a fault in both
 
 	// Of the tick that is under way:
 	behind  event  // where the second edition waits
@@ -67,8 +68,8 @@ const (
 	tickFaults
 )
 
-func newPair(editions [2]Edition) (*pair, error) {
-	p := &pair{meetings: map[[2]int32]*meeting{}, namesakes: map[string][][2]int{}}
+func newPair(editions [2]Edition, ofBranches bool) (*pair, error) {
+	p := &pair{ofBranches: ofBranches, meetings: map[[2]int32]*meeting{}, namesakes: map[string][][2]int{}}
 	for i, e := range editions {
 		s := &side{ticker: &ticker{pair: p}}
 		const never = math.MaxInt // a mark would let only one edition pass over its calls

@@ -12,6 +12,7 @@ func (p *pair) assumptions() (lines []string) {
 	for _, s := range p.sides {
 		for i, n := range s.nodes {
 			switch node := int32(i); {
+			case p.ofBranches && node == 0:
 			case s.isPinned(node):
 				pinned = append(pinned, n.Name)
 			case n.StandIn != "":

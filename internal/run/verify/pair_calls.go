@@ -140,7 +140,13 @@ func (p *pair) catchUp(e event) *meeting {
 		p.drop()
 		return nil
 	}
-	if e.kind != nodeHalts && p.sides[0].inHalt+p.sides[1].inHalt == 0 { // a halt does not show how far the tick is
+	if p.ofBranches && e.node == 0 {
+		if !p.rootsAgree() {
+			p.differ()
+			return nil
+		}
+		p.forgetRoots([2]int32{wholeTick, wholeTick})
+	} else if e.kind != nodeHalts && p.sides[0].inHalt+p.sides[1].inHalt == 0 { // a halt does not show how far the tick is
 		p.forgetRoots(m.nodes)
 	}
 	return m

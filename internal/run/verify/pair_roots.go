@@ -123,6 +123,8 @@ func (p *pair) ruleFor(r *root) rootRule {
 		return leftAlone
 	case r.isToken:
 		return leftAlone
+	case p.ofBranches:
+		return mayBeLeft
 	case watched:
 		return isWatched
 	case created && r.gap != "":
@@ -241,8 +243,9 @@ func (p *pair) forgetRoots(at [2]int32) {
 		}
 		held := p.sides[0].entry(r.entries[0]).Value()
 		if p.known[i] = asLeft; r.isListed || (r.rule == anyValue || r.rule == mayBeLeft) && r.cover(held) {
-			p.known[i] = forgotten
-			p.setRoot(r, nil)
+			if p.setRoot(r, nil); !p.ofBranches { // or else it may have been unset
+				p.known[i] = forgotten
+			}
 		}
 	}
 }
