@@ -131,42 +131,71 @@ func newEdition(tree Tree, sc scenario.Scenario) (*edition, error) {
 	return &edition{verify.Edition{Project: tree.Project, Scenario: &sc}, s, inside.Outline(s.Instance().Tree())}, nil
 }
 
-// search tries the usual period, and then those at which a change to a timer would show.
+// search tries the usual period, and then those at which a change to a timer would show. These take fewer ticks to
+// show it, so all get a small budget before any gets the whole.
 func (r *Result) search(ctx context.Context, both [2]*edition, o verify.Options) error {
 	periods := []time.Duration{both[1].sim.Period()}
 	if both[1].Scenario.Period == 0 {
 		periods = append(periods, telltalePeriods(both, periods[0])...)
 	}
-	for i, period := range periods {
-		if i > 0 || both[0].sim.Period() != period {
-			both[0].Scenario.Period, both[1].Scenario.Period = period, period
+	found := map[time.Duration]*verify.Comparison{}
+	try := func(period time.Duration, o verify.Options) (err error) {
+		if c := found[period]; r.Run == nil && (c == nil || c.Stopped != "") {
+			found[period], r.Run, err = compareAt(ctx, both, period, o)
+			if r.Run != nil {
+				r.Verdict, r.Stats, r.Assumptions = Differs, found[period].Stats, found[period].Assumptions
+			}
 		}
-		c, err := verify.Compare(ctx, [2]verify.Edition{both[0].Edition, both[1].Edition}, o)
-		if err != nil {
+		return err
+	}
+	const smallMemory = 2 << 20
+	for i := 0; i < len(periods) && len(periods) > 1; i++ {
+		small := o
+		small.MaxMemory = min(cmp.Or(o.MaxMemory, smallMemory), smallMemory)
+		if err := try(periods[i], small); err != nil {
 			return err
 		}
-		if c.Run != nil {
-			if r.Run, err = newRun(both, c.Run); err != nil {
-				return err
-			}
-			if r.Run == nil {
-				c.Gaps = append(c.Gaps, "the search found a run that seemed to differ, but it does not when it is played again")
-			}
-		}
-		if i == 0 || r.Run != nil {
-			r.Stats, r.Stopped, r.Gaps, r.Assumptions = c.Stats, "", nil, c.Assumptions
-		}
-		r.Stopped, r.Faults = cmp.Or(r.Stopped, c.Stopped), r.Faults || c.Faults
-		r.Gaps = append(r.Gaps, slices.DeleteFunc(c.Gaps, func(gap string) bool { return slices.Contains(r.Gaps, gap) })...)
-		if r.Run != nil {
-			r.Verdict = Differs
-			return nil
+	}
+	for _, period := range append(periods[1:], periods[0]) {
+		if err := try(period, o); err != nil || r.Run != nil {
+			return err
 		}
 	}
+	for _, period := range slices.Backward(periods) {
+		r.add(found[period])
+	}
+	return nil
+}
+
+// add takes up a search that found no difference. The figures are those of the last, or of the last that was stopped.
+func (r *Result) add(c *verify.Comparison) {
+	if r.Stopped == "" || c.Stopped != "" {
+		r.Stats, r.Stopped, r.Assumptions = c.Stats, c.Stopped, c.Assumptions
+	}
+	r.Faults = r.Faults || c.Faults
+	r.Gaps = append(r.Gaps, slices.DeleteFunc(c.Gaps, func(gap string) bool { return slices.Contains(r.Gaps, gap) })...)
 	if r.Stopped != "" || len(r.Gaps) > 0 {
 		r.Verdict = Unknown
 	}
-	return nil
+}
+
+func compareAt(ctx context.Context, both [2]*edition, period time.Duration, o verify.Options) (*verify.Comparison, *Run, error) {
+	if period != both[0].sim.Period() || period != both[1].sim.Period() {
+		for i, e := range both {
+			both[i] = new(*e)
+			both[i].Scenario = new(*e.Scenario)
+			both[i].Scenario.Period = period
+		}
+	}
+	c, err := verify.Compare(ctx, [2]verify.Edition{both[0].Edition, both[1].Edition}, o)
+	if err != nil || c.Run == nil {
+		return c, nil, err
+	}
+	run, err := newRun(both, c.Run)
+	if run == nil {
+		c.Gaps = append(c.Gaps, "the search found a run that seemed to differ, but it does not when it is played again")
+	}
+	return c, run, err
 }
 
 // Headline gives the verdict in one sentence.

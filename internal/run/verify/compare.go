@@ -74,7 +74,7 @@ func compare(ctx context.Context, editions [2]Edition, ofBranches bool, o Option
 		p.record(s.states.key(s.order[tick.from]), tick.path)
 	}
 	c.Run = p.plays
-	c.Stopped, c.Run[0].Set = "", append(p.tokens(), c.Run[0].Set...)
+	c.Stopped, c.Run[0].Set = "", append(p.firstTokens(), c.Run[0].Set...)
 	return c, nil
 }
 

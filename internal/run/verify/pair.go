@@ -22,7 +22,8 @@ type pair struct {
 	close      func()
 	roots      []root
 	meetings   map[[2]int32]*meeting
-	namesakes  map[string][][2]int // the pairs of entries that have a token, by their names
+	tokens     map[[2]int]samples // by their entries
+	namesakes  map[string]int     // how many tokens have a name
 	gaps       []string
 	faulted    bool // some run has ended in a fault in both
 
@@ -69,7 +70,7 @@ const (
 )
 
 func newPair(editions [2]Edition, ofBranches bool) (*pair, error) {
-	p := &pair{ofBranches: ofBranches, meetings: map[[2]int32]*meeting{}, namesakes: map[string][][2]int{}}
+	p := &pair{ofBranches: ofBranches, meetings: map[[2]int32]*meeting{}, tokens: map[[2]int]samples{}, namesakes: map[string]int{}}
 	for i, e := range editions {
 		s := &side{ticker: &ticker{pair: p}}
 		const never = math.MaxInt // a mark would let only one edition pass over its calls

@@ -221,9 +221,7 @@ func (p *pair) write(m *meeting, at int32, before move, noteIn func(*scenario.Re
 				continue
 			}
 			if p.sides[side].entry(entry).Set(value.Of(port.values[option])); p.play != nil {
-				p.noteWrite(side, m.nodes[side], func(r *scenario.Result) {
-					noteIn(r, scenario.Entry{Key: scenario.Text{Text: port.Name}, Value: port.values[option]})
-				})
+				p.noteWrite(side, m.nodes[side], func(r *scenario.Result) { noteIn(r, port.entryFor(port.Name, option)) })
 			}
 		}
 	}

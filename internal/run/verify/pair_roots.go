@@ -215,7 +215,7 @@ func (p *pair) touch(touches []touch) {
 		}
 		if option := p.ask(choice{options: options, node: anywhere}); option < len(r.values) {
 			if p.setRoot(r, r.values[option]); p.play != nil {
-				p.play.Set = append(p.play.Set, scenario.Entry{Key: scenario.Text{Text: r.key}, Value: r.values[option]})
+				p.play.Set = append(p.play.Set, r.entryFor(r.key, option))
 			}
 		}
 	}
@@ -263,11 +263,11 @@ func (p *pair) setKnowledge(from []byte) {
 	}
 }
 
-// tokens lists the root entries that begin with one.
-func (p *pair) tokens() (set []scenario.Entry) {
+// firstTokens lists the root entries that begin with one.
+func (p *pair) firstTokens() (set []scenario.Entry) {
 	for _, r := range p.roots {
 		if r.rule == leftAlone && r.isToken {
-			set = append(set, scenario.Entry{Key: scenario.Text{Text: r.key}, Value: r.values[0]})
+			set = append(set, r.entryFor(r.key, 0))
 		}
 	}
 	return set

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/script"
@@ -21,6 +22,7 @@ import (
 type samples struct {
 	values   []any
 	isToken  bool
+	spelled  string // the token, in a scenario
 	isListed bool   // by the scenario
 	gap      string // why they do not cover every value
 }
@@ -91,7 +93,7 @@ func (p *pair) samplesFor(entries [2]int, typ *value.Type, writer string) sample
 	}
 	u, enums := p.usageOf(entries), p.sides[0].survey.enums
 	if !u.isUsed {
-		return samples{values: []any{p.tokenFor(entries, u.names)}, isToken: true}
+		return p.tokenFor(entries, u.names)
 	}
 	if typ == nil || !isBasic(typ) {
 		typ = u.likelyType(u.tests)
@@ -119,15 +121,24 @@ func (p *pair) samplesFor(entries [2]int, typ *value.Type, writer string) sample
 }
 
 // tokenFor gives no two pairs of entries the same token, though they may have the same names.
-func (p *pair) tokenFor(entries [2]int, names []string) string {
-	name := strings.Join(slices.Compact(names), " or ")
-	if !slices.Contains(p.namesakes[name], entries) {
-		p.namesakes[name] = append(p.namesakes[name], entries)
+func (p *pair) tokenFor(entries [2]int, names []string) samples {
+	if _, known := p.tokens[entries]; !known {
+		name := strings.Join(slices.Compact(names), " or ")
+		if p.namesakes[name]++; p.namesakes[name] > 1 {
+			name = fmt.Sprint(name, " ", p.namesakes[name])
+		}
+		// Each state holds it, so it is short. No file can hold a text that begins so.
+		p.tokens[entries] = samples{values: []any{"\x00" + strconv.Itoa(len(p.tokens))}, isToken: true, spelled: "<" + name + ">"}
 	}
-	if place := slices.Index(p.namesakes[name], entries); place > 0 {
-		return fmt.Sprintf("<%s %d>", name, place+1)
+	return p.tokens[entries]
+}
+
+// entryFor gives one of the samples as a scenario has it.
+func (s *samples) entryFor(key string, option int) scenario.Entry {
+	if s.spelled != "" {
+		return scenario.Entry{Key: scenario.Text{Text: key}, Value: s.spelled}
 	}
-	return "<" + name + ">"
+	return scenario.Entry{Key: scenario.Text{Text: key}, Value: s.values[option]}
 }
 
 // candidates has two values of each class that has two, if it is clear what the classes are.
