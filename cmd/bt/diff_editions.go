@@ -147,8 +147,20 @@ func (e *editions) operand(arg string) (o operand, err error) {
 
 // sourceOf takes a model from the revision if that has it, and otherwise from the disk.
 func (e *editions) sourceOf(o operand, models []string) (s diff.Source, err error) {
+	add := func(name, file string) {
+		if len(o.paths) == 1 {
+			name = "" // the other edition's may be called otherwise
+		}
+		s.Paths, s.Labels = append(s.Paths, file), append(s.Labels, name)
+	}
 	if o.revision == "" {
-		return diff.Source{Paths: slices.DeleteFunc(slices.Clone(o.paths), func(name string) bool { return !exists(name) }), Models: models}, nil
+		for _, name := range o.paths {
+			if exists(name) {
+				add(name, name)
+			}
+		}
+		s.Models = models
+		return s, nil
 	}
 	folder, err := os.MkdirTemp("", "bt-diff-")
 	if err != nil {
@@ -167,7 +179,7 @@ func (e *editions) sourceOf(o operand, models []string) (s diff.Source, err erro
 		case !isInside:
 			return s, fmt.Errorf("%s is outside the git repository at %s", name, e.repo.Top)
 		case exists(copied):
-			s.Paths = append(s.Paths, copied)
+			add(name, copied)
 		case o.isSpelled:
 			return s, fmt.Errorf("%s has no tree file or folder %s", o.revision, inner)
 		}

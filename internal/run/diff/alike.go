@@ -220,9 +220,11 @@ func (m *matcher) entries(pair [2]outline.Entry) bool {
 }
 
 func (m *matcher) pair(side int, entry, partner outline.Entry) bool {
-	known, has := m.partners[side][entry]
+	if known, has := m.partners[side][entry]; has {
+		return known == partner
+	}
 	m.partners[side][entry] = partner
-	return !has || known == partner
+	return true
 }
 
 func (m *matcher) initial(side int, entry outline.Entry) value.Value {

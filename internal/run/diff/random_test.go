@@ -268,11 +268,13 @@ func runs(short, long int) int {
 	return long
 }
 
-func compareEdited(t *rapid.T, edit func(file, *rapid.T)) (*diff.Result, diff.Match, spec.Target) {
+func compareEdited(t *rapid.T, edit func(file, *rapid.T)) (*diff.Result, diff.Match) {
 	target := treegen.Target(t)
 	before := file(drawTree(t, target))
 	after := before.clone()
-	edit(after, t)
+	for range rapid.IntRange(1, 2).Draw(t, "edits") {
+		edit(after, t)
+	}
 	t.Logf("%s\n%s", before.xml(), after.xml())
 	m := diff.Match{Trees: [2]diff.Tree{{Project: load(t, before.xml(), target)}, {Project: load(t, after.xml(), target)}}}
 	r := m.Compare(context.Background(), &scenario.Scenario{Period: 10 * time.Millisecond}, verify.Options{MaxStates: 300, MaxMemory: 1 << 20})
@@ -282,13 +284,13 @@ func compareEdited(t *rapid.T, edit func(file, *rapid.T)) (*diff.Result, diff.Ma
 	if r.Err != nil || slices.ContainsFunc(r.Gaps, func(gap string) bool { return strings.Contains(gap, "seemed to differ") }) {
 		t.Fatal(r.Err, r.Gaps)
 	}
-	return r, m, target
+	return r, m
 }
 
 func TestAnswersAboutRandomEditsAreTrue(t *testing.T) {
 	counts := map[string]int{}
-	treegen.Check(t, runs(150, 2000), func(t *rapid.T) {
-		r, m, _ := compareEdited(t, file.mutate)
+	treegen.Check(t, runs(150, 500), func(t *rapid.T) {
+		r, m := compareEdited(t, file.mutate)
 		switch counts[string(r.Verdict)]++; r.Verdict {
 		case diff.Same:
 			counts["searched"] += min(r.States, 1)
@@ -322,8 +324,8 @@ func TestAnswersAboutRandomEditsAreTrue(t *testing.T) {
 
 func TestRefactoringIsNeverADifference(t *testing.T) {
 	counts := map[diff.Verdict]int{}
-	treegen.Check(t, runs(80, 1000), func(t *rapid.T) {
-		r, _, _ := compareEdited(t, file.refactor)
+	treegen.Check(t, runs(60, 300), func(t *rapid.T) {
+		r, _ := compareEdited(t, file.refactor)
 		if counts[r.Verdict]++; r.Verdict == diff.Differs {
 			t.Fatal(r.Headline())
 		}

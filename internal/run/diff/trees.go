@@ -15,6 +15,7 @@ import (
 // A Source is where one edition's trees are.
 type Source struct {
 	Paths  []string // files and folders; none if the edition lacks them
+	Labels []string // for each path, what the names of its files begin with; they pair the files of two editions
 	Models []string
 }
 
@@ -30,13 +31,13 @@ type Match struct {
 func Matches(sources [2]Source, main string, target spec.Target) (matches []Match, err error) {
 	whole, err := load(sources, target)
 	var listings [2]listing
-	if hasFolder(sources) && (err != nil || slices.ContainsFunc(whole[:], hasBrokenTree)) {
+	if hasManyFiles(sources) && (err != nil || slices.ContainsFunc(whole[:], hasBrokenTree)) {
 		listings = [2]listing{list(sources[0], target), list(sources[1], target)}
 	}
 	if err != nil || listings[0].repeatsID || listings[1].repeatsID {
 		matches = matchFiles(sources, listings, main, target)
 	} else {
-		matches = matchMains(whole, main, !hasFolder(sources))
+		matches = matchMains(whole, main, !hasManyFiles(sources))
 	}
 	switch {
 	case len(matches) > 0 && (err == nil || listings[0].files != nil && listings[1].files != nil):
@@ -73,8 +74,9 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func hasFolder(sources [2]Source) bool {
-	return slices.ContainsFunc(slices.Concat(sources[0].Paths, sources[1].Paths), isFolder) || len(sources[0].Paths) > 1 || len(sources[1].Paths) > 1
+func hasManyFiles(sources [2]Source) bool {
+	return slices.ContainsFunc(slices.Concat(sources[0].Paths, sources[1].Paths), isFolder) ||
+		slices.ContainsFunc(slices.Concat(sources[0].Labels, sources[1].Labels), func(label string) bool { return label != "" })
 }
 
 // matchMains takes two files that each have one main tree for editions of that, whatever its ID.
@@ -114,7 +116,7 @@ func matchFiles(sources [2]Source, listings [2]listing, main string, target spec
 		var one [2]Source
 		for i, l := range listings {
 			if file := l.files[name]; file != "" {
-				one[i] = Source{[]string{file}, slices.Concat(sources[i].Models, l.models)}
+				one[i] = Source{Paths: []string{file}, Models: slices.Concat(sources[i].Models, l.models)}
 			}
 		}
 		trees, err := load(one, target)
@@ -145,7 +147,7 @@ type listing struct {
 
 func list(s Source, target spec.Target) listing {
 	l, included, fileOf := listing{files: map[string]string{}}, map[string]bool{}, map[string]string{}
-	for _, path := range s.Paths {
+	for i, path := range s.Paths {
 		setup, err := stock.SetupFor([]string{path}, stock.Overrides{Target: target})
 		if err != nil {
 			return listing{}
@@ -153,8 +155,8 @@ func list(s Source, target spec.Target) listing {
 		listed, _ := project.List([]string{path}, setup.Options.Disk) // loading each file says what is wrong with it
 		for _, file := range listed {
 			name, _ := filepath.Rel(path, file)
-			if len(s.Paths) > 1 || name == "." {
-				name = filepath.Join(filepath.Base(path), name)
+			if name = filepath.Join(s.Labels[i], name); name == "." {
+				name = filepath.Base(path)
 			}
 			p, err := setup.Load([]string{file}, nil, nil)
 			if err == nil && len(p.Trees) == 0 {

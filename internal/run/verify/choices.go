@@ -79,6 +79,16 @@ func (t *ticker) forgetFacts(node int32) {
 // resultOrder is the order in which results are tried, and so which of several shortest runs is shown.
 var resultOrder = [...]spec.Status{spec.Running, spec.Success, spec.Failure, spec.Skipped}
 
+func chooseResult(results spec.Set, ask func(options int) int) spec.Status {
+	allowed := make([]spec.Status, 0, len(resultOrder))
+	for _, s := range resultOrder {
+		if results.Has(s.Set()) {
+			allowed = append(allowed, s)
+		}
+	}
+	return allowed[ask(len(allowed))]
+}
+
 // call is what the mocks do.
 func (t *ticker) call(c sim.Call) bt.Status {
 	node := int32(c.UID - 1)
@@ -89,13 +99,7 @@ func (t *ticker) call(c sim.Call) bt.Status {
 	if fact := t.factOf[node]; fact != none {
 		result = scenario.Truth(t.truthOf(fact, node)).Status
 	} else {
-		allowed := make([]spec.Status, 0, len(resultOrder))
-		for _, s := range resultOrder {
-			if t.results[node].Has(s.Set()) {
-				allowed = append(allowed, s)
-			}
-		}
-		result = allowed[t.ask(choice{options: len(allowed), node: node})]
+		result = chooseResult(t.results[node], func(options int) int { return t.ask(choice{options: options, node: node}) })
 	}
 	t.recorder.noteCall(node, result, t.write(c, move{result: result}))
 	return bt.Status(result)

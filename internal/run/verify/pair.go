@@ -31,6 +31,7 @@ type pair struct {
 	behind  event  // where the second edition waits
 	answer  answer // what it is to do there
 	known   []knowledge
+	turns   int // of the decorator above the branches
 	differs bool
 	err     error
 
@@ -120,7 +121,7 @@ func (p *pair) run(from vertex, state []byte) (outcome, error) {
 		s.progress, s.dropped, s.frames, s.inHalt, s.opaque = progress{at: from}, false, s.frames[:0], 0, 0
 	}
 	p.setKnowledge(state)
-	p.behind, p.differs = event{}, false
+	p.behind, p.turns, p.differs = event{}, 0, false
 	leader := p.sides[0]
 	end := leader.tick()
 	if !leader.dropped {

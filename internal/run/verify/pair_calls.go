@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -141,19 +142,30 @@ func (p *pair) catchUp(e event) *meeting {
 		return nil
 	}
 	if p.ofBranches && e.node == 0 {
-		if !p.rootsAgree() {
-			p.differ()
+		if p.leaveBranches(); p.sides[0].dropped {
 			return nil
 		}
-		p.forgetRoots([2]int32{wholeTick, wholeTick})
 	} else if e.kind != nodeHalts && p.sides[0].inHalt+p.sides[1].inHalt == 0 { // a halt does not show how far the tick is
 		p.forgetRoots(m.nodes)
 	}
 	return m
 }
 
-// naturalOrder is the order in which results are tried. It begins with what a mock does if a scenario does not name it.
-var naturalOrder = [...]spec.Status{spec.Success, spec.Failure, spec.Running, spec.Skipped}
+var errLongBranch = errors.New("the branches come to ever new states within one tick")
+
+// leaveBranches gives the rest of the tree its turn with the root entries.
+func (p *pair) leaveBranches() {
+	const mostTurns = 50 // each run repeats the turns before it
+	switch p.turns++; {
+	case !p.rootsAgree():
+		p.differ()
+	case p.turns > mostTurns:
+		p.err = errLongBranch
+		p.drop()
+	default:
+		p.forgetRoots([2]int32{wholeTick, wholeTick})
+	}
+}
 
 func (s *side) call(c sim.Call) bt.Status {
 	p, e := s.pair, event{kind: leafGoesOn, node: int32(c.UID - 1)}
@@ -164,13 +176,7 @@ func (s *side) call(c sim.Call) bt.Status {
 		if c.IsScripted() {
 			return a
 		}
-		allowed := make([]spec.Status, 0, len(naturalOrder))
-		for _, status := range naturalOrder {
-			if m.results.Has(status.Set()) {
-				allowed = append(allowed, status)
-			}
-		}
-		a.result = allowed[p.ask(choice{options: len(allowed), node: e.node})]
+		a.result = chooseResult(m.results, func(options int) int { return p.ask(choice{options: options, node: e.node}) })
 		p.note(m, func(results []scenario.Result) []scenario.Result {
 			return append(results, scenario.Result{Status: a.result})
 		})
@@ -217,10 +223,10 @@ func (p *pair) write(m *meeting, at int32, before move, noteIn func(*scenario.Re
 			continue
 		}
 		for side, entry := range port.entries {
-			if entry == none {
-				continue
+			if entry != none {
+				p.sides[side].entry(entry).Set(value.Of(port.values[option]))
 			}
-			if p.sides[side].entry(entry).Set(value.Of(port.values[option])); p.play != nil {
+			if p.play != nil { // also where it goes nowhere, so that one scenario fits both
 				p.noteWrite(side, m.nodes[side], func(r *scenario.Result) { noteIn(r, port.entryFor(port.Name, option)) })
 			}
 		}
