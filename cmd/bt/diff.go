@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -75,7 +76,7 @@ func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, errors.New("--max-states and --max-memory must be 1 or more"))
 	}
 	f.options.MaxMemory = min(int64(f.mebibytes), math.MaxInt64>>20) << 20
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	cmd.SetContext(ctx)
 	e := &editions{cmd: cmd}
@@ -117,6 +118,7 @@ func (f *diffFlags) compare(cmd *cobra.Command, e *editions, args []string) erro
 	e.printNotes("warning", warningsOf(matches))
 	e.printNotes("notice", notices)
 	unwritten := f.writeCounterexample(cmd, e, all) // first, since a reader such as head may end the program
+	e.remove()
 	show := map[string]func(*diffPrinter, []comparison) error{"text": (*diffPrinter).text, "markdown": (*diffPrinter).markdown, "json": (*diffPrinter).json}
 	return cmp.Or(show[f.format](&diffPrinter{out: cmd.OutOrStdout(), rename: e.rename}, all), unwritten, diffVerdict(all))
 }
