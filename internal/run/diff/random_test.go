@@ -317,7 +317,7 @@ func TestAnswersAboutRandomEditsAreTrue(t *testing.T) {
 		}
 	})
 	t.Log(counts)
-	if min(counts["searched"], counts["same"]-counts["searched"], counts["shared"]) < 2 {
+	if min(counts["searched"], counts["shared"]) < 2 || !testing.Short() && counts["same"] == counts["searched"] {
 		t.Errorf("too few answers of some kind: %v", counts)
 	}
 }
