@@ -2,6 +2,7 @@ package trace
 
 import (
 	"io"
+	"maps"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
@@ -39,6 +40,7 @@ type Tick struct {
 	Events  []Event        // in the order in which they ended, and then the faults
 	Set     map[string]any // the entries written since the last Tick, as JSON holds them; nil was unset
 	Lost    int            // how many ticks are missing just before this one
+	Damaged bool           // their lines are damaged, so an entry that Set lacks may have changed
 	Took    time.Duration  // if it was timed, or overran
 	Overran bool           // it outlasted the period of Instance.Run
 }
@@ -96,14 +98,23 @@ func (r *Reader) NextTree() error {
 	return nil
 }
 
-// Notes says in words what is missing from the part read so far: gaps, or an end that came early.
+// Notes says in words what is missing from the part read so far: gaps, damaged lines, or an end that came early.
 func (r *Reader) Notes() []string { return r.source.Notes() }
 
-var kinds = map[string]bt.EventKind{
-	record.Start: bt.EventStart, record.Running: bt.EventRunning, record.Halt: bt.EventHalt, record.Guard: bt.EventGuard,
+func kindOf(recorded string) bt.EventKind {
+	switch recorded {
+	case record.Start:
+		return bt.EventStart
+	case record.Running:
+		return bt.EventRunning
+	case record.Halt:
+		return bt.EventHalt
+	}
+	return bt.EventGuard
 }
 
 // Next returns the next tick, or [io.EOF] after the last whole one of the tree.
+// It passes over damaged lines, which [Reader.Notes] lists, unless most lines are damaged.
 func (r *Reader) Next() (Tick, error) {
 	t, err := r.source.Next()
 	if err != nil {
@@ -111,20 +122,48 @@ func (r *Reader) Next() (Tick, error) {
 	}
 	return Tick{
 		Number: t.Number, Time: record.Duration(t.Time), At: r.source.Header().At(t), Status: bt.Status(t.Status), Events: r.events(t.Events, t.Faults),
-		Set: t.Set, Lost: t.Lost, Took: record.Duration(t.Took), Overran: t.Overran > 0,
+		Set: copyEntries(t.Set), Lost: t.Lost, Damaged: t.Damaged, Took: record.Duration(t.Took), Overran: t.Overran > 0,
 	}, nil
 }
 
 func (r *Reader) events(recorded []record.Event, faults []record.Fault) []Event {
-	events := make([]Event, 0, len(recorded)+len(faults))
-	for _, e := range recorded {
-		events = append(events, Event{
-			Kind: kinds[e.Kind], Node: r.node(e.UID), Status: bt.Status(e.Status),
-			Guard: e.Guard, Reason: e.Reason, Values: e.Values, Took: record.Duration(e.Took),
-		})
+	events := make([]Event, len(recorded), len(recorded)+len(faults))
+	for i := range recorded {
+		from, e := &recorded[i], &events[i]
+		e.Kind, e.Node, e.Status = kindOf(from.Kind), r.node(from.UID), bt.Status(from.Status)
+		e.Guard, e.Reason, e.Values, e.Took = from.Guard, from.Reason, copyEntries(from.Values), record.Duration(from.Took)
 	}
 	for _, f := range faults {
 		events = append(events, Event{Kind: bt.EventFault, Node: r.node(f.UID), Reason: f.Message})
 	}
 	return events
+}
+
+// copyEntries lets the caller change what it gets, since the source's ticks share the entries that repeat.
+func copyEntries(shared map[string]any) map[string]any {
+	if shared == nil {
+		return nil
+	}
+	entries := maps.Clone(shared)
+	for key, v := range shared {
+		switch v.(type) {
+		case map[string]any, []any:
+			entries[key] = copyValue(v)
+		}
+	}
+	return entries
+}
+
+func copyValue(v any) any {
+	switch v := v.(type) {
+	case map[string]any:
+		return copyEntries(v)
+	case []any:
+		items := make([]any, len(v))
+		for i := range v {
+			items[i] = copyValue(v[i])
+		}
+		return items
+	}
+	return v
 }

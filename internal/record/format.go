@@ -62,6 +62,8 @@ type Tick struct {
 	Took    float64        `json:"took,omitempty"`    // seconds, if timing was on or the tick overran
 	Overran float64        `json:"overran,omitempty"` // the period that it outlasted, in seconds
 	Lag     float64        `json:"lag,omitempty"`     // how many seconds Time is behind the wall clock, as under TickAt
+
+	Damaged bool `json:"-"` // the Lost ticks went missing from the file, so Set lacks what they wrote
 }
 
 // The kinds of Event.

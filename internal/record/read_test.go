@@ -51,8 +51,11 @@ var readings = []struct {
 	{"<root/>", 0, "t:1: this is not a trace"},
 	{`{"ticktree":2}`, 0, "t:1: the trace has format 2"},
 	{strings.Replace(head, `"parent":1`, `"parent":2`, 1), 0, "t:1: node 2 cannot have parent 2"},
-	{head + tick1[:20] + "\n" + tick4, 0, "t:2: this line is not a tick"},
-	{head + tick1 + tick1, 1, "t:3: tick 1 comes after tick 1"},
+	{head + tick1[:20] + "\n", 0, "t:2: this line is not a tick"},
+	{head + tick4, 1, "the trace begins at tick 4"},
+	{head + tick1 + tick1, 1, "line 3 is damaged, and what it has lost is left out: tick 1 comes after tick 1"},
+	{head + tick1 + strings.Repeat("x\n", 5000), 1, "t:3: this line is not a tick"},
+	{head + tick1 + `{"end":"closed"}` + "\n\x00\x00", 1, "line 4 comes after the end"},
 	{head + tick1 + head, 1, "t:3: a second trace"},
 	{head + strings.Replace(tick1, `"uid":2`, `"uid":3`, 1), 0, "t:2: an event names node 3"},
 }
@@ -78,8 +81,8 @@ func FuzzReader(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if ticks, _ := readAll(text); ticks > strings.Count(text, "\n") {
-			t.Errorf("%d ticks from fewer lines", ticks)
+		if ticks, _ := readAll(text); ticks > strings.Count(text, "{") {
+			t.Errorf("%d ticks from fewer objects", ticks)
 		}
 	})
 }

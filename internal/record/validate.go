@@ -43,6 +43,13 @@ const longest = 9.2e9
 
 func isDuration(seconds float64) bool { return seconds >= 0 && seconds <= longest }
 
+func (l *line) validate(nodes, last int) error {
+	if l.End != "" {
+		return (&Tick{Number: last + 1, Status: spec.Failure, Time: l.Time, Lag: l.Lag, Events: l.Events, Faults: l.Faults}).validate(nodes, last)
+	}
+	return l.Tick.validate(nodes, last)
+}
+
 func (t *Tick) validate(nodes, last int) error {
 	switch {
 	case t.Number < 1:
@@ -53,11 +60,11 @@ func (t *Tick) validate(nodes, last int) error {
 		return fmt.Errorf("tick %d has no status", t.Number)
 	case t.Before < 0 || t.Before > len(t.Events):
 		return fmt.Errorf(`"before" is %d, but tick %d has %d events`, t.Before, t.Number, len(t.Events))
-	case !isDuration(max(t.Time, -t.Time)) || !isDuration(t.Took) || !isDuration(t.Overran):
+	case !isDuration(max(t.Time, -t.Time)) || !isDuration(max(t.Lag, -t.Lag)) || !isDuration(t.Took) || !isDuration(t.Overran):
 		return fmt.Errorf("tick %d has a time that is out of range", t.Number)
 	}
-	for _, e := range t.Events {
-		switch {
+	for i := range t.Events {
+		switch e := &t.Events[i]; {
 		case e.UID < 1 || e.UID > nodes:
 			return fmt.Errorf("an event names node %d, but the header has nodes 1 to %d", e.UID, nodes)
 		case e.Kind != Start && e.Kind != Running && e.Kind != Halt && e.Kind != Guard:
