@@ -36,7 +36,7 @@ func init() {
 	inVersion3(retryType, &oldRetry{}, rounds, neverYields)
 
 	inVersion3(parallelType, &oldParallel{}, "It counts a finished child only when the tick comes to it, so it may tick more children before it ends. "+
-		"The number of successes has no default, and a count of 0 is never met.", nil)
+		"The number of successes has no default, and a count of 0 is never met.", func(s *spec.Spec) { s.Logs.Quiet = true })
 	inVersion3(whileDoElseType, &whileDoElse{}, "It needs all three children.", func(s *spec.Spec) { s.Children = spec.Exactly(3) })
 	inVersion3(setBlackboardType, &oldSetBlackboard{}, "It copies an entry without converting it. To copy one that is unset succeeds, and unsets the other. A `value` of `=` is a literal.",
 		func(s *spec.Spec) { s.Alone = spec.Succeeds })

@@ -17,7 +17,7 @@ import (
 const (
 	treesHelp = "TREE.xml may also be a folder, or a .btproj of Groot2."
 	traceHelp = `TRACE comes from 'bt run --format json' or from a program's recorder, or is a
-.btlog or .db3 of BehaviorTree.CPP; - is standard input.`
+.btlog, .db3 or .fbl of BehaviorTree.CPP; - is standard input.`
 )
 
 var (

@@ -31,6 +31,7 @@ Exit codes:
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, cmd := range commands {
 			cmd.GroupID = title
+			cmd.PreRunE = refuseRecordings
 			targetFlag(cmd)
 			root.AddCommand(cmd)
 		}

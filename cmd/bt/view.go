@@ -61,6 +61,9 @@ It prints the address of the page, and serves until Ctrl-C.`,
 			if err := f.check(paths); err != nil {
 				return usageError(cmd, err)
 			}
+			if cmd.Flags().Changed("run") && !slices.ContainsFunc(paths, recording.Is) {
+				return usageError(cmd, errors.New("--run is for a recording"))
+			}
 			var err error
 			if f.caseName, err = caseOf(cmd); err != nil {
 				return err

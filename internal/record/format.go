@@ -85,6 +85,10 @@ type Event struct {
 	Values map[string]any `json:"values,omitempty"` // the entries that its guard, or a built-in's deciding ports, read
 	Wrote  map[string]any `json:"wrote,omitempty"`  // the entries that a program's own node or a mock wrote
 	Took   float64        `json:"took,omitempty"`   // seconds without its children, if timing was on
+
+	// Only a log knows these, in seconds. In a trace, all of a tick happens at the tick's Time.
+	After  float64 `json:"-"` // from that Time to the change of status; negative for a halt that came Before the tick
+	Lasted float64 `json:"-"` // how long it was RUNNING, if it both started and ended in this event
 }
 
 // A Fault stopped a tick. The tick's status is then FAILURE, and its last events are halts.

@@ -3,6 +3,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -105,6 +106,20 @@ func stampFormat(root *xmldoc.Element, old bool, warnings *source.List) {
 		e := source.Errorf(format.Pos, "%s %q is not a known format; the file is read as format 4", FormatAttr, format.Value)
 		warnings.Add(e.WithFix(format.SetValue("Say that it is format 4", "4").AsSafe()))
 	}
+}
+
+// Rename gives version 4's names to a node that is known only by its type and its ports. It changes ports in place.
+func Rename(id string, ports map[string]string) string {
+	if id == subTreePlus {
+		return def.SubTreeType
+	}
+	for _, names := range renamedParallelPorts {
+		if text, given := ports[names[0]]; given && id == parallel {
+			ports[names[1]] = text
+			delete(ports, names[0])
+		}
+	}
+	return cmp.Or(renamedTypes[id], id)
 }
 
 func renameType(e *xmldoc.Element, id string) {

@@ -123,19 +123,19 @@ func TestTicksComeWithTheirLimits(t *testing.T) {
 	}
 }
 
-// database holds run as session 9, after another session, and then whatever change does.
-func database(t *testing.T, change string) string {
+// databaseFile holds run as session 9, after another session, and then whatever change does.
+func databaseFile(t testing.TB, change string) string {
 	t.Helper()
 	draft := filepath.Join(t.TempDir(), "draft")
 	db, err := sql.Open("sqlite", draft)
 	must(t, err)
-	script := `BEGIN;
+	script := `PRAGMA page_size = 512; PRAGMA synchronous = OFF; BEGIN;
 		CREATE TABLE Definitions (session_id INTEGER PRIMARY KEY AUTOINCREMENT, date TEXT NOT NULL, xml_tree TEXT NOT NULL);
-		CREATE TABLE Transitions (timestamp INTEGER PRIMARY KEY NOT NULL, session_id INTEGER NOT NULL, node_uid INTEGER NOT NULL, state INTEGER NOT NULL);
+		CREATE TABLE Transitions (timestamp INTEGER PRIMARY KEY NOT NULL, session_id INTEGER NOT NULL, node_uid INTEGER NOT NULL, duration INTEGER, state INTEGER NOT NULL);
 		INSERT INTO Definitions VALUES (3, 'then', '<root/>'), (9, 'now', '` + tree + `');
-		INSERT INTO Transitions VALUES (5, 3, 77, 1);`
+		INSERT INTO Transitions VALUES (5, 3, 77, 0, 1);`
 	for _, c := range run {
-		script += fmt.Sprintf("INSERT INTO Transitions VALUES (%d, 9, %d, %d);", 1000+c.At.Microseconds(), c.UID, c.Status)
+		script += fmt.Sprintf("INSERT INTO Transitions VALUES (%d, 9, %d, 0, %d);", 1000+c.At.Microseconds(), c.UID, c.Status)
 	}
 	_, err = db.Exec(script + change + ";COMMIT")
 	must(t, errors.Join(err, db.Close()))
@@ -145,25 +145,24 @@ func database(t *testing.T, change string) string {
 }
 
 func TestTheNewestSessionIsRead(t *testing.T) {
-	path := database(t, "")
+	path := databaseFile(t, "")
 	before, err := os.ReadFile(path)
 	must(t, err)
-	changes, notes, err := readAll(OpenDatabase(path, 0, stock.Catalog))
-	if err != nil || !slices.Equal(changes, run) || notes != "the log has 2 sessions; this is the newest, number 9 of now" {
+	changes, notes, err := readAll(OpenDatabase(path, "x", 0, stock.Catalog))
+	if err != nil || !slices.Equal(changes, run) || notes != "it holds 2 runs, and this is run 2 (now); --run chooses another: 1 (then)" {
 		t.Errorf("got %v, %q, %v", changes, notes, err)
 	}
 	if after, _ := os.ReadFile(path); !bytes.Equal(before, after) || KindOf(before[:HeadSize]) != Database {
 		t.Error("the file changed, or is not recognised")
 	}
-	must(t, os.Truncate(path, int64(len(before)/2)))
-	if _, _, err := readAll(OpenDatabase(path, 0, stock.Catalog)); err == nil || !strings.Contains(err.Error(), "cannot read the log") {
-		t.Errorf("half the file gave %v", err)
+	if _, err := OpenDatabase(path, "x", 3, stock.Catalog); err == nil || err.Error() != "x: there is no run 3; it holds 2 runs: 1 (then), 2 (now)" {
+		t.Errorf("run 3 gave %v", err)
 	}
 }
 
 func TestALongSessionIsReadWhole(t *testing.T) {
-	changes, _, err := readAll(OpenDatabase(database(t, `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i+1 FROM n WHERE i < 10000)
-		INSERT INTO Transitions SELECT 2000+i, 9, 2, 2 FROM n`), 0, stock.Catalog))
+	changes, _, err := readAll(OpenDatabase(databaseFile(t, `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i+1 FROM n WHERE i < 10000)
+		INSERT INTO Transitions SELECT 2000+i, 9, 2, 0, 2 FROM n`), "x", 0, stock.Catalog))
 	if err != nil || len(changes) != 10000+len(run) {
 		t.Errorf("got %d changes, %v", len(changes), err)
 	}
@@ -171,32 +170,16 @@ func TestALongSessionIsReadWhole(t *testing.T) {
 
 func TestDamagedDatabases(t *testing.T) {
 	for change, want := range map[string]string{
-		"DROP TABLE Transitions":                         "is not a BehaviorTree.CPP log",
-		"DELETE FROM Definitions":                        "has no sessions",
-		"DELETE FROM Definitions WHERE session_id = 9":   "there is no <BehaviorTree>",
-		"UPDATE Transitions SET node_uid = 3":            "record 1 names node 3",
-		"UPDATE Transitions SET state = 257":             "unknown status 257",
-		"UPDATE Transitions SET state = 'x'":             "not a whole number",
-		"INSERT INTO Transitions VALUES (9e18, 9, 1, 1)": "record 5 has a time that is out of range",
+		"DROP TABLE Transitions":                            "is not a BehaviorTree.CPP log",
+		"DELETE FROM Definitions":                           "has no sessions",
+		"DELETE FROM Definitions WHERE session_id = 9":      "there is no <BehaviorTree>",
+		"UPDATE Transitions SET node_uid = 3":               "record 1 names node 3",
+		"UPDATE Transitions SET state = 257":                "unknown status 257",
+		"UPDATE Transitions SET state = 'x'":                "not a whole number",
+		"INSERT INTO Transitions VALUES (9e18, 9, 1, 0, 1)": "record 5 has a time that is out of range",
 	} {
-		if _, _, err := readAll(OpenDatabase(database(t, change), 0, stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readAll(OpenDatabase(databaseFile(t, change), "x", 0, stock.Catalog)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", change, err, want)
 		}
 	}
-}
-
-func FuzzRead(f *testing.F) {
-	f.Add(logFile(f, run...))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		l, err := Read(bytes.NewReader(data), "x", stock.Catalog)
-		for number := 1; err == nil; number++ {
-			tick, failed := l.Next()
-			if err = failed; err == nil && (tick.Number != number || tick.Status == spec.Idle) {
-				t.Fatalf("tick %d is %+v", number, tick)
-			}
-		}
-		if !errors.Is(err, io.EOF) && !strings.HasPrefix(err.Error(), "x") {
-			t.Fatalf("%q does not name the file", err)
-		}
-	})
 }

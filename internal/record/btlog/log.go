@@ -1,4 +1,4 @@
-// Package btlog reads BehaviorTree.CPP's logs, .btlog and SQLite, and writes .btlog.
+// Package btlog reads BehaviorTree.CPP's logs, which are .btlog, .fbl or SQLite, and writes .btlog.
 package btlog
 
 import (
@@ -21,12 +21,12 @@ type Kind int
 // The kinds.
 const (
 	NotALog Kind = iota
-	File
+	File         // a .btlog or a .fbl
 	Database
 )
 
 // HeadSize is how many bytes [KindOf] needs.
-const HeadSize = len(fileMagic)
+const HeadSize = 40
 
 // KindOf tells a log by its first bytes. Fewer than HeadSize are a whole file, which may have been cut short.
 func KindOf(head []byte) Kind {
@@ -34,7 +34,7 @@ func KindOf(head []byte) Kind {
 		return len(head) > 0 && bytes.HasPrefix([]byte(magic), head[:min(len(head), len(magic))])
 	}
 	switch {
-	case begins(fileMagic):
+	case begins(fileMagic), beginsOldFile(head), beginsFBL(head):
 		return File
 	case begins(sqlitefile.Magic):
 		return Database
@@ -54,9 +54,14 @@ type Log struct {
 	records int
 	err     error
 	notes   []string
+	isCut   bool                // records are known to be missing at the end
+	ahead   []transition.Change // read, and not yet returned
 
 	assembler *transition.Assembler // nil until Next is called
 	ticks     []record.Tick
+	last      int               // the number of the last tick that was assembled
+	latest    transition.Change // the last that is not to IDLE
+	ended     bool
 }
 
 // An entry is a record that has not been checked.
@@ -73,8 +78,31 @@ func (l *Log) parseTree(known *catalog.Catalog) (err error) {
 // Header describes the tree.
 func (l *Log) Header() record.Header { return l.header }
 
+// findBeginning reads ahead to tick 1, which the first change that is no mere reset begins.
+func (l *Log) findBeginning() {
+	for l.err == nil && len(l.ahead) <= MaxNodes {
+		var c transition.Change
+		if c, l.err = l.nextChange(); l.err != nil {
+			break
+		}
+		if l.ahead = append(l.ahead, c); c.Status != spec.Idle {
+			if start := l.Start.UnixMicro(); start > 0 && start < longest { // what was exported from a trace starts at 0
+				l.header.Began = l.Start.Add(c.At)
+			}
+			break
+		}
+	}
+	if l.Start.IsZero() {
+		l.Start = time.UnixMicro(0)
+	}
+}
+
 // NextChange returns the next record, or io.EOF. Its UID is in the header.
 func (l *Log) NextChange() (c transition.Change, err error) {
+	if len(l.ahead) > 0 {
+		c, l.ahead = l.ahead[0], l.ahead[1:]
+		return c, nil
+	}
 	if l.err == nil {
 		c, l.err = l.nextChange()
 	}
@@ -87,6 +115,8 @@ func (l *Log) nextChange() (c transition.Change, err error) {
 	switch {
 	case err != nil:
 		return c, err
+	case e.uid == 0:
+		return c, l.damaged("record %d names no node of the tree", l.records)
 	case e.uid < 1 || e.uid > int64(len(l.header.Nodes)):
 		return c, l.damaged("record %d names node %d, but the tree has nodes 1 to %d", l.records, e.uid, len(l.header.Nodes))
 	case e.status < 0 || e.status > int64(spec.Skipped):
@@ -107,20 +137,41 @@ func (l *Log) Next() (record.Tick, error) {
 	}
 	for len(l.ticks) == 0 {
 		c, err := l.NextChange()
-		if err == nil {
-			l.ticks = l.assembler.Add(c)
-		} else if err != io.EOF { //nolint:errorlint // the end is never wrapped
+		switch {
+		case err == nil:
+			if l.ticks = l.assembler.Add(c); c.Status != spec.Idle {
+				l.latest = c
+			}
+		case err != io.EOF || l.ended: //nolint:errorlint // the end is never wrapped
 			return record.Tick{}, err
-		} else if l.ticks = l.assembler.Flush(); len(l.ticks) == 0 {
-			return record.Tick{}, io.EOF
+		default:
+			l.end()
 		}
 	}
 	t := l.ticks[0]
-	l.ticks = l.ticks[1:]
+	l.ticks, l.last = l.ticks[1:], t.Number
 	if t.Before == len(t.Events) {
 		l.notes = append(l.notes, fmt.Sprintf("it ends with a halt of the tree, which is shown as tick %d although nothing ran", t.Number))
 	}
 	return t, nil
+}
+
+// end takes the last ticks, and says what is wrong with them.
+func (l *Log) end() {
+	var isWhole bool
+	l.ticks, isWhole = l.assembler.End(l.isCut)
+	l.ended = true
+	if last := l.last + len(l.ticks); !isWhole {
+		l.notes = append(l.notes, fmt.Sprintf("the log was cut short before tick %d is seen to end, so that tick is left out; "+
+			"the last status that it has is %v, of %v, and 'bt export' lists every change", last+1, l.latest.Status, l.header.Nodes[l.latest.UID-1].Path))
+	} else if len(l.ticks) > 0 && l.ticks[len(l.ticks)-1].Status == spec.Running {
+		l.notes = append(l.notes, fmt.Sprintf("it stops while the tree is RUNNING, so tick %d may have gone on beyond what is shown", last))
+	}
+}
+
+// cut notes that the last records are lost.
+func (l *Log) cut(format string, args ...any) {
+	l.isCut, l.notes = true, append(l.notes, fmt.Sprintf(format, args...))
 }
 
 // Notes says what was chosen, what was missing and, if ticks were read, what they cannot tell.

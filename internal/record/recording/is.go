@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,23 +16,34 @@ import (
 )
 
 // Extensions are the usual ones of recordings, without the dot.
-var Extensions = []string{"jsonl", "btlog", "db3"}
+var Extensions = []string{"jsonl", "btlog", "db3", "btdb", "fbl", "gz"}
 
-// Is tells a recording from a tree by how it begins. The name counts only where that leaves it open, as for a file that is missing.
-func Is(path string) bool {
-	head := headOf(path)
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
-	switch text = bytes.TrimSpace(text); {
-	case path == Stdin, btlog.KindOf(head) != btlog.NotALog, bytes.HasPrefix(head, []byte(gzipMagic)), bytes.HasPrefix(text, []byte("{")):
-		return true
-	case bytes.HasPrefix(text, []byte("<")):
-		return false
-	}
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	return extension == "json" || slices.Contains(Extensions, extension)
+var traceStart = regexp.MustCompile(`^\{\s*"tick(tree)?"\s*:`)
+
+// Holds reports whether a file surely is a recording, by how it begins.
+func Holds(path string) bool {
+	head := unzipHead(headOf(path))
+	return btlog.KindOf(head) != btlog.NotALog && len(head) >= btlog.HeadSize || traceStart.Match(textOf(head))
 }
 
-const gzipMagic = "\x1f\x8b"
+// Is chooses between a recording and a tree, where either may be given. The name counts only if the content is neither's,
+// as in a file that is missing, empty or damaged.
+func Is(path string) bool {
+	head := headOf(path)
+	switch extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); {
+	case path == Stdin, Holds(path):
+		return true
+	case bytes.HasPrefix(textOf(head), []byte("<")), extension == "xml", extension == "btproj":
+		return false
+	default:
+		return head != nil || extension == "json" || slices.Contains(Extensions, extension)
+	}
+}
+
+func textOf(head []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
+	return bytes.TrimSpace(text)
+}
 
 // headOf leaves a pipe alone, which can be read only once.
 func headOf(path string) []byte {
@@ -43,6 +55,6 @@ func headOf(path string) []byte {
 		return nil
 	}
 	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(file, 4096))
+	head, _ := io.ReadAll(io.LimitReader(file, headSize))
 	return head
 }

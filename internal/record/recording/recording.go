@@ -3,10 +3,13 @@ package recording
 
 import (
 	"bufio"
+	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
@@ -50,22 +53,40 @@ func (r *Recording) open(path string, o Options) error {
 		return err
 	}
 	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
+	isZipped := bytes.HasPrefix(head, []byte(gzipMagic))
+	if isZipped {
+		head, _ = in.Peek(headSize)
+		head = unzipHead(head)
+	}
 	kind := btlog.KindOf(head)
 	if r.IsTrace = kind == btlog.NotALog; r.IsTrace {
-		r.Source, err = record.NewReader(in, r.Name, o.BeforeSpecs)
+		r.Source, err = openTrace(in, r.Name, o)
 		return err
+	}
+	if isZipped {
+		unzipper, err := gzip.NewReader(in)
+		if err != nil {
+			return fmt.Errorf("%s: cannot read the log: %w", r.Name, err)
+		}
+		in = bufio.NewReader(unzipper)
 	}
 	known, err := o.LogTypes()
 	switch {
 	case err != nil:
 		return err
+	case kind == btlog.File && o.Run > 1:
+		return record.NoSuchRun(r.Name, o.Run, nil)
 	case kind == btlog.File:
 		r.Source, err = btlog.Read(in, r.Name, known)
 		return err
 	case path == Stdin:
 		return errors.New("a database cannot be read from standard input; give the name of its file")
+	case isZipped:
+		if path, err = r.unzipToFile(in); err != nil {
+			return err
+		}
 	}
-	log, err := btlog.OpenDatabase(path, o.Run, known)
+	log, err := btlog.OpenDatabase(path, r.Name, o.Run, known)
 	if err == nil {
 		r.Source, r.closers = log, append(r.closers, log.Close)
 	}
@@ -94,7 +115,7 @@ func (r *Recording) stream(path string, o Options) (*bufio.Reader, error) {
 
 // Close releases the files. They were only read, so nothing can be lost.
 func (r *Recording) Close() {
-	for _, release := range r.closers {
+	for _, release := range slices.Backward(r.closers) {
 		_ = release()
 	}
 }

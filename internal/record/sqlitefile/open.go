@@ -27,6 +27,7 @@ const Magic = "SQLite format 3\x00"
 type DB struct {
 	*sql.DB
 	Notes []string // what the user should know of the state of the file
+	IsCut bool     // it is shorter than its header says
 
 	overlay    *overlay // nil for a sound file
 	registered *vfs.FS
@@ -125,6 +126,7 @@ func (db *DB) recover(path string, pageSize int64) error {
 	if hasWAL {
 		db.Notes = append(db.Notes, fmt.Sprintf("the database was not closed, so the writes that were completed in %s are read with it; both are unchanged", filepath.Base(path)+walSuffix))
 	} else if h, err := readHeader(main); err == nil && h.size > size {
+		db.IsCut = true
 		db.Notes = append(db.Notes, fmt.Sprintf("the database was cut short: it has %d of its %d bytes", size, h.size))
 	}
 	return nil
@@ -155,6 +157,7 @@ func IsDamage(err error) bool {
 
 type header struct {
 	pageSize int64
+	reserved int64 // at the end of each page
 	size     int64 // that the file should have
 	usesWAL  bool
 }
@@ -173,5 +176,6 @@ func readHeader(file io.ReaderAt) (h header, err error) {
 		return h, errors.New("the file does not have the header of an SQLite database")
 	}
 	h.size, h.usesWAL = h.pageSize*int64(binary.BigEndian.Uint32(raw[28:])), raw[18] == 2 || raw[19] == 2
+	h.reserved = int64(raw[20])
 	return h, nil
 }

@@ -118,3 +118,52 @@ func TestAFileThatWasCutGivesItsFirstRows(t *testing.T) {
 		t.Errorf("got %d rows, %q, %v", count, db.Notes, err)
 	}
 }
+
+func TestSalvageReadsLeavesAndLongRows(t *testing.T) {
+	whole := crashAfter(t, create+`INSERT INTO t VALUES (NULL, -1, printf('%.2000c', 'x'));`+
+		`WITH RECURSIVE c(i) AS (SELECT 2 UNION SELECT i+1 FROM c WHERE i < 3000) INSERT INTO t SELECT NULL, -i*i, 'some words' FROM c`)[testName]
+	db, err := Open(lay(t, map[string]string{testName: whole[:len(whole)/4]}))
+	must(t, err)
+	defer func() { must(t, db.Close()) }()
+	var count int64
+	for row := range db.Salvage(0, func(r Row) bool { return len(r.Values) == 3 }) {
+		words := "some words"
+		if count++; count == 1 {
+			words = strings.Repeat("x", 2000)
+		}
+		if row.ID != count || row.Values[1] != -count*count || string(row.Values[2].([]byte)) != words {
+			t.Fatalf("row %d is %v", count, row)
+		}
+	}
+	if reached, _ := countRows(db); count < 600 || int64(reached) >= count {
+		t.Errorf("%d rows were salvaged, and a query reaches %d", count, reached)
+	}
+}
+
+func FuzzOpen(f *testing.F) {
+	few := strings.Replace(fill, "3000", "80", 1)
+	for _, script := range []string{few, `PRAGMA journal_mode = WAL;` + few, few + `PRAGMA cache_size = 1; BEGIN; UPDATE t SET n = 0;` + few} {
+		files := crashAfter(f, create+script)
+		f.Add(files[testName], files[testName+walSuffix], files[testName+journalSuffix])
+		f.Add(files[testName][:len(files[testName])*3/4], "", files[testName+journalSuffix])
+	}
+	f.Fuzz(func(t *testing.T, main, wal, journal string) {
+		files := map[string]string{testName: main, testName + walSuffix: wal, testName + journalSuffix: journal}
+		maps.DeleteFunc(files, func(_, data string) bool { return data == "" })
+		path := lay(t, files)
+		if db, err := Open(path); err == nil {
+			_, _ = countRows(db)
+			last := int64(0)
+			for row := range db.Salvage(last, func(Row) bool { return true }) {
+				if row.ID <= last {
+					t.Errorf("row %d comes after row %d", row.ID, last)
+				}
+				last = row.ID
+			}
+			must(t, db.Close())
+		}
+		if !maps.Equal(files, contents(t, filepath.Dir(path))) {
+			t.Error("the folder changed")
+		}
+	})
+}

@@ -29,7 +29,8 @@ type Assembler struct {
 	paused bool // since the last change that was not a mere reset
 
 	tick   record.Tick
-	origin time.Duration // of tick 1
+	times  []time.Duration // of its events
+	origin time.Duration   // of tick 1
 	done   []record.Tick
 }
 
@@ -83,6 +84,7 @@ func (a *Assembler) addStatus(n *node, s spec.Status) {
 	switch {
 	case s == spec.Running && depth > 0: // it says only now what its tick returns
 		a.leaveTo(depth)
+		a.top().until = a.now
 		a.leave(spec.Running)
 		return
 	case s == spec.Running && n.status == spec.Running:
@@ -100,6 +102,7 @@ func (a *Assembler) addStatus(n *node, s spec.Status) {
 		a.synced = a.synced || n.parent == nil
 	}
 	if s == spec.Running {
+		v.since = a.now
 		if n.status = spec.Running; n.has(silent) && len(n.children) > 0 {
 			a.leave(s) // without having ticked a child
 		}
@@ -110,6 +113,7 @@ func (a *Assembler) addStatus(n *node, s spec.Status) {
 	} else if n.has(inTurn) && s == n.Rules().GoOn.Only() {
 		a.passOver(len(n.children) + 1)
 	}
+	a.top().until = a.now
 	a.leave(s)
 }
 
@@ -133,7 +137,17 @@ func (a *Assembler) beginTick(at time.Duration) {
 	a.tick.Time = max(a.tick.Time, float64(at-a.origin)/float64(time.Second)) // a wall clock can step back
 }
 
+func (a *Assembler) addEvent(e record.Event, at time.Duration) {
+	a.tick.Events, a.times = append(a.tick.Events, e), append(a.times, at)
+}
+
 func (a *Assembler) endTick(s spec.Status) {
+	for i, at := range a.times {
+		if at != unreported {
+			a.tick.Events[i].After = record.Seconds(at - a.origin - record.Duration(a.tick.Time))
+		}
+	}
+	a.times = a.times[:0]
 	a.tick.Status, a.synced = s, a.synced || s != spec.Running
 	a.done = append(a.done, a.tick)
 	a.tick = record.Tick{Number: a.tick.Number, Time: a.tick.Time}
@@ -213,7 +227,7 @@ func (a *Assembler) placeBranch(branch []halt, next *node) {
 	}
 	for _, h := range branch {
 		h.status = spec.Idle
-		a.tick.Events = append(a.tick.Events, record.Event{UID: h.UID, Kind: record.Halt})
+		a.addEvent(record.Event{UID: h.UID, Kind: record.Halt}, h.at)
 	}
 	if top.parent == nil {
 		a.tick.Before, a.synced = len(a.tick.Events), true

@@ -29,23 +29,30 @@ func NewDeriver(h record.Header) *Deriver {
 	return &Deriver{nodes: nodes, ticked: make([]*node, size), gave: make([]*node, size), isHalt: make([]bool, size)}
 }
 
-// Add returns the changes of the next tick, all at the tick's time.
+// Add returns the changes of the next tick, at the tick's time unless its events have their own.
 func (d *Deriver) Add(t record.Tick) []Change {
 	d.now, d.changes = record.Duration(t.Time), nil
 	root := &d.nodes[1]
-	d.follow(t.Events[:t.Before])
+	if t.Before > 0 {
+		d.now += record.Duration(t.Events[0].After)
+	}
+	d.follow(t.Events[:t.Before], t.Time)
+	d.now = record.Duration(t.Time)
 	if t.Reset {
 		d.reset(root)
 	}
-	d.follow(t.Events[t.Before:])
+	d.follow(t.Events[t.Before:], t.Time)
 	if t.Status.IsFinished() {
 		d.reset(root)
 	}
 	return d.changes
 }
 
-func (d *Deriver) follow(events []record.Event) {
+func (d *Deriver) follow(events []record.Event, began float64) {
 	for _, e := range events {
+		if e.After > 0 {
+			d.now = max(d.now, record.Duration(began)+record.Duration(e.After))
+		}
 		n := &d.nodes[e.UID]
 		if e.Kind == record.Halt {
 			d.halted, d.isHalt[e.UID] = append(d.halted, n), true

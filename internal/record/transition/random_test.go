@@ -142,3 +142,38 @@ func TestAnyChangesGiveAValidTrace(t *testing.T) {
 		}
 	})
 }
+
+func TestALogThatWasCutGivesOnlyTicksThatHappened(t *testing.T) {
+	treegen.Check(t, 100, func(t *rapid.T) {
+		h, ticks := randomRun(t, treegen.Options{Builtins: plainTypes, Subtrees: true})
+		d := transition.NewDeriver(h)
+		var changes []transition.Change
+		for _, tick := range ticks {
+			changes = append(changes, d.Add(tick)...)
+		}
+		read := func(changes []transition.Change, end func(*transition.Assembler) []record.Tick) (spelled []string) {
+			a := transition.NewAssembler(h)
+			var ticks []record.Tick
+			for _, c := range changes {
+				ticks = append(ticks, a.Add(c)...)
+			}
+			for _, tick := range append(ticks, end(a)...) {
+				if tick.Before < len(tick.Events) { // a halt at the end has no tick to go with
+					spelled = append(spelled, spell(h, tick))
+				}
+			}
+			return spelled
+		}
+		end := func(isCut bool) func(*transition.Assembler) []record.Tick {
+			return func(a *transition.Assembler) []record.Tick { ticks, _ := a.End(isCut); return ticks }
+		}
+		want := read(changes, (*transition.Assembler).Flush)
+		if diff := cmp.Diff(want, read(changes, end(false))); diff != "" {
+			t.Fatalf("a whole log lost a tick: %s", diff)
+		}
+		got := read(changes[:rapid.IntRange(0, len(changes)).Draw(t, "cut")], end(true))
+		if len(got) > len(want) || !slices.Equal(got, want[:len(got)]) {
+			t.Fatalf("got %q, which does not begin %q", got, want)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package transition
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -12,11 +13,14 @@ import (
 // A visit is a node's tick in progress.
 type visit struct {
 	*node
-	Kind, Guard string
-	last        *node       // the child that it ticked last in this visit
-	gave        spec.Status // what that child returned
-	isCut       bool        // the changes stop here, perhaps in the middle of the tick
+	Kind, Guard  string
+	last         *node         // the child that it ticked last in this visit
+	gave         spec.Status   // what that child returned
+	since, until time.Duration // when it reported RUNNING and its result in this visit, or else unreported
+	isCut        bool          // the changes stop here, perhaps in the middle of the tick
 }
+
+const unreported time.Duration = math.MinInt64
 
 // canTick reports whether the node can go on to a child within this visit.
 func (v *visit) canTick(child *node, paused bool) bool {
@@ -79,7 +83,7 @@ func (a *Assembler) enter(n *node) {
 	if n.parent != nil {
 		a.top().last, a.top().gave, a.resume[n.Parent] = n, spec.Idle, n.position
 	}
-	v := visit{node: n, Kind: record.Running}
+	v := visit{node: n, Kind: record.Running, since: unreported, until: unreported}
 	if n.status != spec.Running {
 		v.Kind, a.resume[n.UID] = record.Start, 0
 	}
@@ -94,7 +98,11 @@ func (a *Assembler) leave(s spec.Status) {
 	if v.status = s; s == spec.Skipped {
 		v.status = spec.Idle
 	}
-	a.tick.Events = append(a.tick.Events, record.Event{UID: v.UID, Kind: v.Kind, Status: s, Guard: v.Guard})
+	e := record.Event{UID: v.UID, Kind: v.Kind, Status: s, Guard: v.Guard}
+	if v.since != unreported && v.until > v.since && s != spec.Running {
+		e.Lasted = record.Seconds(v.until - v.since)
+	}
+	a.addEvent(e, max(v.since, v.until))
 	if len(a.path) == 0 {
 		a.endTick(s)
 	} else {

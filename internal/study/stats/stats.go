@@ -118,7 +118,8 @@ func (c *Counter) Add(t record.Tick) {
 	visited, slowest := 0, record.Event{}
 	for _, e := range t.Events {
 		n := &r.Nodes[e.UID-1]
-		c.settle(e.UID-1, t.Time, e.Kind != record.Halt && e.Status == spec.Running)
+		c.settle(e.UID-1, t.Time+e.After, e.Kind != record.Halt && e.Status == spec.Running)
+		n.Active += e.Lasted
 		if e.Kind == record.Halt {
 			n.Halts++
 			continue
