@@ -51,12 +51,12 @@ func (v *visit) canStayRunning() bool {
 		return wasReset && v.gave == rules.GoOn.Only() && slices.ContainsFunc(v.children[v.last.position:], isRunning)
 	case v.has(together):
 		return !v.has(prompt) || !wasReset && slices.ContainsFunc(v.children, isRunning) && !v.hasEnoughResults()
-	case v.has(prompt):
+	case v.has(prompt), rules.Flow == spec.Gate: // a gate returns what its child does
 		return false
 	case v.has(inTurn):
 		return v.gave == rules.GoOn.Only() && (v.last.position < len(v.children) || v.has(loops))
 	}
-	return v.has(loops|repeats) || rules.Flow == spec.Gate
+	return v.has(loops | repeats)
 }
 
 // hasEnoughResults reports whether a node that counts its children's results must end.
