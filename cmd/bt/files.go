@@ -16,6 +16,7 @@ import (
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/study/baseline"
 	"github.com/ticktree/ticktree/internal/text/outfile"
@@ -33,6 +34,7 @@ const (
 	database                      content = "is an SQLite database, such as a robot's log"
 	datedLog                      content = "is a .btlog that may be a robot's own"
 	exportedLog                   content = "is a .btlog"
+	compressedLog                 content = "is a compressed log"
 	baselineFile                  content = "is a baseline"
 	scenarioFile                  content = "looks like a scenario"
 	counterexample                content = "is a counterexample"
@@ -81,6 +83,8 @@ func contentOf(name string) content {
 		return logContent(in)
 	case traceStart.Match(head), isTrace(in):
 		return traceFile
+	case recording.Holds(name):
+		return compressedLog
 	case baseline.Begins(head):
 		return baselineFile
 	case headline.Match(head):

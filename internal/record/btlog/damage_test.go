@@ -115,3 +115,16 @@ func FuzzRead(f *testing.F) {
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) { survive(t, folder, data) })
 }
+
+func TestADatabaseThatWasCutAmongItsModels(t *testing.T) {
+	models := "<TreeNodesModel>" + strings.Repeat(`<Condition ID="A"><input_port name="x"/></Condition>`, 60) + "</TreeNodesModel></root>"
+	whole, err := os.ReadFile(databaseFile(t, `UPDATE Definitions SET xml_tree = '`+strings.Replace(tree, "</root>", models, 1)+`' WHERE session_id = 9`))
+	must(t, err)
+	for lost := 1; lost < 2000; lost += 333 {
+		l, err := openBytes(t, t.TempDir(), whole[:len(whole)-lost])
+		changes, notes, err := readAll(l, err)
+		if err != nil || !slices.Equal(changes, run) || !strings.Contains(notes, "cut short") || l.Header().Nodes[1].Category != "Condition" {
+			t.Errorf("without %d bytes: %v, %q, %v", lost, changes, notes, err)
+		}
+	}
+}

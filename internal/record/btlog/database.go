@@ -1,12 +1,14 @@
 package btlog
 
 import (
+	"bytes"
 	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +48,6 @@ type database struct {
 type session struct {
 	id   int64
 	date string
-	xml  []byte // only if the row was salvaged
 }
 
 func (d *database) close() error {
@@ -128,7 +129,7 @@ func (d *database) sessions() (all []session, err error) {
 		last = all[len(all)-1].id
 	}
 	for row := range d.Salvage(last, isSession) {
-		all = append(all, session{row.ID, fmt.Sprintf("%.40s", row.Values[1]), row.Values[2].([]byte)})
+		all = append(all, session{row.ID, fmt.Sprintf("%.40s", row.Values[1])})
 	}
 	if len(all) == 0 {
 		return nil, err
@@ -146,11 +147,34 @@ func isSession(row sqlitefile.Row) bool {
 }
 
 func (d *database) tree(s session) (xml []byte, err error) {
-	if s.xml != nil {
-		return s.xml, nil
-	}
 	err = d.QueryRow(`SELECT xml_tree FROM Definitions WHERE session_id = ?`, s.id).Scan(&xml)
-	return xml, err
+	if !sqlitefile.IsDamage(err) {
+		return xml, err
+	}
+	for row := range d.Salvage(s.id-1, func(row sqlitefile.Row) bool { return row.ID == s.id && isSession(row) }) {
+		if xml = row.Values[2].([]byte); !row.IsCut {
+			return xml, nil
+		} else if xml = mendXML(xml); xml != nil {
+			d.log.notes = append(d.log.notes, "the end of its list of node types is lost, so some conditions may be shown as actions")
+			return xml, nil
+		}
+	}
+	return nil, err
+}
+
+var modelStart = regexp.MustCompile(`<(Action|Condition|Control|Decorator|SubTree) `)
+
+// mendXML ends a tree's XML that was cut among its models, which come last and are most of it. For an earlier cut it returns nil.
+func mendXML(xml []byte) []byte {
+	trees, models, found := bytes.Cut(xml, []byte("<TreeNodesModel>"))
+	if !found {
+		return nil
+	}
+	whole := 0
+	for _, at := range modelStart.FindAllIndex(models, -1) {
+		whole = at[0]
+	}
+	return slices.Concat(trees, []byte("<TreeNodesModel>"), models[:whole], []byte("</TreeNodesModel></root>\n"))
 }
 
 // follow has the Log read a session's changes.

@@ -31,6 +31,7 @@ type DB struct {
 
 	overlay    *overlay // nil for a sound file
 	registered *vfs.FS
+	tail       []byte // a last page that is not whole
 }
 
 // Open opens a database. Its errors do not name it.
@@ -108,6 +109,10 @@ func (db *DB) recover(path string, pageSize int64) error {
 	size := main.size
 	if size < pageSize {
 		return errors.New("the database was cut short in its first page")
+	}
+	db.tail = make([]byte, size%pageSize)
+	if _, err := main.ReadAt(db.tail, size-size%pageSize); err != nil {
+		return err
 	}
 	_ = main.Truncate(size - size%pageSize) // SQLite would take the rest of a partial page for zeros
 	name, registered, err := vfs.Register(db.overlay)

@@ -15,6 +15,7 @@ import (
 type Row struct {
 	ID     int64 // its rowid
 	Values []any // int64, float64, []byte or nil; an INTEGER PRIMARY KEY is nil here, since ID has it
+	IsCut  bool  // it is a long row whose end is lost, so the last of Values is only a beginning
 }
 
 // Salvage gives the rows after an ID that a file which was cut short still holds, in order, and none for any other file.
@@ -27,7 +28,7 @@ func (db *DB) Salvage(after int64, fits func(Row) bool) iter.Seq[Row] {
 		}
 		type leaf struct{ page, lastID int64 }
 		var leaves []leaf
-		pages := newPages(db.overlay.files[overlaidName])
+		pages := newPages(db.overlay.files[overlaidName], db.tail)
 		for page := int64(2); page <= pages.count; page++ {
 			if rows := slices.DeleteFunc(pages.rows(page), func(r Row) bool { return r.ID < after || !fits(r) }); len(rows) > 0 {
 				leaves = append(leaves, leaf{page, rows[len(rows)-1].ID})
@@ -51,20 +52,24 @@ func (db *DB) Salvage(after int64, fits func(Row) bool) iter.Seq[Row] {
 
 type pages struct {
 	file                *layeredFile
+	tail                []byte // what there is of the page after the last
 	size, usable, count int64
 	budget              int64 // bytes of rows; cells that overlap must not multiply the work
 }
 
-func newPages(file *layeredFile) *pages {
+func newPages(file *layeredFile, tail []byte) *pages {
 	h, err := readHeader(file)
 	if err != nil {
 		return &pages{}
 	}
-	return &pages{file: file, size: h.pageSize, usable: h.pageSize - h.reserved, count: file.size / h.pageSize, budget: 2 * file.size}
+	return &pages{file: file, tail: tail, size: h.pageSize, usable: h.pageSize - h.reserved, count: file.size / h.pageSize, budget: 2 * (file.size + h.pageSize)}
 }
 
 // read returns nil for a page that is not there.
 func (p *pages) read(number int64) []byte {
+	if number == p.count+1 {
+		return p.tail[:min(int64(len(p.tail)), p.usable)]
+	}
 	if number < 1 || number > p.count {
 		return nil
 	}
@@ -80,7 +85,7 @@ const (
 	leafHeaderSize = 8
 )
 
-// rows returns those of a table's leaf, up to the first that is not whole.
+// rows returns those of a table's leaf, up to the first that makes no sense.
 func (p *pages) rows(number int64) (rows []Row) {
 	page := p.read(number)
 	if page == nil || page[0] != tableLeaf {
@@ -90,47 +95,49 @@ func (p *pages) rows(number int64) (rows []Row) {
 	for i := range min(int(binary.BigEndian.Uint16(page[3:])), len(pointers)/2) {
 		size, cell := varint(page[min(int(binary.BigEndian.Uint16(pointers[2*i:])), len(page)):])
 		id, cell := varint(cell)
-		values := decodeValues(p.payload(cell, size))
+		payload := p.payload(cell, size)
+		isCut := int64(len(payload)) < size
+		values := decodeValues(payload, isCut)
 		if values == nil {
 			break
 		}
-		rows = append(rows, Row{id, values})
+		rows = append(rows, Row{id, values, isCut})
 	}
 	return rows
 }
 
-// payload gathers a row from its cell and, if it is long, from a chain of further pages.
+// payload gathers a row from its cell and, if it is long, from as much of a chain of further pages as there is.
 func (p *pages) payload(cell []byte, size int64) []byte {
-	if size <= 0 || size > p.budget {
-		return nil
-	}
-	p.budget -= size
 	const link = 4
 	most, least := p.usable-35, (p.usable-12)*32/255-23
-	if size <= most {
-		return cell[:min(size, int64(len(cell)))]
+	local, needed := size, size
+	if size > most {
+		if local = least + (size-least)%(p.usable-link); local > most {
+			local = least
+		}
+		needed = local + link
 	}
-	local := least + (size-least)%(p.usable-link)
-	if local > most {
-		local = least
-	}
-	if int64(len(cell)) < local+link {
+	if size <= 0 || needed > int64(len(cell)) || local > p.budget {
 		return nil
 	}
-	whole, next := slices.Clone(cell[:local]), cell[local:]
-	for int64(len(whole)) < size {
-		if next = p.read(int64(binary.BigEndian.Uint32(next))); next == nil {
-			return nil
+	whole, next := cell[:local:local], cell[local:]
+	for int64(len(whole)) < min(size, p.budget) {
+		if next = p.read(int64(binary.BigEndian.Uint32(next))); len(next) <= link {
+			break
 		}
-		whole = append(whole, next[link:]...)
+		if whole = append(whole, next[link:]...); int64(len(next)) < p.usable {
+			break
+		}
 	}
-	return whole[:size]
+	whole = whole[:min(size, int64(len(whole)))]
+	p.budget -= int64(len(whole))
+	return whole
 }
 
 const mostColumns = 2000 // SQLite's own limit
 
-// decodeValues returns nil unless the payload is exactly one row.
-func decodeValues(payload []byte) (values []any) {
+// decodeValues returns nil unless the payload is exactly one row, or is cut within a text.
+func decodeValues(payload []byte, isCut bool) (values []any) {
 	end, types := varint(payload)
 	if end < int64(len(payload)-len(types)) || end > min(int64(len(payload)), mostColumns) {
 		return nil
@@ -143,12 +150,15 @@ func decodeValues(payload []byte) (values []any) {
 		if serial >= 0 && serial < 12 {
 			size = []int64{0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0}[serial]
 		}
+		if isCut && serial >= 12 && size > int64(len(body)) {
+			return append(values, body)
+		}
 		if size < 0 || size > int64(len(body)) {
 			return nil
 		}
 		values, body = append(values, decodeValue(serial, body[:size])), body[size:]
 	}
-	if len(body) > 0 {
+	if len(body) > 0 || isCut {
 		return nil
 	}
 	return values
