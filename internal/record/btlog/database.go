@@ -184,7 +184,8 @@ func (d *database) follow(session int64) {
 	next, d.stop = iter.Pull2(d.batches(session))
 	var batch []entry
 	l.read = func() (e entry, err error) {
-		for more := true; len(batch) == 0; {
+		for len(batch) == 0 {
+			var more bool
 			if batch, err, more = next(); err != nil {
 				return e, l.badDatabase(err)
 			} else if !more {
