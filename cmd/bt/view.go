@@ -16,6 +16,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/session"
@@ -28,6 +29,7 @@ import (
 type viewFlags struct {
 	scenario, tree, connect, groot2, listen string
 	caseName                                string
+	at                                      moment.Moment
 	control, noBrowser                      bool
 	btcppVersion                            string
 	version                                 groot2.Version // btcppVersion, once it is checked
@@ -48,6 +50,7 @@ are only sampled, and its blackboard is not shown, unless --btcpp-version allows
 
 ` + treesHelp + `
 ` + traceHelp + `
+` + timeHelp + `
 ADDR is HOST:PORT, or :PORT for loopback.
 
 It prints the address of the page, and serves until Ctrl-C.`,
@@ -81,6 +84,7 @@ It prints the address of the page, and serves until Ctrl-C.`,
 	flags.StringVar(&f.listen, "listen", "", "serve the page at `ADDR` (default: a free port on loopback)")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only serve; do not open a browser")
 	completeNothing(cmd, "connect", "btcpp-version", "groot2", "listen")
+	momentFlag(cmd, &f.at, "at", "open a recording at `TIME`")
 	recordingFlags(cmd)
 	return cmd
 }
@@ -101,6 +105,8 @@ func (f *viewFlags) check(paths []string) error {
 		return errors.New("give a recording alone: it describes its own tree")
 	case (recorded || f.connect != "") && forSimulation:
 		return errors.New("--scenario, --tree and --groot2 are for a simulation")
+	case !recorded && !f.at.IsZero():
+		return errors.New("--at is for a recording")
 	case f.control && f.connect+f.groot2 == "":
 		return errors.New("--control is for --connect or --groot2")
 	case f.btcppVersion != "" && f.connect == "":
@@ -201,7 +207,10 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 		if done(); damage != nil {
 			report(damage.Error())
 		}
-		return v, nil
+		if f.at.IsZero() {
+			return v, nil
+		}
+		return v, v.OpenAt(f.at)
 	}
 	// A mistake in a file can be mended while the page shows it. One in the command cannot.
 	files := append(slices.Clip(paths), f.scenario)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/study/why"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
@@ -18,6 +19,8 @@ const mostAnswered = 8
 
 func whyCommand() *cobra.Command {
 	var tick int
+	var at moment.Moment
+	var ticks moment.Range
 	cmd := &cobra.Command{
 		Use:   "why TRACE NODE",
 		Short: "Say why a node was ticked, not ticked, halted or failed",
@@ -26,9 +29,12 @@ and the sibling or guard behind it, followed down to the leaf that is the cause.
 
 ` + traceHelp + `
 
-NODE is a path, a name, a type or a UID. Without --tick, like answers are grouped
-over the whole run.`,
+NODE is a path, a name, a type or a UID. Without --tick or --at, like answers are
+grouped over the whole run, or between --from and --to.
+
+` + timeHelp,
 		Example: `  bt why run.jsonl Flee --tick 2
+  bt why run.jsonl Flee --at 14:03:22.5
   bt why run.jsonl Flee
   bt run patrol.xml --format json | bt why - Dock`,
 		ValidArgsFunction: completeTrace,
@@ -40,12 +46,18 @@ over the whole run.`,
 				return usageError(cmd, errors.New("name a trace and a node"))
 			case cmd.Flags().Changed("tick") && tick < 1:
 				return usageError(cmd, errors.New("--tick must be 1 or more"))
+			case tick > 0 && !at.IsZero():
+				return usageError(cmd, errors.New("give --tick or --at, not both"))
+			case (tick > 0 || !at.IsZero()) && ticks != moment.Range{}:
+				return usageError(cmd, errors.New("--from and --to are for a range of ticks, and --tick and --at for one"))
+			case tick > 0:
+				at = moment.Tick(tick)
 			}
 			trace, done, err := openRecording(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			answers, err := askWhy(trace, args[1], tick)
+			answers, err := askWhy(trace, args[1], at, ticks)
 			done()
 			if err != nil {
 				return err
@@ -56,12 +68,14 @@ over the whole run.`,
 	}
 	numberFlag(cmd, &tick, "tick", 0, "explain tick `N` alone")
 	completeNothing(cmd, "tick")
+	momentFlag(cmd, &at, "at", "explain the last tick at or before `TIME`")
+	rangeFlags(cmd, &ticks)
 	recordingFlags(cmd)
 	return cmd
 }
 
-// askWhy answers for each node that key matches, about one tick or, if that is 0, all.
-func askWhy(trace record.Source, key string, tick int) ([]string, error) {
+// askWhy answers for each node that key matches, about one tick or, if that is zero, a range.
+func askWhy(trace record.Source, key string, at moment.Moment, ticks moment.Range) ([]string, error) {
 	h := trace.Header()
 	uids, err := why.Find(h, key)
 	if err != nil {
@@ -74,88 +88,62 @@ func askWhy(trace record.Source, key string, tick int) ([]string, error) {
 		}
 		return nil, fmt.Errorf("%q matches %d nodes; give the UID or path of one:%s", key, len(uids), &list)
 	}
-	if tick == 0 {
-		return whyOverRun(trace, uids)
+	if at.IsZero() {
+		return whyOverRange(trace, uids, ticks)
 	}
-	return whyAtTick(trace, uids, tick)
+	return whyAt(trace, uids, at)
 }
 
 var errNothingToExplain = errors.New("the trace has no ticks")
 
-func whyAtTick(trace record.Source, uids []int, number int) (answers []string, err error) {
-	x := why.New(trace.Header())
-	for last := 0; last != number; {
-		t, err := trace.Next()
-		switch {
-		case errors.Is(err, io.EOF) && last == 0:
-			return nil, errNothingToExplain
-		case errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("there is no tick %d: the trace ends at tick %d", number, last)
-		case err != nil:
-			return nil, err
-		case t.Number > number:
-			return nil, fmt.Errorf("tick %d was not recorded: it falls in a gap, and the trace goes on at tick %d", number, t.Number)
-		}
+// whyAt also tells of a halt that follows the last tick.
+func whyAt(trace record.Source, uids []int, at moment.Moment) (answers []string, err error) {
+	x, isEmpty := why.New(trace.Header()), true
+	next, err := at.ReadTo(trace, func(t record.Tick) {
 		x.Add(t)
-		last = t.Number
+		isEmpty = false
+	})
+	if err != nil {
+		return nil, err
+	} else if isEmpty {
+		return nil, errNothingToExplain
 	}
 	for _, uid := range uids {
 		answers = append(answers, x.Explain(uid).Text)
 	}
+	if next.IsLastHalt() && next.Lost == 0 {
+		x.Add(next)
+		for i, uid := range uids {
+			if x.HasEvent(uid) {
+				answers[i] += "\n" + x.Explain(uid).Text
+			}
+		}
+	}
 	return answers, nil
 }
 
-func whyOverRun(trace record.Source, uids []int) (answers []string, err error) {
-	x := why.New(trace.Header())
+func whyOverRange(trace record.Source, uids []int, ticks moment.Range) (answers []string, err error) {
+	x, isEmpty := why.New(trace.Header()), true
 	var summaries []*why.Summary
 	for _, uid := range uids {
 		summaries = append(summaries, x.Summarize(uid))
 	}
-	ticks := 0
-	err = readAhead(trace, func(t record.Tick) {
-		ticks++
-		x.Add(t)
+	err = ticks.Read(trace, func(t record.Tick, side moment.Side) {
+		if x.Add(t); side != moment.Inside {
+			return
+		}
+		isEmpty = false
 		for _, s := range summaries {
 			s.Note()
 		}
 	})
-	if err == nil && ticks == 0 {
+	if err == nil && isEmpty {
 		err = errNothingToExplain
 	}
 	for _, s := range summaries {
 		answers = append(answers, s.Text())
 	}
 	return answers, err
-}
-
-// readAhead gives use every tick, and decodes the next ones meanwhile, which takes the longer.
-func readAhead(trace record.Source, use func(record.Tick)) error {
-	const batchEvents = 4096
-	batches := make(chan []record.Tick, 1)
-	var err error
-	go func() {
-		defer close(batches)
-		for err == nil {
-			var batch []record.Tick
-			for events := 0; events < batchEvents; {
-				var t record.Tick
-				if t, err = trace.Next(); err != nil {
-					break
-				}
-				batch, events = append(batch, t), events+1+len(t.Events)
-			}
-			batches <- batch
-		}
-	}()
-	for batch := range batches {
-		for _, t := range batch {
-			use(t)
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 // wrapAnswer breaks long lines for a terminal, and keeps their indentation. Elsewhere they stay whole, for grep.

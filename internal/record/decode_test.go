@@ -7,6 +7,12 @@ import (
 	"testing"
 )
 
+// DecodeWithEncodingJSON is for the benchmark.
+func DecodeWithEncodingJSON(text []byte) error {
+	_, _, err := decodeLine(text)
+	return err
+}
+
 // usualLines must take the quick way.
 var usualLines = []string{
 	`{"tick":12,"time":0.1,"status":"RUNNING","events":[{"uid":2,"event":"start","status":"FAILURE","reason":"no \"path\" é\u00e9","took":1.5e-7},{"uid":3,"event":"halt"}],"before":1,"lost":10,"took":0.25,"overran":0.1,"lag":-0.5}`,

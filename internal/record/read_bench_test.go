@@ -15,6 +15,7 @@ import (
 )
 
 // BenchmarkReader reads a patrol whose battery is written before every tick. Timing makes every event unlike the others.
+// It also gives how many times as fast that is as to decode each line with encoding/json.
 func BenchmarkReader(b *testing.B) {
 	const ticks = 20_000
 	for name, option := range map[string]bt.Option{"plain": {}, "timed": bt.WithTiming()} {
@@ -44,7 +45,15 @@ func BenchmarkReader(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*ticks), "ns/tick")
+			each, start := b.Elapsed()/time.Duration(b.N), time.Now()
+			_, lines, _ := bytes.Cut(file.Bytes(), []byte("\n"))
+			for line := range bytes.Lines(lines) {
+				if err := record.DecodeWithEncodingJSON(line); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(each.Nanoseconds())/ticks, "ns/tick")
+			b.ReportMetric(float64(time.Since(start))/float64(each), "×encoding/json")
 		})
 	}
 }

@@ -15,59 +15,73 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
+const bufferSize = 64 << 10
+
 // eachChange goes through a log's own records, or the changes that a trace's ticks imply.
-func eachChange(source record.Source, f func(transition.Change) error) error {
-	var next func() (transition.Change, error)
+// For a trace, atTick is called before each tick's changes, and may alter the tick. It may be nil.
+func eachChange(source record.Source, atTick func(*record.Tick, *transition.Deriver), f func(transition.Change) error) error {
 	if log, ok := source.(*btlog.Log); ok {
-		next = log.NextChange
-	} else {
-		next = derive(source)
-	}
-	for {
-		c, err := next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := f(c); err != nil {
-			return err
-		}
-	}
-}
-
-func derive(source record.Source) func() (transition.Change, error) {
-	deriver := transition.NewDeriver(source.Header())
-	var changes []transition.Change
-	return func() (c transition.Change, err error) {
-		for len(changes) == 0 {
-			tick, err := source.Next()
-			if err != nil {
-				return c, err
+		for {
+			c, err := log.NextChange()
+			if err == nil {
+				err = f(c)
 			}
-			changes = deriver.Add(tick)
+			if err != nil {
+				return ignoreEOF(err)
+			}
 		}
-		c, changes = changes[0], changes[1:]
-		return c, nil
+	}
+	source = record.WithLastHalt(source)
+	deriver := transition.NewDeriver(source.Header())
+	var tick record.Tick
+	for {
+		var err error
+		if tick, err = source.Next(); err != nil {
+			return ignoreEOF(err)
+		}
+		if atTick != nil {
+			atTick(&tick, deriver)
+		}
+		for _, c := range deriver.Add(tick) {
+			if err := f(c); err != nil {
+				return err
+			}
+		}
 	}
 }
 
-// BTLog writes BehaviorTree.CPP's .btlog. A trace has no date, so its log starts at Unix time 0.
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// BTLog writes BehaviorTree.CPP's .btlog, whose times are by the wall clock. For a trace without a date, they start at Unix time 0.
 func BTLog(w io.Writer, source record.Source, known *catalog.Catalog) error {
 	if nodes := len(source.Header().Nodes); nodes > btlog.MaxNodes {
 		return fmt.Errorf("the tree has %d nodes, and a .btlog can number only %d; csv and perfetto have no such limit", nodes, btlog.MaxNodes)
 	}
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, bufferSize)
 	var err error
 	if log, ok := source.(*btlog.Log); ok {
 		err = btlog.WriteHead(out, log.XML, log.Start)
 	} else {
-		err = btlog.WriteHead(out, treexml.Write(source.Header(), known, nil), time.Unix(0, 0))
+		start := source.Header().Began
+		if start.IsZero() {
+			start = time.Unix(0, 0)
+		}
+		err = btlog.WriteHead(out, treexml.Write(source.Header(), known, nil), start)
 	}
 	if err != nil {
 		return err
 	}
-	err = eachChange(source, func(c transition.Change) error {
+	byWallClock := func(t *record.Tick, _ *transition.Deriver) {
+		if t.Lag != 0 {
+			t.Time = max(t.Time+t.Lag, 0)
+		}
+	}
+	err = eachChange(source, byWallClock, func(c transition.Change) error {
 		raw, err := btlog.AppendRecord(out.AvailableBuffer(), c)
 		if err == nil {
 			_, err = out.Write(raw)

@@ -2,10 +2,14 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"io"
+	"strconv"
+	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -15,19 +19,28 @@ import (
 // and slices on one track must nest. A time of RUNNING is a slice, and any other result an instant.
 func Perfetto(w io.Writer, source record.Source) error {
 	h := source.Header()
-	p := perfetto{out: bufio.NewWriter(w), nodes: h.Nodes, tracks: make([]track, len(h.Nodes)+1), comma: "\n"}
+	p := perfetto{out: bufio.NewWriterSize(w, bufferSize), nodes: h.Nodes, tracks: make([]track, len(h.Nodes)+1), comma: "\n"}
 	_, _ = p.out.WriteString(`{"displayTimeUnit":"ms","traceEvents":[`)
 	p.write(traceEvent{Phase: "M", Name: "process_name", Args: map[string]any{"name": term.Safe(h.Tree)}})
-	if err := eachChange(source, p.add); err != nil {
+	if err := eachChange(source, p.noteGap, p.add); err != nil {
 		return finish(p.out, err)
 	}
-	for uid, t := range p.tracks {
-		if t.isRunning {
-			p.endSlice(uid, "still RUNNING")
-		}
+	p.endSlices("still RUNNING")
+	_, _ = p.out.WriteString("\n]")
+	if origin := originOf(source); !origin.IsZero() {
+		_, _ = p.out.WriteString(`,"otherData":{"began":"` + origin.Format(time.RFC3339Nano) + `"}`)
 	}
-	_, _ = p.out.WriteString("\n]}\n")
+	_, _ = p.out.WriteString("}\n")
 	return finish(p.out, p.err)
+}
+
+// originOf returns the time by the wall clock from which the changes count, or the zero time.
+func originOf(source record.Source) time.Time {
+	began := source.Header().Began
+	if log, ok := source.(*btlog.Log); ok && !began.IsZero() {
+		return log.Start
+	}
+	return began
 }
 
 type perfetto struct {
@@ -42,6 +55,13 @@ type perfetto struct {
 type track struct {
 	isNamed, isRunning bool
 	since              int64
+	spellings          []spelling
+}
+
+// A spelling is the text of a track's events of one kind, apart from their times.
+type spelling struct {
+	phase, result string
+	front, back   []byte
 }
 
 type traceEvent struct {
@@ -51,7 +71,6 @@ type traceEvent struct {
 	Process  int            `json:"pid"`
 	Track    int            `json:"tid"`
 	Time     int64          `json:"ts"`
-	Duration *int64         `json:"dur,omitempty"`
 	Scope    string         `json:"s,omitempty"`
 	Args     map[string]any `json:"args"`
 }
@@ -74,17 +93,66 @@ func (p *perfetto) add(c transition.Change) error {
 	case t.isRunning:
 		p.endSlice(c.UID, c.Status.String())
 	case c.Status != spec.Idle:
-		e := p.event(c.UID, c.Status.String())
-		e.Phase, e.Scope, e.Time = "i", "t", p.now
-		p.write(e)
+		p.writeResult(c.UID, instant, c.Status.String(), p.now)
 	}
 	return p.err
 }
 
+// noteGap ends the slices, since how they went on is not known.
+func (p *perfetto) noteGap(t *record.Tick, d *transition.Deriver) {
+	if t.Lost > 0 {
+		p.endSlices("RUNNING before a gap")
+		d.Forget()
+	}
+}
+
+func (p *perfetto) endSlices(result string) {
+	for uid := range p.tracks {
+		if p.tracks[uid].isRunning {
+			p.endSlice(uid, result)
+		}
+	}
+}
+
 func (p *perfetto) endSlice(uid int, result string) {
-	t, e := &p.tracks[uid], p.event(uid, result)
-	e.Phase, e.Time, e.Duration, t.isRunning = "X", t.since, new(p.now-t.since), false
-	p.write(e)
+	p.tracks[uid].isRunning = false
+	p.writeResult(uid, slice, result, p.tracks[uid].since)
+}
+
+// The phases of results.
+const (
+	instant = "i"
+	slice   = "X"
+)
+
+func (p *perfetto) writeResult(uid int, phase, result string, since int64) {
+	s := p.spell(uid, phase, result)
+	line := append(append(p.out.AvailableBuffer(), p.comma...), s.front...)
+	if line = strconv.AppendInt(append(line, timeField...), since, 10); phase == slice {
+		line = strconv.AppendInt(append(line, `,"dur":`...), p.now-since, 10)
+	}
+	if _, err := p.out.Write(append(line, s.back...)); err != nil {
+		p.err = err
+	}
+}
+
+const timeField = `,"ts":`
+
+func (p *perfetto) spell(uid int, phase, result string) *spelling {
+	t := &p.tracks[uid]
+	for i := range t.spellings {
+		if s := &t.spellings[i]; s.phase == phase && s.result == result {
+			return s
+		}
+	}
+	e := p.event(uid, result)
+	if e.Phase, e.Process = phase, 1; phase == instant {
+		e.Scope = "t"
+	}
+	line, _ := json.Marshal(e) // of texts and whole numbers
+	front, back, _ := bytes.Cut(line, []byte(timeField+"0"))
+	t.spellings = append(t.spellings, spelling{phase, result, front, back})
+	return &t.spellings[len(t.spellings)-1]
 }
 
 // event has the result in its name, which is what Perfetto colours by.

@@ -31,7 +31,7 @@ func NewDeriver(h record.Header) *Deriver {
 
 // Add returns the changes of the next tick, at the tick's time unless its events have their own.
 func (d *Deriver) Add(t record.Tick) []Change {
-	d.now, d.changes = record.Duration(t.Time), nil
+	d.now, d.changes = record.Duration(t.Time), make([]Change, 0, 3*len(t.Events))
 	root := &d.nodes[1]
 	if t.Before > 0 {
 		d.now += record.Duration(t.Events[0].After)
@@ -48,8 +48,16 @@ func (d *Deriver) Add(t record.Tick) []Change {
 	return d.changes
 }
 
+// Forget takes every node for IDLE, without a change to say so.
+func (d *Deriver) Forget() {
+	for i := range d.nodes {
+		d.nodes[i].status, d.ticked[i], d.gave[i] = spec.Idle, nil, nil
+	}
+}
+
 func (d *Deriver) follow(events []record.Event, began float64) {
-	for _, e := range events {
+	for i := range events {
+		e := &events[i]
 		if e.After > 0 {
 			d.now = max(d.now, record.Duration(began)+record.Duration(e.After))
 		}
@@ -63,7 +71,7 @@ func (d *Deriver) follow(events []record.Event, began float64) {
 	d.reportHalts(nil)
 }
 
-func (d *Deriver) tick(n *node, e record.Event) {
+func (d *Deriver) tick(n *node, e *record.Event) {
 	sweeps := e.Status != spec.Running || n.has(reactive)
 	if sweeps {
 		d.reportHalts(n)

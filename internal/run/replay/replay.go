@@ -97,6 +97,8 @@ func (x *player) notef(format string, args ...any) {
 func obstacle(t record.Tick, first bool) string {
 	resumes := slices.ContainsFunc(t.Events, func(e record.Event) bool { return e.Kind == record.Running && e.UID == 1 })
 	switch {
+	case t.Lost > 0 && first:
+		return fmt.Sprintf("it begins at tick %d, and does not say what the nodes remembered then", t.Number)
 	case t.Lost > 0:
 		return fmt.Sprintf("ticks are missing before tick %d", t.Number)
 	case resumes && t.Reset:

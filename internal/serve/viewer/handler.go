@@ -45,6 +45,7 @@ var endpoints = map[string]endpoint{
 	"tree":     {http.MethodGet, (*Viewer).getTree},
 	"layout":   {http.MethodPost, (*Viewer).getLayout},
 	"tick":     {http.MethodGet, (*Viewer).getTick},
+	"find":     {http.MethodGet, (*Viewer).getFind},
 	"lanes":    {http.MethodPost, (*Viewer).getLanes},
 	"next":     {http.MethodGet, (*Viewer).getNext},
 	"node":     {http.MethodGet, (*Viewer).getNode},

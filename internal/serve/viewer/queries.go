@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/serve/viewer/history"
 	"github.com/ticktree/ticktree/internal/show/draw"
 	"github.com/ticktree/ticktree/internal/study/why"
@@ -76,7 +77,33 @@ func (v *Viewer) getTick(r *http.Request) (any, error) {
 	if _, last := h.Range(); last == 0 {
 		return nil, errNoTicks
 	}
-	return map[string]any{"tick": h.Tick(n), "running": h.Running(n), "board": h.Board(n)}, nil
+	t := h.Tick(n)
+	answer := map[string]any{"tick": t, "running": h.Running(n), "board": h.Board(n)}
+	if at := v.run.header.At(t); !at.IsZero() {
+		answer["at"] = moment.Show(at)
+	}
+	if t.IsLastHalt() {
+		answer["lastHalt"] = true
+	}
+	return answer, nil
+}
+
+func (v *Viewer) getFind(r *http.Request) (any, error) {
+	m, err := moment.Parse(r.URL.Query().Get("at"))
+	if err != nil {
+		return nil, err
+	}
+	tick, err := v.find(m)
+	return map[string]int{"tick": tick}, err
+}
+
+func (v *Viewer) find(m moment.Moment) (tick int, err error) {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	if _, last := v.run.history.Range(); last == 0 {
+		return 0, errNoTicks
+	}
+	return v.run.history.Find(m)
 }
 
 func (v *Viewer) getLanes(r *http.Request) (any, error) {

@@ -69,7 +69,7 @@ func recorded(t *testing.T, trace string) (client, error) {
 func TestADamagedRecordingShowsWhatCameBefore(t *testing.T) {
 	c, err := recorded(t, `{"ticktree":1,"nodes":[{"uid":1,"parent":0,"type":"A"}]}
 {"tick":1,"time":0,"status":"RUNNING","events":[{"uid":1,"event":"start","status":"RUNNING"}],"set":{"a":1}}
-{"tick":2,"time":0,"status":"RUNNING","events":[{"uid":7,"event":"halt"}]}
+{"ticktree":1}
 `)
 	if s := c.now(); err == nil || !strings.Contains(s.Problem, "run.jsonl:3") || s.Last != 1 {
 		t.Errorf("%v, %+v", err, s)
@@ -122,4 +122,20 @@ api/control {"action":"set","key":"a","value":[[[[[[[[[[[[[[[[[[1]]]]]]]]]]]]]]]
 	for path, want := range map[string]int{"api/control": 405, "api/nothing": 404, "../viewer.go": 404, "under/a/prefix/": 200, "under/api/tree": 200} {
 		c.same(path, c.send(c.request(path, "")).Code, want)
 	}
+}
+
+func TestARecordingWithADamagedLineAndALastHalt(t *testing.T) {
+	c, err := recorded(t, `{"ticktree":1,"nodes":[{"uid":1,"parent":0,"type":"A"}],"began":"2026-01-31T14:03:22+01:00"}
+{"tick":1,"time":0,"status":"RUNNING","events":[{"uid":1,"event":"start","status":"RUNNING"}],"set":{"a":1,"b":1}}
+{"tick":2,"time":1,"sta
+{"tick":3,"time":2,"status":"RUNNING","events":[{"uid":1,"event":"running","status":"RUNNING"}],"set":{"b":3}}
+{"end":"closed","time":2.5,"events":[{"uid":1,"event":"halt"}]}
+`)
+	if s := c.now(); err != nil || s.Last != 4 || !strings.Contains(s.Notes[0], "line 3") {
+		t.Errorf("%v, %+v", err, s)
+	}
+	c.same("entries", ask[tickAnswer](c, "api/tick?n=3", "").Board, map[string]any{"a": "<not known>", "b": 3.0})
+	c.same("found", ask[map[string]int](c, "api/find?at=14:03:24.2", "")["tick"], 3)
+	halt := ask[map[string]any](c, "api/tick?n=4", "")
+	c.same("halt", []any{halt["lastHalt"], halt["at"], halt["running"]}, []any{true, "2026-01-31 14:03:24.500 +01:00", []any{}})
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/serve/live"
 )
 
@@ -15,6 +16,7 @@ import (
 func Recording(title string, source record.Source) (*Viewer, error) {
 	v := newViewer("recording", title, recordingWindow)
 	v.begin(source.Header(), nil, nil)
+	source = record.WithLastHalt(source)
 	for {
 		t, err := source.Next()
 		if err == nil {
@@ -28,6 +30,12 @@ func Recording(title string, source record.Source) (*Viewer, error) {
 		v.status.problem = err.Error()
 		return v, err
 	}
+}
+
+// OpenAt makes the page of a recording open at a moment. Call it before the first request.
+func (v *Viewer) OpenAt(m moment.Moment) (err error) {
+	v.opensAt, err = v.find(m)
+	return err
 }
 
 // A Peer is a link to another program, as package groot2 makes one.

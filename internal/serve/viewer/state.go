@@ -21,6 +21,7 @@ type state struct {
 	Title     string         `json:"title"`
 	First     int            `json:"first"`
 	Last      int            `json:"last"`
+	OpensAt   int            `json:"opensAt,omitempty"`
 	Playing   bool           `json:"playing"`
 	Connected bool           `json:"connected"`
 	Problem   string         `json:"problem"`
@@ -112,7 +113,7 @@ func (v *Viewer) state(trusted bool) state {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	s := state{
-		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks,
+		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks, OpensAt: v.opensAt,
 		Playing: v.status.playing, Connected: v.status.connected, Problem: v.status.problem,
 		Notes: append([]string{}, v.status.notes...), PausedAt: v.pausedAt, Mocks: v.status.overrides, Withheld: v.status.withheld,
 	}

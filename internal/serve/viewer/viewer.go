@@ -30,6 +30,7 @@ type Viewer struct {
 	token    string
 	source   string
 	title    string
+	opensAt  int // a tick, or 0
 	can      abilities
 	window   history.Window
 	obey     func(context.Context, command) error // does the commands other than hooks

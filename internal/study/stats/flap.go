@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -27,6 +28,9 @@ type Flap struct {
 	Blamed    int    `json:"blamed"` // for how many of the halts
 	Cause     string `json:"cause"`
 	Cure      string `json:"cure"`
+
+	FirstAt time.Time `json:"first_at,omitzero"`
+	LastAt  time.Time `json:"last_at,omitzero"`
 }
 
 type blame struct {
@@ -46,14 +50,16 @@ const (
 
 type series struct {
 	halts, first, last int
+	firstAt, lastAt    time.Time
 	blames             map[blame]int
 }
 
 type flapFinder struct {
+	header           record.Header
 	nodes            []record.Node
 	shape            record.Shape
-	steadied         []bool         // by UID: a Debounce or its like stands between it and the tree
-	last             []record.Event // by UID: its last result
+	steadied         []bool          // by UID: a Debounce or its like stands between it and the tree
+	last             []*record.Event // by UID: its last result
 	current, longest map[int]series
 	changes          []int // the events of this tick that gave another result than the time before
 	guards           []string
@@ -66,7 +72,7 @@ func steadies(n record.Node) bool {
 func newFlapFinder(h record.Header) *flapFinder {
 	nodes, size := h.Nodes, len(h.Nodes)+1
 	f := &flapFinder{
-		nodes: nodes, shape: h.Shape(), steadied: make([]bool, size), last: make([]record.Event, size),
+		header: h, nodes: nodes, shape: h.Shape(), steadied: make([]bool, size), last: make([]*record.Event, size),
 		current: map[int]series{}, longest: map[int]series{},
 	}
 	for _, n := range nodes[1:] {
@@ -79,13 +85,14 @@ func (f *flapFinder) isLeaf(uid int) bool { return f.shape.Descendants(uid-1) ==
 
 func (f *flapFinder) holds(above, uid int) bool { return uid >= above && uid <= f.shape[above-1].End }
 
-func (f *flapFinder) add(t record.Tick) {
+func (f *flapFinder) add(t *record.Tick) {
 	if t.Lost > 0 || t.Reset {
 		clear(f.current)
 		clear(f.last)
 	}
 	f.changes, f.guards = f.changes[:0], f.guards[:0]
-	for i, e := range t.Events {
+	for i := range t.Events {
+		e := &t.Events[i]
 		if e.Kind == record.Halt {
 			if f.isLeaf(e.UID) && i >= t.Before && len(t.Faults) == 0 {
 				f.addHalt(t, i)
@@ -96,33 +103,33 @@ func (f *flapFinder) add(t record.Tick) {
 			f.changes, f.guards = append(f.changes, i), append(f.guards, cmp.Or(e.Guard, was.Guard))
 		}
 		f.last[e.UID] = e
-		if e.Kind != record.Guard && e.Status != spec.Running {
+		if e.Kind != record.Guard && e.Status != spec.Running && len(f.current) > 0 {
 			delete(f.current, e.UID)
 		}
 	}
 }
 
 // isChange reports whether a condition or a guard has changed its mind.
-func (f *flapFinder) isChange(was, e record.Event) bool {
+func (f *flapFinder) isChange(was, e *record.Event) bool {
 	switch {
-	case was.UID == 0 || f.steadied[e.UID]:
+	case was == nil || f.steadied[e.UID]:
 		return false
 	case (was.Kind == record.Guard) != (e.Kind == record.Guard):
 		return true
 	}
-	return (f.isLeaf(e.UID) || steadies(f.nodes[e.UID-1])) && was.Status != e.Status && was.Status != spec.Running && e.Status != spec.Running
+	return was.Status != e.Status && was.Status != spec.Running && e.Status != spec.Running && (f.isLeaf(e.UID) || steadies(f.nodes[e.UID-1]))
 }
 
-func (f *flapFinder) addHalt(t record.Tick, i int) {
+func (f *flapFinder) addHalt(t *record.Tick, i int) {
 	b, uid := f.blame(t.Events, i), t.Events[i].UID
 	if b.uid == 0 {
 		return
 	}
 	s := f.current[uid]
 	if s.halts == 0 {
-		s = series{first: t.Number, blames: map[blame]int{}}
+		s = series{first: t.Number, firstAt: f.header.At(*t), blames: map[blame]int{}}
 	}
-	s.halts, s.last = s.halts+1, t.Number
+	s.halts, s.last, s.lastAt = s.halts+1, t.Number, f.header.At(*t)
 	s.blames[b]++
 	if f.current[uid] = s; s.halts >= max(flapHalts, f.longest[uid].halts) {
 		f.longest[uid] = s
@@ -169,7 +176,7 @@ func (f *flapFinder) found() []Flap {
 			return cmp.Or(s.blames[b]-s.blames[a], a.uid-b.uid, cmp.Compare(a.how, b.how), cmp.Compare(a.guard, b.guard))
 		})
 		cause, cure := advise(f.nodes[b.uid-1], b)
-		flaps = append(flaps, Flap{uid, f.nodes[uid-1].Path.String(), s.halts, s.first, s.last, b.uid, f.nodes[b.uid-1].Path.String(), b.guard, s.blames[b], cause, cure})
+		flaps = append(flaps, Flap{uid, f.nodes[uid-1].Path.String(), s.halts, s.first, s.last, b.uid, f.nodes[b.uid-1].Path.String(), b.guard, s.blames[b], cause, cure, s.firstAt, s.lastAt})
 	}
 	return flaps
 }

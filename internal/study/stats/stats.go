@@ -3,18 +3,24 @@ package stats
 
 import (
 	"math"
+	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A Report is what `bt stats` prints. Times are in seconds, and those that were measured are 0 in
-// a trace without timing.
+// a trace without timing. Those by the wall clock are zero if the recording has none.
 type Report struct {
-	Ticks    int     `json:"ticks"`
-	Lost     int     `json:"lost"`
-	Duration float64 `json:"duration"` // from the first tick to the last
+	Ticks     int       `json:"ticks"`
+	Lost      int       `json:"lost"`
+	Duration  float64   `json:"duration"`             // from the first tick to the last
+	FirstTick int       `json:"first_tick,omitempty"` // if it is not 1
+	Began     time.Time `json:"began,omitzero"`       // the first tick
+	Ended     time.Time `json:"ended,omitzero"`       // the last
+	LastHalt  *LastHalt `json:"last_halt,omitempty"`
 	Results
 	Faults   int    `json:"faults"`
 	Visited  Spread `json:"visited"`       // node ticks in a tick
@@ -23,6 +29,14 @@ type Report struct {
 	Worst    Worst  `json:"worst_overrun,omitzero"`
 	Nodes    []Node `json:"nodes"`
 	Flapping []Flap `json:"flapping"`
+
+	lostBefore int // of Lost, those before a trace that begins late
+}
+
+// A LastHalt is a halt of the tree after its last tick.
+type LastHalt struct {
+	After float64   `json:"after"` // that tick
+	At    time.Time `json:"at,omitzero"`
 }
 
 // Results counts statuses.
@@ -48,24 +62,26 @@ func (r *Results) add(s spec.Status) {
 
 // A Spread describes one number over all ticks.
 type Spread struct {
-	Mean    float64 `json:"mean"`
-	Max     float64 `json:"max"`
-	MaxTick int     `json:"max_tick"`
+	Mean    float64   `json:"mean"`
+	Max     float64   `json:"max"`
+	MaxTick int       `json:"max_tick"`
+	MaxAt   time.Time `json:"max_at,omitzero"`
 }
 
 // add keeps the sum in Mean, for Report to divide.
-func (s *Spread) add(x float64, tick int) {
+func (s *Spread) add(x float64, t *record.Tick, h *record.Header) {
 	if s.Mean += x; x > s.Max {
-		s.Max, s.MaxTick = x, tick
+		s.Max, s.MaxTick, s.MaxAt = x, t.Number, h.At(*t)
 	}
 }
 
 // Worst is the longest tick that overran.
 type Worst struct {
-	Tick    int     `json:"tick"`
-	Took    float64 `json:"took"`
-	Period  float64 `json:"period"`
-	Slowest int     `json:"slowest_uid,omitempty"`
+	Tick    int       `json:"tick"`
+	Took    float64   `json:"took"`
+	Period  float64   `json:"period"`
+	Slowest int       `json:"slowest_uid,omitempty"`
+	At      time.Time `json:"at,omitzero"`
 }
 
 // A Node is what one node did.
@@ -82,42 +98,78 @@ type Node struct {
 
 // A Counter takes the ticks of a run, in order.
 type Counter struct {
+	header      record.Header
 	report      Report
 	first, last float64   // times
 	since       []float64 // by node, when it became RUNNING
 	running     []bool
-	timed       int // ticks whose nodes have times
+	unseen      []bool  // by node, it has had no event since the count began or went on after a gap
+	resumed     float64 // when that was
+	lag         float64 // of the last tick
+	timed       int     // ticks whose nodes have times
 	flaps       *flapFinder
 }
 
 // New returns a Counter for a valid header.
 func New(h record.Header) *Counter {
-	c := &Counter{since: make([]float64, len(h.Nodes)), running: make([]bool, len(h.Nodes)), flaps: newFlapFinder(h)}
+	c := &Counter{header: h, unseen: make([]bool, len(h.Nodes)), since: make([]float64, len(h.Nodes)), running: make([]bool, len(h.Nodes)), flaps: newFlapFinder(h)}
 	for _, n := range h.Nodes {
 		c.report.Nodes = append(c.report.Nodes, Node{UID: n.UID, Path: n.Path})
 	}
 	return c
 }
 
-// Add counts a tick.
-func (c *Counter) Add(t record.Tick) {
-	r := &c.report
-	if r.Ticks++; r.Ticks == 1 {
-		c.first = t.Time
+// Read counts the ticks of a source that are in a range.
+func (c *Counter) Read(source record.Source, ticks moment.Range) error {
+	err := ticks.Read(source, func(t record.Tick, side moment.Side) {
+		if side != moment.Inside {
+			return
+		}
+		if c.report.Ticks == 0 && !ticks.From.IsZero() {
+			t.Lost = 0 // those are before the range
+		}
+		c.Add(t)
+	})
+	if c.report.LastHalt == nil && ticks.To.IsZero() {
+		c.report.Lost += record.EndOf(source).Lost
 	}
-	if t.Lost > 0 || t.Reset { // what was RUNNING may have ended unseen
+	return err
+}
+
+// Add counts a tick, or the halt after the last one.
+func (c *Counter) Add(t record.Tick) {
+	r, isTick := &c.report, !t.IsLastHalt()
+	if t.Lost > 0 || t.Reset || r.Ticks == 0 { // what was RUNNING may have ended unseen
 		for i := range c.running {
 			c.settle(i, c.last, false)
+			c.unseen[i] = true
+		}
+		c.resumed = t.Time
+	}
+	if r.Ticks == 0 {
+		c.first, c.last, r.Began = t.Time, t.Time, c.header.At(t)
+		if t.Number > 1 {
+			r.FirstTick, r.lostBefore = t.Number, t.Lost
 		}
 	}
-	c.last = t.Time
 	r.Lost += t.Lost
 	r.Faults += len(t.Faults)
-	r.add(t.Status)
+	if isTick {
+		c.last, c.lag = t.Time, t.Lag
+		r.Ticks++
+		r.add(t.Status)
+	} else {
+		r.LastHalt = &LastHalt{tidy(max(t.Time-c.last, 0)), c.header.At(t)}
+	}
 
-	visited, slowest := 0, record.Event{}
-	for _, e := range t.Events {
+	visited, slowest := 0, &noEvent
+	for i := range t.Events {
+		e := &t.Events[i]
 		n := &r.Nodes[e.UID-1]
+		if c.unseen[e.UID-1] && (e.Kind == record.Running || e.Kind == record.Halt) { // so it was RUNNING all along
+			c.settle(e.UID-1, c.resumed, true)
+		}
+		c.unseen[e.UID-1] = false
 		c.settle(e.UID-1, t.Time+e.After, e.Kind != record.Halt && e.Status == spec.Running)
 		n.Active += e.Lasted
 		if e.Kind == record.Halt {
@@ -132,18 +184,23 @@ func (c *Counter) Add(t record.Tick) {
 			slowest = e
 		}
 	}
-	r.Visited.add(float64(visited), t.Number)
+	if !isTick {
+		return
+	}
+	r.Visited.add(float64(visited), &t, &c.header)
 	if t.Took > 0 && (t.Overran == 0 || slowest.UID != 0) { // without timing, only overruns have a time
 		c.timed++
-		r.Took.add(t.Took, t.Number)
+		r.Took.add(t.Took, &t, &c.header)
 	}
 	if t.Overran > 0 {
 		if r.Overruns++; t.Took > r.Worst.Took {
-			r.Worst = Worst{t.Number, t.Took, t.Overran, slowest.UID}
+			r.Worst = Worst{t.Number, t.Took, t.Overran, slowest.UID, c.header.At(t)}
 		}
 	}
-	c.flaps.add(t)
+	c.flaps.add(&t)
 }
+
+var noEvent record.Event
 
 // settle notes whether a node is RUNNING from now on.
 func (c *Counter) settle(i int, now float64, running bool) {
@@ -164,6 +221,9 @@ func (c *Counter) Report() Report {
 		n.Active, n.Took = tidy(n.Active), tidy(n.Took)
 	}
 	r.Duration, r.Flapping = tidy(c.last-c.first), c.flaps.found()
+	if r.Ticks > 0 {
+		r.Ended = c.header.At(record.Tick{Time: c.last, Lag: c.lag})
+	}
 	r.Visited.Mean /= float64(max(r.Ticks, 1))
 	r.Took.Mean = tidy(r.Took.Mean / float64(max(c.timed, 1)))
 	return r

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
 
@@ -28,23 +29,33 @@ func (r Report) Text(h record.Header, width int) string {
 		}
 	}
 	say("", "Ticks: %d over %s (%d SUCCESS, %d FAILURE, %d RUNNING, %d SKIPPED)", r.Ticks, span(r.Duration), r.Success, r.Failure, r.Running, r.Skipped)
-	if r.Lost > 0 {
-		say("", "Ticks not recorded: %d", r.Lost)
+	if !r.Began.IsZero() {
+		say("", "Time: %s", moment.ShowRange(r.Began, r.Ended))
+	}
+	if r.FirstTick > 0 {
+		say("", "First tick: %d", r.FirstTick)
+	}
+	if lost := r.Lost - r.lostBefore; lost > 0 {
+		say("", "Ticks not recorded: %d", lost)
+	}
+	if halt := r.LastHalt; halt != nil {
+		say("", "The tree was halted%s, %s after the last tick.", atClock(halt.At), span(halt.After))
 	}
 	if r.Faults > 0 {
 		say("", "Faults: %d", r.Faults)
 	}
 	if r.Visited.Max > 0 {
-		say("", "Nodes visited in a tick: %.1f on average, %.0f at most (tick %d)", r.Visited.Mean, r.Visited.Max, r.Visited.MaxTick)
+		say("", "Nodes visited in a tick: %.1f on average, %.0f at most (%s)", r.Visited.Mean, r.Visited.Max, tickAt(r.Visited.MaxTick, r.Visited.MaxAt))
 	}
 	if r.Took.Max > 0 {
-		say("", "Time of a tick: %s on average, %s at most (tick %d)", span(r.Took.Mean), span(r.Took.Max), r.Took.MaxTick)
+		say("", "Time of a tick: %s on average, %s at most (%s)", span(r.Took.Mean), span(r.Took.Max), tickAt(r.Took.MaxTick, r.Took.MaxAt))
 	}
 	say("", "Overruns: %s", r.overruns(h))
 	out.WriteString("\n" + r.table(h))
 	for _, f := range r.Flapping {
 		out.WriteString("\n")
-		say("", "Flapping: %s was halted %d times in a row without finishing, from tick %d to tick %d.", h.Nodes[f.UID-1].Label(), f.Halts, f.FirstTick, f.LastTick)
+		say("", "Flapping: %s was halted %d times in a row without finishing, from %s to %s.",
+			h.Nodes[f.UID-1].Label(), f.Halts, tickAt(f.FirstTick, f.FirstAt), tickAt(f.LastTick, f.LastAt))
 		say("  ", "Cause of %d of them: %s.", f.Blamed, f.Cause)
 		say("  ", "Cure: %s.", f.Cure)
 	}
@@ -58,7 +69,7 @@ func (r Report) overruns(h record.Header) string {
 	if r.Worst.Tick == 0 {
 		return strconv.Itoa(r.Overruns)
 	}
-	text := fmt.Sprintf("%d; the worst is tick %d, which took %s against a period of %s", r.Overruns, r.Worst.Tick, span(r.Worst.Took), span(r.Worst.Period))
+	text := fmt.Sprintf("%d; the worst is %s, which took %s against a period of %s", r.Overruns, tickAt(r.Worst.Tick, r.Worst.At), span(r.Worst.Took), span(r.Worst.Period))
 	if r.Worst.Slowest != 0 {
 		text += "; its slowest node is " + h.Nodes[r.Worst.Slowest-1].Label()
 	}
@@ -93,6 +104,15 @@ func (r Report) table(h record.Header) string {
 		out.WriteString("\n")
 	}
 	return out.String()
+}
+
+func tickAt(number int, at time.Time) string { return "tick " + strconv.Itoa(number) + atClock(at) }
+
+func atClock(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return " at " + moment.ShowClock(at)
 }
 
 // span gives a time to three or four digits.

@@ -142,11 +142,30 @@ func TestRandomRuns(t *testing.T) {
 		}
 		h := record.NewHeader(inside.Outline(tree))
 		checkAnswers(t, h, ticks, false, xml)
+		checkRepeats(t, h, ticks, xml)
 
 		gap := rapid.IntRange(0, len(ticks)-2).Draw(t, "gap")
 		ticks[gap+1].Lost = 1
 		checkAnswers(t, h, slices.Delete(ticks, gap, gap+1), true, xml)
 	})
+}
+
+// checkRepeats compares the answers that a Summary remembers with those that it words.
+func checkRepeats(t fataler, h record.Header, ticks []record.Tick, tree string) {
+	x, summaries := New(h), []*Summary{}
+	for _, n := range h.Nodes {
+		summaries = append(summaries, x.Summarize(n.UID))
+	}
+	for i, tick := range slices.Concat(ticks, ticks) {
+		tick.Number, tick.Reset = i+1, tick.Reset || i == len(ticks)
+		x.Add(tick)
+		for _, s := range summaries {
+			if g := s.repeats.find(x); g != nil && g != s.groupOfAnswer() {
+				t.Fatalf("tick %d of node %d is taken for %q\n%s", tick.Number, s.uid, g.text, tree)
+			}
+			s.Note()
+		}
+	}
 }
 
 func TestConformanceRuns(t *testing.T) {

@@ -38,6 +38,12 @@ func (t *teller) tell(uid int) [][]Span {
 		}
 	}
 	switch {
+	case t.tick.IsLastHalt() && len(events) == 0:
+		lines = append(lines, t.name(uid)+" was not running when the program halted the tree"+t.now()+".")
+	case t.tick.IsLastHalt():
+		if len(t.tick.Faults) > 0 {
+			lines = append(lines, "The halt had a fault ("+t.tick.Faults[0].Message+").")
+		}
 	case len(events) == 0:
 		lines = append(lines, t.notTicked(uid, t.name(uid), t.now()))
 	case t.lastTick(uid) == none && t.haltedByProgram(t.topHalt(events[len(events)-1])):

@@ -35,11 +35,15 @@ const none = -1
 
 // An Explainer follows a trace. It keeps the last tick, and a few earlier events of each node.
 type Explainer struct {
-	nodes []node // by UID; the first is unused
-	tick  record.Tick
-	links []link // one for each of the tick's events
-	past  int64  // the number of events before the tick
-	sweep int    // the first of the halts that a fault caused
+	header record.Header
+	nodes  []node // by UID; the first is unused
+	tick   record.Tick
+	links  []link // one for each of the tick's events
+	past   int64  // the number of events before the tick
+	sweep  int    // the first of the halts that a fault caused
+
+	lookups []lookup // the marks that answers about the tick have read
+	orders  []int64  // scratch
 }
 
 type node struct {
@@ -69,8 +73,8 @@ type link struct {
 // A mark is a node's latest event of some kind.
 type mark struct {
 	Cause
-	order int64 // 0 if there was none
-	time  float64
+	order     int64 // 0 if there was none
+	time, lag float64
 }
 
 type markKind int
@@ -98,7 +102,7 @@ func (k markKind) fits(e *record.Event) bool {
 
 // New returns an Explainer for the trace that h begins.
 func New(h record.Header) *Explainer {
-	x := &Explainer{nodes: make([]node, len(h.Nodes)+1)}
+	x := &Explainer{header: h, nodes: make([]node, len(h.Nodes)+1)}
 	x.nodes[0].Node = new(record.Node)
 	names := map[string]int{}
 	for _, n := range h.Nodes {
@@ -118,9 +122,10 @@ func (x *Explainer) Add(t record.Tick) {
 		e := &x.tick.Events[i]
 		n := &x.nodes[e.UID]
 		n.first = none
+		m := x.markOf(i)
 		for k := range markKinds {
 			if k.fits(e) {
-				n.marks[k] = x.markOf(i)
+				n.marks[k] = m
 			}
 		}
 	}
@@ -131,9 +136,9 @@ func (x *Explainer) Add(t record.Tick) {
 	}
 	x.past += int64(len(x.tick.Events))
 	x.tick, x.links = t, slices.Grow(x.links[:0], len(t.Events))[:len(t.Events)]
-	x.nodes[0].first = none
-	for i, e := range slices.Backward(t.Events) {
-		n := &x.nodes[e.UID]
+	x.nodes[0].first, x.lookups = none, x.lookups[:0]
+	for i := len(t.Events) - 1; i >= 0; i-- {
+		n := &x.nodes[t.Events[i].UID]
 		l := link{owner: x.nodes[n.Parent].first, again: n.first, inner: none, beside: none}
 		if l.owner != none {
 			l.beside, x.links[l.owner].inner = x.links[l.owner].inner, i
@@ -151,8 +156,11 @@ func (x *Explainer) Explain(uid int) Answer {
 	t := teller{Explainer: x}
 	lines := t.tell(uid)
 	places := x.places(t.named)
-	return Answer{Lines: lines, Places: places, Text: linesText(lines) + placesText(places), Causes: t.causes, vague: t.vague}
+	return Answer{Lines: lines, Places: places, Text: linesText(lines) + t.timesText() + placesText(places), Causes: t.causes, vague: t.vague}
 }
+
+// HasEvent reports whether a node did anything in the tick last added.
+func (x *Explainer) HasEvent(uid int) bool { return x.nodes[uid].first != none }
 
 // Origin follows the reasons for a node's result in the tick last added down to their end, as its answer does.
 // It returns nil if the node was not ticked.
@@ -173,12 +181,13 @@ func (x *Explainer) nodeAt(i int) *node { return &x.nodes[x.event(i).UID] }
 
 func (x *Explainer) markOf(i int) mark {
 	e := x.event(i)
-	return mark{Cause{x.tick.Number, e.UID, e.Kind, e.Status}, x.past + int64(i) + 1, x.tick.Time}
+	return mark{Cause{x.tick.Number, e.UID, e.Kind, e.Status}, x.past + int64(i) + 1, x.tick.Time, x.tick.Lag}
 }
 
 // latest returns a node's last event of a kind before event i.
 func (x *Explainer) latest(uid int, k markKind, i int) mark {
 	m := x.nodes[uid].marks[k]
+	x.lookups = append(x.lookups, lookup{uid, k})
 	for j := x.nodes[uid].first; j != none && j < i; j = x.links[j].again {
 		if k.fits(x.event(j)) {
 			m = x.markOf(j)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -21,7 +22,8 @@ type teller struct {
 	timeless bool // leave out ticks, times and values, so that like answers are equal
 	named    []int
 	causes   []Cause
-	followed []int // the events whose causes have been told
+	followed []int  // the events whose causes have been told
+	recalled []mark // of the earlier ticks that it names
 	vague    bool
 }
 
@@ -94,7 +96,27 @@ func (t *teller) now() string {
 	if t.timeless {
 		return ""
 	}
+	if t.tick.IsLastHalt() {
+		return " after " + reference(tickReference, t.tick.Number-1)
+	}
 	return " at " + reference(tickReference, t.tick.Number)
+}
+
+// timesText begins a new line that says when the ticks named were by the wall clock, if that is known.
+func (t *teller) timesText() string {
+	if t.header.Began.IsZero() {
+		return ""
+	}
+	subject := fmt.Sprint("Tick ", t.tick.Number)
+	if t.tick.IsLastHalt() {
+		subject = "The halt"
+	}
+	text := "\n" + subject + " was at " + moment.Show(t.header.At(t.tick))
+	slices.SortFunc(t.recalled, func(a, b mark) int { return b.Tick - a.Tick })
+	for _, m := range slices.CompactFunc(t.recalled, func(a, b mark) bool { return a.Tick == b.Tick }) {
+		text += fmt.Sprintf(", tick %d at %s", m.Tick, moment.ShowClock(t.header.At(record.Tick{Time: m.time, Lag: m.lag})))
+	}
+	return text + "."
 }
 
 // when says when a marked event was.
@@ -109,6 +131,7 @@ func (t *teller) when(m mark) string {
 	case m.Tick == t.tick.Number:
 		return " earlier in this tick"
 	}
+	t.recalled = append(t.recalled, m)
 	return " at " + reference(tickReference, m.Tick)
 }
 

@@ -39,6 +39,9 @@ type write struct {
 	value    any
 }
 
+// notKnown is the value of an entry that a damaged line may have written.
+const notKnown = "<not known>"
+
 // New returns the empty history of a tree.
 func New(h record.Header, w Window) *History {
 	return &History{header: h, window: w, lanes: make([]lane, len(h.Nodes)+1), entries: map[string][]write{}}
@@ -57,6 +60,11 @@ func (h *History) Add(t record.Tick) {
 		p.since = position
 	}
 	p.bytes += h.extendLanes(t, position)
+	if t.Damaged {
+		for key, writes := range h.entries {
+			h.entries[key] = append(writes, write{position, notKnown})
+		}
+	}
 	for key, value := range t.Set {
 		h.entries[key] = append(h.entries[key], write{position, value})
 	}

@@ -63,6 +63,9 @@ export const layout = (folded, direction) => json("layout", { folded, direction 
 /** @type {(tick: number) => Promise<Moment>} */
 export const moment = async (tick) => ({ ...(await json(`tick?n=${tick}`)), asked: tick });
 
+/** @type {(tickOrTime: string) => Promise<{tick: number}>} */
+export const find = (tickOrTime) => json(`find?at=${encodeURIComponent(tickOrTime)}`);
+
 /** @type {(query: {from: number, to: number, buckets: number, uids: number[]}) => Promise<{lanes: number[][]}>} */
 export const lanes = (query) => json("lanes", query);
 

@@ -28,8 +28,8 @@ function moveTo(tick) {
 /** Keeps the cursor among the ticks that the server holds. @param {boolean} newRun */
 export function catchUp(newRun) {
   if (newRun) store.following = isLive();
-  const { first, last } = store.status;
-  const tick = store.following ? last : clamp(store.cursor, first, last);
+  const { first, last, opensAt = 0 } = store.status;
+  const tick = store.following ? last : clamp(store.cursor || opensAt, first, last);
   if (newRun || tick !== store.moment?.asked) moveTo(tick);
 }
 
@@ -68,6 +68,9 @@ export async function jump(what, step) {
     toast(/** @type {Error} */ (error).message);
   }
 }
+
+/** Goes to a tick or a time that the user typed. @param {string} text */
+export const goTo = (text) => api.find(text).then(({ tick }) => seek(tick), (error) => toast(error.message));
 
 let replays = 0;
 

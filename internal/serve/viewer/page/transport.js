@@ -1,6 +1,6 @@
 // Play, pause and step, which mean the nearest thing for each source, and the bar that shows them.
 
-import { follow, isLive, replay, seek, stepBy } from "./cursor.js";
+import { follow, goTo, isLive, replay, seek, stepBy } from "./cursor.js";
 import { byId, fill, setText } from "./dom.js";
 import { clock, count } from "./format.js";
 import { badge } from "./marks.js";
@@ -40,6 +40,9 @@ export function resume(result) {
 const slider = /** @type {HTMLInputElement} */ (byId("scrub"));
 slider.addEventListener("input", () => seek(slider.valueAsNumber));
 
+const destination = /** @type {HTMLInputElement} */ (byId("go-to"));
+destination.addEventListener("keydown", (event) => event.key === "Enter" && goTo(destination.value));
+
 on(["status", "cursor"], () => {
   const { first, last, can } = store.status;
   const play = byId("play");
@@ -54,9 +57,11 @@ on(["status", "cursor"], () => {
 
 on(["moment"], () => {
   const tick = store.moment?.tick;
-  setText(byId("tick"), tick ? `Tick ${count(tick.tick)}` : "No ticks yet");
+  const { at = "", lastHalt = false } = store.moment ?? {};
+  setText(byId("tick"), !tick ? "No ticks yet" : lastHalt ? `Halt after tick ${count(tick.tick - 1)}` : `Tick ${count(tick.tick)}`);
   setText(byId("time"), tick ? clock(tick.time) : "");
-  const status = tick?.status ?? "";
+  setText(byId("wall-clock"), at);
+  const status = lastHalt ? "" : (tick?.status ?? "");
   const mark = /** @type {const} */ (["running", "success", "failure", "skipped"]).find((name) => name === status.toLowerCase());
   fill(byId("result"), status, () => (mark ? [badge(mark), status] : []));
 });

@@ -8,6 +8,7 @@
  * @property {string} title
  * @property {number} first the oldest tick held, or 0
  * @property {number} last
+ * @property {number} [opensAt] the tick to show first
  * @property {boolean} playing
  * @property {boolean} connected
  * @property {string} problem
@@ -54,7 +55,7 @@
  * @property {number} [lost]
  */
 
-/** @typedef {{asked: number, tick: Tick, running?: number[], board?: Record<string, unknown>}} Moment the tick asked for, or the nearest */
+/** @typedef {{asked: number, tick: Tick, at?: string, lastHalt?: boolean, running?: number[], board?: Record<string, unknown>}} Moment the tick asked for, or the nearest */
 /** @typedef {{name: string, text: string, key: string, value?: unknown}} Port */
 /** @typedef {{text: string, uid?: number, tick?: number}} Span part of a sentence, which may name a node or a tick */
 /** @typedef {{uid: number, name: string, file: string, line: number}} Place */
