@@ -56,13 +56,16 @@ func (runs *asyncRuns) start(e *engine, n *node) {
 	run.c = &Context{
 		program: e.program, agent: e.agent, node: n.id, clock: clock{now: e.Now(), source: given}, extra: &extra{run: run},
 	}
-	values := e.extra.services.values
-	if values == nil {
-		values = context.Background()
-	}
-	run.ctx, run.cancel = context.WithCancel(values)
+	run.ctx, run.cancel = context.WithCancel(e.extra.services.runValues())
 	runs.byNode[n.id], runs.started = run, append(runs.started, run)
 	runs.starts++
+}
+
+func (s *services) runValues() context.Context {
+	if s.values == nil {
+		return context.Background()
+	}
+	return s.values
 }
 
 func (runs *asyncRuns) startCount() uint {

@@ -45,6 +45,7 @@ type services struct {
 	faults    faults
 	observers observers
 	async     *asyncRuns
+	lastStart lastStart
 	values    context.Context       // Run's, without its cancellation
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
 

@@ -92,6 +92,9 @@ func wireAction(n *node) {
 		if e.state.isRunning(n) {
 			s = user.OnRunning(&e.Context)
 		} else {
+			if e.hasServices {
+				e.extra.services.lastStart.note(n)
+			}
 			s = user.OnStart(&e.Context)
 		}
 		if s != Running || e.hasError {

@@ -31,6 +31,7 @@ var Engine interface {
 	Intercept(instance, interceptor any)
 	OnStart(instance any, f func(node int32))
 	Tape(instance any, w *tape.Writer)
+	Probe(instance any) Probe
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	Ports(context any) (ports any)

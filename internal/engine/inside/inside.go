@@ -103,6 +103,9 @@ func OnStart(in *bt.Instance, f func(node int32)) { hook.Engine.OnStart(in, f) }
 // Tape gives a Writer all that an instance does from its next tick or halt on.
 func Tape(in *bt.Instance, w *tape.Writer) { hook.Engine.Tape(in, w) }
 
+// Probe opens an instance to an observer that makes spans. An instance may have several.
+func Probe(in *bt.Instance) hook.Probe { return hook.Engine.Probe(in) }
+
 // SetTriggers says what the gates of an instance measure, when they ask [Trigger].
 func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
 	hook.Engine.SetTriggers(in, triggers)
