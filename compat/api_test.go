@@ -71,12 +71,13 @@ func holdTo(t *testing.T, record string, promises []string) {
 	}
 }
 
-func TestTheGoAPIIsAsRecorded(t *testing.T) {
+// promisesOfModule reads packages of the module in a folder, by their paths within the repository.
+func promisesOfModule(t *testing.T, folder string, packages []string) (promises []string) {
+	t.Helper()
 	imports := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
-		return os.Open(strings.TrimSpace(output(t, "go", "list", "-export", "-f", "{{.Export}}", path)))
+		return os.Open(strings.TrimSpace(output(t, "go", "list", "-C", folder, "-export", "-f", "{{.Export}}", path)))
 	})
-	var promises []string
-	for _, name := range public {
+	for _, name := range packages {
 		pkg, err := imports.Import(module + "/" + name)
 		if err != nil {
 			t.Fatal(err)
@@ -86,6 +87,30 @@ func TestTheGoAPIIsAsRecorded(t *testing.T) {
 				promises = append(promises, name+": "+promise)
 			}
 		}
+	}
+	return promises
+}
+
+// importable lists the packages that a program can import from the module in a folder.
+func importable(t *testing.T, folder string) (packages []string) {
+	t.Helper()
+	for path := range strings.FieldsSeq(output(t, "go", "list", "-C", folder, "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./...")) {
+		if !strings.Contains(path+"/", "/internal/") {
+			packages = append(packages, strings.TrimPrefix(path, module+"/"))
+		}
+	}
+	return packages
+}
+
+func TestTheGoAPIIsAsRecorded(t *testing.T) {
+	promises := promisesOfModule(t, "..", public)
+	others, err := filepath.Glob("../*/go.mod")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, other := range others {
+		folder := filepath.Dir(other)
+		promises = append(promises, promisesOfModule(t, folder, importable(t, folder))...)
 	}
 	for _, promise := range promises {
 		if strings.Contains(promise, "/internal/") {
@@ -213,5 +238,11 @@ func TestPackageBtDependsOnNoOtherModule(t *testing.T) {
 	modules := strings.Fields(output(t, "go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", module+"/bt"))
 	if modules = slices.Compact(slices.Sorted(slices.Values(modules))); !slices.Equal(modules, []string{module}) {
 		t.Errorf("package bt uses %v", modules)
+	}
+}
+
+func TestTheMainModuleDoesNotDependOnOpenTelemetry(t *testing.T) {
+	if needs := output(t, "go", "mod", "edit", "-print", "../go.mod"); strings.Contains(needs, "go.opentelemetry.io") {
+		t.Errorf("only otelbt may need it:\n%s", needs)
 	}
 }
