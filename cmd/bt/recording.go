@@ -28,6 +28,7 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 	if cmd.Flags().Changed("run") && run < 1 {
 		return nil, nil, usageError(cmd, errors.New("--run must be 1 or more"))
 	}
+	streamsTicks.Store(true)
 	meter := &progress{due: time.Now().Add(progressEvery)}
 	if term.IsTerminal(cmd.ErrOrStderr()) {
 		meter.out = cmd.ErrOrStderr()

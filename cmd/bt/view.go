@@ -203,6 +203,8 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 		if err != nil {
 			return nil, err
 		}
+		keepsTicks.Store(true)
+		defer keepsTicks.Store(false)
 		v, damage := viewer.Recording(filepath.Base(paths[0]), source)
 		if done(); damage != nil {
 			report(damage.Error())

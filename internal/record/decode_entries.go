@@ -81,13 +81,18 @@ func (d *entryDecoder) name() string {
 	if known || d.failed {
 		return name
 	}
+	name = unquote(raw)
+	d.keepName(raw, name)
+	return name
+}
+
+func (d *entryDecoder) keepName(spelling []byte, name string) {
 	if d.names == nil || len(d.names) == mostNames {
 		d.names = map[string]string{}
 	}
-	if name = unquote(raw); len(raw) <= longestToKeep {
-		d.names[string(raw)] = name
+	if len(spelling) <= longestToKeep {
+		d.names[string(spelling)] = name
 	}
-	return name
 }
 
 func unquote(valid []byte) string {

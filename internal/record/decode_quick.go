@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"hash/maphash"
 	"strconv"
 
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -13,9 +14,8 @@ type quickDecoder struct {
 	rest   []byte // of the line; empty once it has given up
 	gaveUp bool
 
-	lists      [4]repeat[[]Event] // the last few that differed
-	oldestList int
-	events     []Event // of the list being read
+	lists      [256]repeat[[]Event] // by a hash of their text; the long ones all share the first place
+	events     []Event              // of the list being read
 	set, given repeat[map[string]any]
 	byNode     []nodeRepeats // by UID
 
@@ -95,11 +95,16 @@ func (d *quickDecoder) tick(text []byte, t *Tick) bool {
 	return !d.gaveUp && len(d.rest) == 0 && t.Events != nil
 }
 
+var listSeed = maphash.MakeSeed()
+
 func (d *quickDecoder) eventList() []Event {
-	for i := range d.lists {
-		if d.lists[i].skip(d) {
-			return d.lists[i].value
-		}
+	const longList = 16 << 10
+	last := &d.lists[0]
+	if end := bytes.IndexByte(d.rest, ']'); end >= 0 && end < longList && len(d.rest) < 4*longList { // the bracket may be an entry's
+		last = &d.lists[maphash.Bytes(listSeed, d.rest[:end])%uint64(len(d.lists))]
+	}
+	if last.skip(d) {
+		return last.value
 	}
 	from := d.rest
 	d.events = d.events[:0]
@@ -109,8 +114,7 @@ func (d *quickDecoder) eventList() []Event {
 	}
 	list := make([]Event, len(d.events))
 	copy(list, d.events)
-	d.oldestList = (d.oldestList + 1) % len(d.lists)
-	return d.lists[d.oldestList].keep(d, from, list)
+	return last.keep(d, from, list)
 }
 
 func (d *quickDecoder) event(e *Event) {
@@ -120,6 +124,9 @@ func (d *quickDecoder) event(e *Event) {
 		if e.UID = d.count(); d.skip(`,"event":`) {
 			if e.Kind = d.kind(); d.skip(`,"status":`) {
 				e.Status = d.status()
+			}
+			if d.skip(`,"took":`) {
+				e.Took = d.real()
 			}
 		}
 		more = d.more('}')
@@ -191,10 +198,34 @@ func (d *quickDecoder) readEntries(to *map[string]any, last *repeat[map[string]a
 		*to = last.value
 		return
 	}
-	from := d.rest
-	entries, isObject := d.value().(map[string]any)
-	d.require(isObject)
+	from, entries := d.rest, map[string]any{}
+	for more := d.expect('{') && !d.skip("}"); more; more = d.more('}') {
+		key := d.key()
+		if number := d.number(); number != nil { // most entries are
+			entries[key] = numberOf(number)
+		} else {
+			entries[key] = d.value()
+		}
+	}
 	*to = last.keep(d, from, entries)
+}
+
+// key reads up to an entry's value.
+func (d *quickDecoder) key() string {
+	from := d.rest
+	if end := bytes.IndexByte(from, ':'); end > 0 {
+		if key, known := d.entries.names[string(from[:end])]; known {
+			d.rest = from[end+1:]
+			d.skip(" ")
+			return key
+		}
+	}
+	key, isText := d.value().(string)
+	if d.require(isText) {
+		d.entries.keepName(from[:len(from)-len(d.rest)], key)
+	}
+	d.expect(':')
+	return key
 }
 
 func (d *quickDecoder) value() any {
@@ -219,8 +250,14 @@ func (d *quickDecoder) count() (n int) {
 	return n
 }
 
-// real checks JSON's rules itself, since ParseFloat also takes 01, 1. and .5.
 func (d *quickDecoder) real() float64 {
+	x, err := strconv.ParseFloat(string(d.number()), 64)
+	d.require(err == nil)
+	return x
+}
+
+// number returns nil if none is next. It checks JSON's rules, since ParseFloat also takes 01, 1. and .5.
+func (d *quickDecoder) number() []byte {
 	text, first := d.rest, 0
 	if len(text) > 0 && text[0] == '-' {
 		first++
@@ -228,18 +265,21 @@ func (d *quickDecoder) real() float64 {
 	end := digitsEnd(text, first)
 	ok := end == first+1 || end > first && text[first] != '0'
 	if end < len(text) && text[end] == '.' {
-		point := end
-		end = digitsEnd(text, point+1)
-		ok = ok && end > point+1
+		first, end = end+1, digitsEnd(text, end+1)
+		ok = ok && end > first
 	}
-	if end+1 < len(text) && text[end] == 'e' {
-		end = digitsEnd(text, end+2) // past a sign or the first digit
+	if end+1 < len(text) && (text[end] == 'e' || text[end] == 'E') {
+		if first = end + 1; text[first] == '-' || text[first] == '+' {
+			first++
+		}
+		end = digitsEnd(text, first)
+		ok = ok && end > first
 	}
-	x, err := strconv.ParseFloat(string(text[:end]), 64)
-	if d.require(ok && err == nil) {
-		d.rest = text[end:]
+	if !ok {
+		return nil
 	}
-	return x
+	d.rest = text[end:]
+	return text[:end]
 }
 
 func digitsEnd(text []byte, i int) int {
@@ -264,7 +304,8 @@ func (d *quickDecoder) name() []byte {
 
 // more reads what follows an item of a list or an object.
 func (d *quickDecoder) more(closing byte) bool {
-	if d.skip(",") {
+	if len(d.rest) > 0 && d.rest[0] == ',' {
+		d.rest = d.rest[1:]
 		d.skip(" ")
 		return true
 	}

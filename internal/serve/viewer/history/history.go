@@ -25,7 +25,7 @@ type History struct {
 	header record.Header
 	window Window
 
-	ticks   []packed
+	ticks   []*packed
 	dropped int // A tick's position is its index plus this, and so never changes.
 	bytes   int
 
@@ -47,19 +47,21 @@ func New(h record.Header, w Window) *History {
 	return &History{header: h, window: w, lanes: make([]lane, len(h.Nodes)+1), entries: map[string][]write{}}
 }
 
+var beforeFirst packed
+
 // Add appends a tick, whose UIDs must be the tree's. It keeps the tick's maps.
 func (h *History) Add(t record.Tick) {
 	position := h.dropped + len(h.ticks)
-	var previous packed
+	previous := &beforeFirst
 	if len(h.ticks) > 0 {
 		previous = h.ticks[len(h.ticks)-1]
 	}
 	t.Number = max(t.Number, previous.Number+1)
-	p := pack(t, &previous)
+	p := pack(t, previous)
 	if t.Lost > 0 || t.Reset {
 		p.since = position
 	}
-	p.bytes += h.extendLanes(t, position)
+	p.bytes += h.extendLanes(&t, position)
 	if t.Damaged {
 		for key, writes := range h.entries {
 			h.entries[key] = append(writes, write{position, notKnown})
@@ -105,7 +107,7 @@ func (h *History) Dropped() int { return h.dropped }
 
 // from returns the position of the first tick whose number is n or more.
 func (h *History) from(n int) int {
-	i, _ := slices.BinarySearchFunc(h.ticks, n, func(p packed, n int) int { return cmp.Compare(p.Number, n) })
+	i, _ := slices.BinarySearchFunc(h.ticks, n, func(p *packed, n int) int { return cmp.Compare(p.Number, n) })
 	return h.dropped + i
 }
 
@@ -118,7 +120,7 @@ func (h *History) nearest(n int) int {
 	return max(position, h.dropped)
 }
 
-func (h *History) at(position int) *packed { return &h.ticks[position-h.dropped] }
+func (h *History) at(position int) *packed { return h.ticks[position-h.dropped] }
 
 // Tick returns tick n or, if that is not held, the last one before it, or else the first. So do
 // the other methods choose. The History must not be empty.

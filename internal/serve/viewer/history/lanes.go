@@ -81,7 +81,7 @@ func (l *lane) find(position int) int {
 }
 
 // extendLanes visits only the nodes of this tick and the one before. It returns the bytes added.
-func (h *History) extendLanes(t record.Tick, position int) (bytes int) {
+func (h *History) extendLanes(t *record.Tick, position int) (bytes int) {
 	touch := func(uid int) *lane {
 		l := &h.lanes[uid]
 		if !l.due {

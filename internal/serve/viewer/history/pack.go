@@ -28,6 +28,11 @@ type detail struct {
 	values, wrote map[string]any
 }
 
+func (d detail) equal(other detail) bool {
+	return d.event == other.event && d.guard == other.guard && d.reason == other.reason &&
+		reflect.DeepEqual(d.values, other.values) && reflect.DeepEqual(d.wrote, other.wrote)
+}
+
 // A code is an event's kind and status.
 type code uint8
 
@@ -55,10 +60,10 @@ const (
 	spanBytes   = 16
 )
 
-func pack(t record.Tick, previous *packed) packed {
-	p := packed{Tick: t, count: len(t.Events), since: previous.since}
+func pack(t record.Tick, previous *packed) *packed {
+	p := &packed{Tick: t, count: len(t.Events), since: previous.since}
 	p.Events = nil
-	codes, uid := make([]byte, 0, 2*len(t.Events)+8), 0
+	codes, uid := make([]byte, 0, 256), 0
 	for i := range t.Events {
 		e := &t.Events[i]
 		codes, uid = append(binary.AppendVarint(codes, int64(e.UID-uid)), byte(codeOf(e))), e.UID
@@ -72,15 +77,16 @@ func pack(t record.Tick, previous *packed) packed {
 			p.took[i] = e.Took
 		}
 	}
-	p.codes = unique.Make(string(codes))
+	p.codes = previous.codes
 	p.bytes = tickBytes + 8*len(p.took) + weigh(t.Set) + weigh(t.Given)
-	if p.codes != previous.codes {
+	if previous == &beforeFirst || string(codes) != p.codes.Value() {
+		p.codes = unique.Make(string(codes))
 		p.bytes += len(codes)
 	}
 	for _, f := range t.Faults {
 		p.bytes += weigh(f.Message)
 	}
-	if reflect.DeepEqual(p.details, previous.details) {
+	if slices.EqualFunc(p.details, previous.details, detail.equal) {
 		p.details = previous.details
 		return p
 	}
