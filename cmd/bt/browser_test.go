@@ -415,3 +415,23 @@ func TestPageFollowsAConnectedProgram(t *testing.T) {
 	p.sees("#source", "Connected")
 	p.paints("Mow", "running-soft")
 }
+
+func TestPageGoesToATime(t *testing.T) {
+	p, file := newTab(t), filepath.Join(t.TempDir(), "run.jsonl")
+	if err := os.WriteFile(file, []byte(`{"ticktree":1,"nodes":[{"uid":1,"parent":0,"type":"Move"}],"began":"2026-01-31T14:03:22+01:00"}
+{"tick":1,"time":0,"status":"RUNNING","events":[{"uid":1,"event":"start","status":"RUNNING"}]}
+{"tick":2,"time":1,"status":"RUNNING","events":[{"uid":1,"event":"running","status":"RUNNING"}]}
+{"end":"closed","time":2,"events":[{"uid":1,"event":"halt"}]}
+`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	url, _ := startView(t, file, "--at", "14:03:23.5")
+	p.open(url)
+	p.showsTick(2)
+	p.sees("#wall-clock", "2026-01-31 14:03:23.000 +01:00")
+	p.retype("#go-to", "15:00")
+	p.sees("#toast", "outside the recording")
+	p.retype("#go-to", "2s")
+	p.sees("#tick", "Halt after tick 2")
+	p.sees("#events", "Move halted")
+}

@@ -36,7 +36,7 @@ func (d *damage) add(name string, line int, text []byte, why error) {
 		d.first = fmt.Errorf("%s:%d: %w", name, line, why)
 	}
 	if d.lines <= linesNamed {
-		d.notes = append(d.notes, fmt.Sprintf("line %d is damaged, and what it has lost is left out: %v", line, why))
+		d.notes = append(d.notes, fmt.Sprintf("line %d is damaged: %v", line, why))
 	}
 }
 

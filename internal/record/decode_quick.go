@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"hash/maphash"
+	"slices"
 	"strconv"
 
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -98,9 +99,10 @@ func (d *quickDecoder) tick(text []byte, t *Tick) bool {
 var listSeed = maphash.MakeSeed()
 
 func (d *quickDecoder) eventList() []Event {
-	const longList = 16 << 10
+	const longLine = 16 << 10
+	wasTimed := len(d.events) > 0 && d.events[0].Took != 0 // so no list will come again
 	last := &d.lists[0]
-	if end := bytes.IndexByte(d.rest, ']'); end >= 0 && end < longList && len(d.rest) < 4*longList { // the bracket may be an entry's
+	if end := bytes.IndexByte(d.rest, ']'); !wasTimed && end >= 0 && len(d.rest) < longLine { // the bracket may be an entry's
 		last = &d.lists[maphash.Bytes(listSeed, d.rest[:end])%uint64(len(d.lists))]
 	}
 	if last.skip(d) {
@@ -112,9 +114,7 @@ func (d *quickDecoder) eventList() []Event {
 		d.events = append(d.events, Event{})
 		d.event(&d.events[len(d.events)-1])
 	}
-	list := make([]Event, len(d.events))
-	copy(list, d.events)
-	return last.keep(d, from, list)
+	return last.keep(d, from, slices.Clip(slices.Clone(d.events)))
 }
 
 func (d *quickDecoder) event(e *Event) {

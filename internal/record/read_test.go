@@ -53,7 +53,7 @@ var readings = []struct {
 	{strings.Replace(head, `"parent":1`, `"parent":2`, 1), 0, "t:1: node 2 cannot have parent 2"},
 	{head + tick1[:20] + "\n", 0, "t:2: this line is not a tick"},
 	{head + tick4, 1, "the trace begins at tick 4"},
-	{head + tick1 + tick1, 1, "line 3 is damaged, and what it has lost is left out: tick 1 comes after tick 1"},
+	{head + tick1 + tick1, 1, "line 3 is damaged: tick 1 comes after tick 1"},
 	{head + tick1 + strings.Repeat("x\n", 5000), 1, "t:3: this line is not a tick"},
 	{head + tick1 + `{"end":"closed"}` + "\n\x00\x00", 1, "line 4 comes after the end"},
 	{head + tick1 + head, 1, "t:3: a second trace"},

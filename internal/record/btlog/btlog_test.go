@@ -116,7 +116,7 @@ func TestTicksComeWithTheirLimits(t *testing.T) {
 	if _, err := l.Next(); !errors.Is(err, io.EOF) {
 		t.Errorf("got %v at the end", err)
 	}
-	for _, want := range []string{"ticks are inferred", "no entries", "shown as tick 2"} {
+	for _, want := range []string{"ticks are inferred", "no entries", "halt of the tree, after tick 1"} {
 		if !strings.Contains(strings.Join(l.Notes(), "\n"), want) {
 			t.Errorf("%q lacks %q", l.Notes(), want)
 		}

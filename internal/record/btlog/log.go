@@ -151,7 +151,7 @@ func (l *Log) Next() (record.Tick, error) {
 	t := l.ticks[0]
 	l.ticks, l.last = l.ticks[1:], t.Number
 	if t.Before == len(t.Events) {
-		l.notes = append(l.notes, fmt.Sprintf("it ends with a halt of the tree, which is shown as tick %d although nothing ran", t.Number))
+		l.notes = append(l.notes, fmt.Sprintf("it ends with a halt of the tree, after tick %d", t.Number-1))
 	}
 	return t, nil
 }

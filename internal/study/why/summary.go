@@ -81,7 +81,7 @@ func (s *Summary) groupOfAnswer() *group {
 }
 
 func (s *Summary) noteLastHalt() {
-	if t := (teller{Explainer: s.explainer, timeless: true}); t.HasEvent(s.uid) {
+	if t := (teller{Explainer: s.explainer, timeless: true}); t.HasEvent(s.uid) || len(s.groups) == 0 {
 		at := t.tick.Time + t.tick.Lag
 		s.lastHalt = fmt.Sprintf("After tick %d:", t.tick.Number-1) + s.body(&group{text: linesText(t.tell(s.uid)), began: at, ended: at})
 		s.name(t.named)

@@ -64,7 +64,9 @@ func (h *History) Add(t record.Tick) {
 	p.bytes += h.extendLanes(&t, position)
 	if t.Damaged {
 		for key, writes := range h.entries {
-			h.entries[key] = append(writes, write{position, notKnown})
+			if writes[len(writes)-1].value != notKnown {
+				h.entries[key] = append(writes, write{position, notKnown})
+			}
 		}
 	}
 	for key, value := range t.Set {
