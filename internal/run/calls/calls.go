@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -88,8 +89,14 @@ func (p *Port) Same(a, b value.Value) bool {
 	if p.Type != nil && p.Type.Kind == value.Text && a.Kind() == b.Kind() {
 		return Equal(a, b)
 	}
+	if p.Type == nil && a.Kind() == value.Text && b.Kind() == value.Text && (mayBeLabel.MatchString(a.Text()) || mayBeLabel.MatchString(b.Text())) {
+		return Equal(a, b)
+	}
 	return Equal(a, b) || Equal(parsed(a), parsed(b))
 }
+
+// mayBeLabel matches the spellings, such as 007 and true, that a port of unknown type may well tell from their number.
+var mayBeLabel = regexp.MustCompile(`^\s*[-+]?(0[0-9]|[a-zA-Z])`)
 
 func parsed(v value.Value) value.Value {
 	if v.Kind() == value.Text {

@@ -99,7 +99,12 @@ func unwrap(o *outline.Outline, top int32) (node, scripted int32) {
 // that to a child that has finished, where any other parent resets it.
 func seesKeptResult(o *outline.Outline, place, node int32) bool {
 	parent, typ := o.Nodes[place].Parent, o.Nodes[node].Impl
-	return (parent < 0 || o.Nodes[parent].Impl.LeavesFinished() != 0) && typ.HasCode() && (typ.Origin != spec.BTCPP || typ.Flow == spec.Gate)
+	return (parent < 0 || mayLeaveFinished(o.Nodes[parent])) && typ.HasCode() && (typ.Origin != spec.BTCPP || typ.Flow == spec.Gate)
+}
+
+func mayLeaveFinished(parent outline.Node) bool {
+	isUnknownControl := !parent.Impl.HasCode() && len(parent.Children) > 1
+	return isUnknownControl || parent.Impl.LeavesFinished() != 0
 }
 
 func hasScripts(n outline.Node) bool {

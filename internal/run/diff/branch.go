@@ -8,6 +8,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/run/verify"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
@@ -84,5 +85,5 @@ func (e *edition) branch(top int32) (*edition, error) {
 	whole, given := e.Project, e.Scenario
 	p := &project.Project{Trees: maps.Clone(whole.Trees), Order: whole.Order, Enums: whole.Enums, Catalog: whole.Catalog, StandIns: whole.StandIns}
 	p.Trees[id] = &def.Tree{ID: id, Root: &def.Node{Type: id, Children: []*def.Node{e.outline.Nodes[top].Node}}}
-	return newEdition(Tree{Project: p, Main: id}, scenario.Scenario{Period: e.sim.Period(), Enums: given.Enums, StandIns: given.StandIns})
+	return newEdition(Tree{Project: p, Main: id}, scenario.Scenario{Period: e.sim.Period(), Enums: given.Enums, StandIns: given.StandIns}, sim.Options{})
 }

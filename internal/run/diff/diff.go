@@ -77,15 +77,12 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 	case m.Trees[1].Project == nil:
 		return &Result{Verdict: Removed}
 	}
-	r, both := &Result{Verdict: Same}, [2]*edition{}
 	sc, leftOut := forAllRuns(sc)
-	for i, tree := range m.Trees {
-		if both[i], r.Err = newEdition(tree, *sc); r.Err != nil {
-			r.Verdict = Invalid
-			return r
-		}
+	both, err := m.editions(sc, sim.Options{})
+	if err != nil {
+		return m.compareWithoutRunning(sc, err)
 	}
-	r.Edits = edits.Between(both[0].outline, both[1].outline)
+	r := &Result{Verdict: Same, Edits: edits.Between(both[0].outline, both[1].outline)}
 	if prover := newBranchProver(ctx, both, o); alike(both, prover) {
 		if prover != nil {
 			r.States, r.Assumptions = prover.states, prover.assumptions
@@ -99,6 +96,28 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 	}
 	r.Assumptions = append(r.Assumptions, assumedOfNames)
 	return r
+}
+
+// compareWithoutRunning is for editions that cannot be run. If they only lack stand-ins, they may still be one program.
+func (m *Match) compareWithoutRunning(sc *scenario.Scenario, whyNot error) *Result {
+	both, err := m.editions(sc, sim.Options{AllowUnknownControls: true})
+	if err != nil {
+		return &Result{Verdict: Invalid, Err: whyNot}
+	}
+	changes := edits.Between(both[0].outline, both[1].outline)
+	if !alike(both, nil) {
+		return &Result{Verdict: Invalid, Edits: changes, Err: whyNot}
+	}
+	return &Result{Verdict: Same, Edits: changes, Assumptions: []string{assumedOfNames}}
+}
+
+func (m *Match) editions(sc *scenario.Scenario, o sim.Options) (both [2]*edition, err error) {
+	for i, tree := range m.Trees {
+		if both[i], err = newEdition(tree, *sc, o); err != nil {
+			break
+		}
+	}
+	return both, err
 }
 
 // forAllRuns returns what a comparison takes from a scenario, and says what else would have changed a run.
@@ -122,9 +141,9 @@ func forAllRuns(given *scenario.Scenario) (sc *scenario.Scenario, leftOut []stri
 	return sc, leftOut
 }
 
-func newEdition(tree Tree, sc scenario.Scenario) (*edition, error) {
+func newEdition(tree Tree, sc scenario.Scenario, o sim.Options) (*edition, error) {
 	sc.Main = scenario.Text{Text: tree.Main}
-	s, err := sim.New(tree.Project, &sc, sim.Options{})
+	s, err := sim.New(tree.Project, &sc, o)
 	if err != nil {
 		return nil, err
 	}

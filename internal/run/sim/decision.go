@@ -14,6 +14,8 @@ import (
 // unknownParents run the nodes that have children but no code. Each is scripted as a mock is, with a decision
 // for each of its ticks.
 type unknownParents struct {
+	allowsControls bool
+
 	decide             func(Turn) bt.Status
 	program            map[string]*def.Node
 	decorator, control *def.Type

@@ -38,6 +38,8 @@ type Options struct {
 	Decide   func(Turn) bt.Status // replaces the scenario's decisions
 	Halted   func(Call)           // replaces if_halted in both
 	Instance []bt.Option
+
+	AllowUnknownControls bool // for a caller that only looks at the tree, and so needs no stand-ins
 }
 
 // A Simulation is one run of a tree. It belongs to one goroutine at a time.
@@ -100,7 +102,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if s.halted = o.Halted; s.halted == nil {
 		s.halted = Call.ScriptedHalt
 	}
-	s.unknown = unknownParents{decide: o.Decide, program: o.Types}
+	s.unknown = unknownParents{decide: o.Decide, program: o.Types, allowsControls: o.AllowUnknownControls}
 
 	var mistakes source.List
 	types := withStandIns(p.Catalog.WithProgram(o.Types), p, o.Types, sc.StandIns, &mistakes)

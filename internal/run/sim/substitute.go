@@ -68,7 +68,7 @@ func (x *substitutes) of(n *def.Node, mistakes *source.List) *def.Type {
 		}
 		return x.sim.unknownParent(n)
 	}
-	if x.sim.unknown.program[n.Type] != nil { // a proof has set its code aside
+	if x.sim.unknown.allowsControls || x.sim.unknown.program[n.Type] != nil { // a proof has set a program's code aside
 		return x.sim.unknownParent(n)
 	}
 	if !mistakes.Full() {
