@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +26,7 @@ type diffFlags struct {
 	scenario, counterexample, format, main string
 	models                                 []string
 	mebibytes                              int
+	maxTime                                time.Duration
 	options                                verify.Options
 }
 
@@ -64,16 +67,20 @@ cannot be run, and 4 if there is no answer, as when the budget ran out.`,
 	cmd.Flags().StringVar(&f.counterexample, "counterexample", "", "write the first run that differs to `FILE`, as a scenario")
 	numberFlag(cmd, &f.options.MaxStates, "max-states", verify.DefaultStates, "give up after `N` states")
 	numberFlag(cmd, &f.mebibytes, "max-memory", verify.DefaultMemory>>20, "give up when the search's tables pass `N` MiB")
+	cmd.Flags().DurationVar(&f.maxTime, "max-time", 2*time.Minute, "give up on a tree after this `TIME`")
 	treeFlag(cmd, &f.main)
 	formatFlag(cmd, &f.format, "text", "markdown", "json")
 	completeFlag(cmd, "counterexample", completeScenarioFiles)
-	completeNothing(cmd, "max-states", "max-memory")
+	completeNothing(cmd, "max-states", "max-memory", "max-time")
 	return cmd
 }
 
 func (f *diffFlags) run(cmd *cobra.Command, args []string) error {
 	if f.options.MaxStates < 1 || f.mebibytes < 1 {
 		return usageError(cmd, errors.New("--max-states and --max-memory must be 1 or more"))
+	}
+	if f.maxTime <= 0 {
+		return usageError(cmd, errors.New("--max-time takes a time above 0, such as 10m"))
 	}
 	f.options.MaxMemory = min(int64(f.mebibytes), math.MaxInt64>>20) << 20
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -109,7 +116,9 @@ func (f *diffFlags) compare(cmd *cobra.Command, e *editions, args []string) erro
 	for _, m := range matches {
 		var erase func()
 		f.options.Progress, erase = searchProgress(cmd.ErrOrStderr())
-		result := m.Compare(cmd.Context(), sc, f.options)
+		ctx, cancel := context.WithTimeout(cmd.Context(), f.maxTime)
+		result := m.Compare(ctx, sc, f.options)
+		cancel()
 		if erase(); result.Verdict == diff.Invalid && len(matches) == 1 {
 			return result.Err
 		}
@@ -186,7 +195,7 @@ func diffVerdict(all []comparison) error {
 	case has(diff.Differs, diff.Added, diff.Removed):
 		return exitWith(exitNotHeld, errReported)
 	case slices.ContainsFunc(all, func(c comparison) bool { return c.Stopped != "" }):
-		return exitWith(exitUnknown, errors.New("no answer; pin leaves and give entries their values in a scenario, or raise --max-states or --max-memory"))
+		return exitWith(exitUnknown, errors.New("no answer; pin leaves and give entries their values in a scenario, or raise --max-time, --max-states or --max-memory"))
 	case has(diff.Unknown):
 		return exitWith(exitUnknown, errors.New("no answer; a scenario can list the values of entries, or pin the leaves that write them"))
 	}

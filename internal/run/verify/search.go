@@ -187,6 +187,8 @@ func (s *search) poll() {
 	const pollEvery = 256
 	switch s.polls++; {
 	case s.polls%pollEvery != 1:
+	case errors.Is(s.ctx.Err(), context.DeadlineExceeded):
+		s.stop("the time ran out")
 	case s.ctx.Err() != nil:
 		s.stop("the search was interrupted")
 	case s.budget.Progress != nil:
