@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -27,5 +28,21 @@ func (d *decimal) Set(text string) error {
 		return errors.New("it takes a whole number")
 	}
 	*d = decimal(n)
+	return nil
+}
+
+// A percent is a flag's value from 0 to 100, with or without its sign.
+type percent float64
+
+func (p *percent) String() string { return strconv.FormatFloat(float64(*p), 'f', -1, 64) }
+
+func (*percent) Type() string { return "percent" }
+
+func (p *percent) Set(text string) error {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+	if isInRange := n >= 0 && n <= 100; err != nil || !isInRange {
+		return errors.New("it takes a percentage from 0 to 100")
+	}
+	*p = percent(n)
 	return nil
 }

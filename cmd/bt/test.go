@@ -15,7 +15,8 @@ import (
 type testFlags struct {
 	format, junit, cobertura string
 	cover, mutate            bool
-	leastCoverage            int
+	caseName                 string
+	leastCoverage            percent
 }
 
 func testCommand() *cobra.Command {
@@ -37,6 +38,7 @@ It exits 1 if an expectation or a property does not hold or the coverage is too 
 scenario cannot be loaded or none is found, and 3 on a fault; of these the highest wins.
 Otherwise it exits 4 if a proof came to no answer.`,
 		Example: `  bt test low-battery.yaml
+  bt test dock.yaml --case flat
   bt test tests/ --cover
   bt test tests/ --mutate
   bt test tests/ --format github --junit report.xml --cobertura coverage.xml --min-coverage 80`,
@@ -44,11 +46,12 @@ Otherwise it exits 4 if a proof came to no answer.`,
 		RunE:              flags.run,
 	}
 	cmd.Flags().BoolVar(&flags.cover, "cover", false, "show which nodes never ran, succeeded, failed or were halted")
-	numberFlag(cmd, &flags.leastCoverage, "min-coverage", 0, "fail if the total coverage is below this `PERCENT`")
+	cmd.Flags().StringVar(&flags.caseName, "case", "", "run only the cases that have this `NAME`")
+	cmd.Flags().Var(&flags.leastCoverage, "min-coverage", "fail if the total coverage is below this `PERCENT`")
 	cmd.Flags().StringVar(&flags.cobertura, "cobertura", "", "also write the coverage to `FILE` as Cobertura XML")
 	cmd.Flags().StringVar(&flags.junit, "junit", "", "also write the results to `FILE` as JUnit XML")
 	cmd.Flags().BoolVar(&flags.mutate, "mutate", false, "list the small edits to the trees that no test notices")
-	completeNothing(cmd, "min-coverage")
+	completeNothing(cmd, "min-coverage", "case")
 	completeFlag(cmd, "cobertura", completeFiles("xml"))
 	completeFlag(cmd, "junit", completeFiles("xml"))
 	formatFlag(cmd, &flags.format, "text", "github")
@@ -56,9 +59,6 @@ Otherwise it exits 4 if a proof came to no answer.`,
 }
 
 func (flags *testFlags) run(cmd *cobra.Command, paths []string) error {
-	if flags.leastCoverage < 0 || flags.leastCoverage > 100 {
-		return usageError(cmd, errors.New("--min-coverage takes a percentage from 0 to 100"))
-	}
 	if flags.junit != "" && filepath.Clean(flags.junit) == filepath.Clean(flags.cobertura) {
 		return usageError(cmd, errors.New("--junit and --cobertura need a file each"))
 	}
@@ -66,6 +66,9 @@ func (flags *testFlags) run(cmd *cobra.Command, paths []string) error {
 		paths = []string{"."}
 	}
 	tests, err := suite.Find(paths)
+	if err == nil && flags.caseName != "" {
+		tests, err = suite.OnlyCase(tests, flags.caseName)
+	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/suite"
 	"github.com/ticktree/ticktree/internal/show/timeline"
 	"github.com/ticktree/ticktree/internal/study/lint"
+	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/text/term"
 )
@@ -84,20 +85,33 @@ func (p *testPrinter) mutate(passed []*suite.Result) error {
 }
 
 // coverage reports whether the total reaches a percentage.
-func (p *testPrinter) coverage(c *suite.Coverage, withTables bool, least int) bool {
+func (p *testPrinter) coverage(c *suite.Coverage, withTables bool, least percent) bool {
 	if withTables {
 		p.print("\n" + c.Text())
 	}
+	p.noticeUnloaded(c.Unloaded())
 	p.summarise(c.Summary())
 	had, all := c.Total()
-	if 100*had >= least*max(all, 1) {
+	if percent(100*had)/percent(max(all, 1)) >= least {
 		return true
 	}
 	if p.forGitHub {
 		p.summarise("::error title=coverage::")
 	}
-	p.summarise(fmt.Sprintf("the coverage is below the %d%% that --min-coverage asks for\n", least))
+	p.summarise(fmt.Sprintf("the coverage is below the %g%% that --min-coverage asks for\n", least))
 	return false
+}
+
+func (p *testPrinter) noticeUnloaded(files []string) {
+	const mostNamed = 5
+	if len(files) == 0 {
+		return
+	}
+	names := files[:min(len(files), mostNamed)]
+	if len(files) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more", len(files)-mostNamed))
+	}
+	p.summarise(term.Safe("notice: the coverage leaves out the trees that no scenario loads, in "+plural.List(names)) + "\n")
 }
 
 func (p *testPrinter) finish() error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/load/settings"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
 )
 
 // A Test is a scenario file, or one of its cases. It may be run many times, and by several goroutines at once.
@@ -54,6 +55,22 @@ func Find(paths []string) (tests []Test, err error) {
 	return slices.DeleteFunc(tests, func(t Test) bool {
 		return t.err == nil && t.Case == "" && (len(t.scenario.Trees) == 0 || !claimsAnything(t.scenario)) && extended[identity(t.File)]
 	}), err
+}
+
+// OnlyCase returns the cases that have a name, and the files that cannot be loaded, since those may have one.
+func OnlyCase(tests []Test, name string) (kept []Test, err error) {
+	var others []string
+	for _, t := range tests {
+		if t.Case == name || t.err != nil {
+			kept = append(kept, t)
+		} else if t.Case != "" {
+			others = append(others, t.Case)
+		}
+	}
+	if len(kept) == 0 {
+		return nil, fmt.Errorf("no scenario has a case %q%s", name, source.Suggest(name, slices.Values(others)))
+	}
+	return kept, nil
 }
 
 func findFiles(paths []string) (files []string, err error) {
