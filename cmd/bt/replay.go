@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/record/nav2log"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/replay"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -24,6 +26,7 @@ status, or leaves another value in a root entry. Writes and inputs follow the ed
 tree's ports and remappings. What the trace cannot settle gets a notice.
 
 TRACE comes from 'bt run --format json' or from a program's recorder; - is standard input.
+It may be a ROS 2 bag, whose trees --xml names; without that they are taken to be TREE.xml.
 ` + treesHelp + `
 
 It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot be used.`,
@@ -53,6 +56,9 @@ It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot 
 }
 
 func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) (replay.Outcome, error) {
+	if rosbag.Is(trace) {
+		return replayBag(cmd, trace, trees, main)
+	}
 	source, done, err := openRecording(cmd, trace)
 	if err != nil {
 		return replay.Outcome{}, err
@@ -75,4 +81,27 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 		cmd.PrintErrln(term.Safe(fmt.Sprintf("%s: notice: it was recorded for no target, and the project file says %v", trace, used)))
 	}
 	return replay.Run(source, p, main)
+}
+
+func replayBag(cmd *cobra.Command, bag string, paths []string, main string) (replay.Outcome, error) {
+	edited, err := loadBagTrees(cmd, paths, main)
+	if err != nil {
+		return replay.Outcome{}, err
+	}
+	ran, isNamed := edited, cmd.Flags().Changed("xml")
+	if isNamed {
+		if ran, err = loadBagTrees(cmd, xmlPaths(cmd), main); err != nil {
+			return replay.Outcome{}, err
+		}
+	}
+	options := bagOptions(cmd, ran)
+	options.IsLoose = !isNamed // another order of the nodes is then a difference to show
+	source, done, err := openWith(cmd, bag, options)
+	if errors.Is(err, nav2log.ErrMisfit) && !isNamed {
+		return replay.Outcome{}, fmt.Errorf("%w; name the tree that ran with --xml", err)
+	} else if err != nil {
+		return replay.Outcome{}, err
+	}
+	defer done()
+	return replay.RunBag(source, ran, edited)
 }

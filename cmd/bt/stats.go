@@ -53,12 +53,12 @@ func printStats(cmd *cobra.Command, path, format string, ticks moment.Range) err
 	if err := counter.Read(source, ticks); err != nil {
 		return err
 	}
-	out := cmd.OutOrStdout()
+	out, report := cmd.OutOrStdout(), counter.Report()
+	report.Goals = record.GoalsOf(source)
 	if format == "text" {
-		_, err = io.WriteString(out, counter.Report().Text(source.Header(), term.Columns(out)))
+		_, err = io.WriteString(out, report.Text(source.Header(), term.Columns(out)))
 		return err
 	}
-	report := counter.Report()
 	nodes := report.Nodes
 	report.Nodes = []stats.Node{}
 	return record.WriteWithNodes(out, report, nodes, "  ")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/record/recording"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/serve/groot2"
@@ -67,6 +68,9 @@ It prints the address of the page, and serves until Ctrl-C.`,
 			if cmd.Flags().Changed("run") && !slices.ContainsFunc(paths, recording.Is) {
 				return usageError(cmd, errors.New("--run is for a recording"))
 			}
+			if hasBagFlags(cmd) && !slices.ContainsFunc(paths, recording.Is) {
+				return usageError(cmd, errors.New("--xml and --topic are for a ROS 2 bag, and none is named"))
+			}
 			var err error
 			if f.caseName, err = caseOf(cmd); err != nil {
 				return err
@@ -95,14 +99,14 @@ func hasExtension(path string, extensions ...string) bool {
 
 func (f *viewFlags) check(paths []string) error {
 	recorded, forSimulation := slices.ContainsFunc(paths, recording.Is), f.scenario+f.tree+f.groot2 != ""
-	if i := slices.IndexFunc(paths, func(path string) bool { return hasExtension(path, ".yaml", ".yml") }); i >= 0 {
+	if i := slices.IndexFunc(paths, func(path string) bool { return hasExtension(path, ".yaml", ".yml") && !rosbag.Is(path) }); i >= 0 {
 		return fmt.Errorf("%s looks like a scenario; give it as --scenario %[1]s", paths[i])
 	}
 	switch {
 	case f.connect != "" && len(paths) > 0:
 		return errors.New("--connect takes no files: the program sends its tree")
 	case recorded && len(paths) > 1:
-		return errors.New("give a recording alone: it describes its own tree")
+		return errors.New("give a recording alone: it describes its own tree, and that of a bag goes after --xml")
 	case (recorded || f.connect != "") && forSimulation:
 		return errors.New("--scenario, --tree and --groot2 are for a simulation")
 	case !recorded && !f.at.IsZero():

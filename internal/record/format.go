@@ -18,7 +18,8 @@ type Header struct {
 	Tree    string `json:"tree,omitempty"` // the main tree's ID
 	Nodes   []Node `json:"nodes"`          // in UID order, which is pre-order
 
-	Began time.Time `json:"began,omitzero"` // when tick 1 was, by the wall clock; zero for a simulation
+	Began  time.Time `json:"began,omitzero"`   // when tick 1 was, by the wall clock; zero for a simulation
+	Sparse bool      `json:"sparse,omitempty"` // only the ticks in which a status changed are there, and their numbers count those alone
 
 	Target string           `json:"target,omitempty"` // the release that the tree was compiled for
 	Enums  map[string]int64 `json:"enums,omitempty"`  // those that the tree was compiled with

@@ -17,10 +17,15 @@ import (
 
 const bufferSize = 64 << 10
 
+// A changeLog holds changes of status, from which it only infers ticks.
+type changeLog interface {
+	NextChange() (transition.Change, error)
+}
+
 // eachChange goes through a log's own records, or the changes that a trace's ticks imply.
 // For a trace, atTick is called before each tick's changes, and may alter the tick. It may be nil.
 func eachChange(source record.Source, atTick func(*record.Tick, *transition.Deriver), f func(transition.Change) error) error {
-	if log, ok := source.(*btlog.Log); ok {
+	if log, ok := source.(changeLog); ok {
 		for {
 			c, err := log.NextChange()
 			if err == nil {

@@ -13,17 +13,18 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 )
 
 // Extensions are the usual ones of recordings, without the dot.
-var Extensions = []string{"jsonl", "btlog", "db3", "btdb", "fbl", "gz"}
+var Extensions = []string{"jsonl", "btlog", "db3", "btdb", "fbl", "gz", "mcap"}
 
 var traceStart = regexp.MustCompile(`^\{\s*"tick(tree)?"\s*:`)
 
 // Holds reports whether a file surely is a recording, by how it begins.
 func Holds(path string) bool {
 	head := unzipHead(headOf(path))
-	return btlog.KindOf(head) != btlog.NotALog && len(head) >= btlog.HeadSize || traceStart.Match(textOf(head))
+	return btlog.KindOf(head) != btlog.NotALog && len(head) >= btlog.HeadSize || traceStart.Match(textOf(head)) || head != nil && rosbag.Is(path)
 }
 
 // Is chooses between a recording and a tree, where either may be given. The name counts only if the content is neither's,
@@ -31,7 +32,7 @@ func Holds(path string) bool {
 func Is(path string) bool {
 	head := headOf(path)
 	switch extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")); {
-	case path == Stdin, Holds(path):
+	case path == Stdin, Holds(path), rosbag.Is(path):
 		return true
 	case bytes.HasPrefix(textOf(head), []byte("<")), extension == "xml", extension == "btproj":
 		return false

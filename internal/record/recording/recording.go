@@ -13,6 +13,8 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/record/nav2log"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/tree/catalog"
 )
 
@@ -26,6 +28,7 @@ type Options struct {
 	Meter       func(in io.Reader, size int64) io.Reader // sees what is streamed; size is 0 for a pipe. It may be nil.
 	BeforeSpecs *catalog.Catalog                         // for a trace that does not describe its node types
 	LogTypes    func() (*catalog.Catalog, error)         // for a log, which does not say what ran
+	Bag         nav2log.Options
 }
 
 // A Recording is an open recording. Close it.
@@ -48,6 +51,9 @@ func Open(path string, o Options) (*Recording, error) {
 }
 
 func (r *Recording) open(path string, o Options) error {
+	if rosbag.Is(path) {
+		return r.openBag(path, o)
+	}
 	in, err := r.stream(path, o)
 	if err != nil {
 		return err
@@ -89,6 +95,17 @@ func (r *Recording) open(path string, o Options) error {
 	log, err := btlog.OpenDatabase(path, r.Name, o.Run, known)
 	if err == nil {
 		r.Source, r.closers = log, append(r.closers, log.Close)
+	}
+	return err
+}
+
+func (r *Recording) openBag(path string, o Options) error {
+	if o.Run != 0 {
+		return fmt.Errorf("%s: --run is not for a bag, whose goals are read together; 'bt stats' lists them", path)
+	}
+	log, err := nav2log.Open(path, o.Bag)
+	if err == nil {
+		r.Source = log
 	}
 	return err
 }

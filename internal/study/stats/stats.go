@@ -30,6 +30,9 @@ type Report struct {
 	Nodes    []Node `json:"nodes"`
 	Flapping []Flap `json:"flapping"`
 
+	Sparse bool          `json:"sparse,omitempty"` // only the ticks in which a status changed are counted, and Lost is a least number
+	Goals  []record.Goal `json:"goals,omitempty"`
+
 	lostBefore int // of Lost, those before a trace that begins late
 }
 
@@ -113,6 +116,7 @@ type Counter struct {
 // New returns a Counter for a valid header.
 func New(h record.Header) *Counter {
 	c := &Counter{header: h, unseen: make([]bool, len(h.Nodes)), since: make([]float64, len(h.Nodes)), running: make([]bool, len(h.Nodes)), flaps: newFlapFinder(h)}
+	c.report.Sparse = h.Sparse
 	for _, n := range h.Nodes {
 		c.report.Nodes = append(c.report.Nodes, Node{UID: n.UID, Path: n.Path})
 	}

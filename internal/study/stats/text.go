@@ -35,7 +35,12 @@ func (r Report) Text(h record.Header, width int) string {
 	if r.FirstTick > 0 {
 		say("", "First tick: %d", r.FirstTick)
 	}
-	if lost := r.Lost - r.lostBefore; lost > 0 {
+	if r.Sparse {
+		say("", "Only the ticks in which a status changed were recorded, and only those are counted.")
+	}
+	if lost := r.Lost - r.lostBefore; lost > 0 && r.Sparse {
+		say("", "Gaps in which messages were lost: at least %d", lost)
+	} else if lost > 0 {
 		say("", "Ticks not recorded: %d", lost)
 	}
 	if halt := r.LastHalt; halt != nil {
@@ -50,8 +55,10 @@ func (r Report) Text(h record.Header, width int) string {
 	if r.Took.Max > 0 {
 		say("", "Time of a tick: %s on average, %s at most (%s)", span(r.Took.Mean), span(r.Took.Max), tickAt(r.Took.MaxTick, r.Took.MaxAt))
 	}
-	say("", "Overruns: %s", r.overruns(h))
-	out.WriteString("\n" + r.table(h))
+	if !r.Sparse {
+		say("", "Overruns: %s", r.overruns(h))
+	}
+	out.WriteString(r.goalList(h) + "\n" + r.table(h))
 	for _, f := range r.Flapping {
 		out.WriteString("\n")
 		say("", "Flapping: %s was halted %d times in a row without finishing, from %s to %s.",
