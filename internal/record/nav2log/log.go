@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -133,5 +134,5 @@ func (l *Log) Goals() []record.Goal {
 func (l *Log) Notes() []string { return l.timeline.notes }
 
 func clock(unixNanos int64) string {
-	return time.Unix(0, unixNanos).Format("2006-01-02 15:04:05.000 MST")
+	return moment.Show(time.Unix(0, unixNanos))
 }
