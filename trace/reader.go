@@ -64,6 +64,7 @@ func NewReader(r io.Reader, name string) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	source.Lend()
 	return &Reader{source, make([]*Node, len(source.Header().Nodes)+1)}, nil
 }
 
@@ -94,6 +95,7 @@ func (r *Reader) NextTree() error {
 	if err := r.source.NextTree(); err != nil {
 		return err
 	}
+	r.source.Lend()
 	r.nodes = make([]*Node, len(r.source.Header().Nodes)+1)
 	return nil
 }
@@ -122,7 +124,7 @@ func (r *Reader) Next() (Tick, error) {
 	}
 	return Tick{
 		Number: t.Number, Time: record.Duration(t.Time), At: r.source.Header().At(t), Status: bt.Status(t.Status), Events: r.events(t.Events, t.Faults),
-		Set: copyEntries(t.Set), Lost: t.Lost, Damaged: t.Damaged, Took: record.Duration(t.Took), Overran: t.Overran > 0,
+		Set: t.Set, Lost: t.Lost, Damaged: t.Damaged, Took: record.Duration(t.Took), Overran: t.Overran > 0,
 	}, nil
 }
 

@@ -14,6 +14,7 @@ import (
 type quickDecoder struct {
 	rest   []byte // of the line; empty once it has given up
 	gaveUp bool
+	lends  bool // see Reader.Lend
 
 	lists      [256]repeat[[]Event] // by a hash of their text; the long ones all share the first place
 	events     []Event              // of the list being read
@@ -72,6 +73,9 @@ func (d *quickDecoder) tick(text []byte, t *Tick) bool {
 			d.require(t.Events == nil) // a field that comes twice is merged
 			t.Events = d.eventList()
 		case "set":
+			if d.lends {
+				d.set.text = d.set.text[:0]
+			}
 			d.readEntries(&t.Set, &d.set)
 		case "given":
 			if t.Given == nil && d.set.skip(d) {
@@ -113,6 +117,9 @@ func (d *quickDecoder) eventList() []Event {
 	for more := d.expect('['); more; more = d.more(']') {
 		d.events = append(d.events, Event{})
 		d.event(&d.events[len(d.events)-1])
+	}
+	if d.lends && wasTimed {
+		return d.events
 	}
 	return last.keep(d, from, slices.Clip(slices.Clone(d.events)))
 }

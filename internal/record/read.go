@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -122,6 +123,10 @@ func (r *Reader) readHeader(in *bufio.Reader) error {
 	return nil
 }
 
+// Lend saves work for a caller that converts each tick at once. A tick's Events then last only until the next call
+// of Next, its Set is the caller's own, and its Given must not be used.
+func (r *Reader) Lend() { r.quick.lends = true }
+
 // Header describes the tree.
 func (r *Reader) Header() Header { return r.header }
 
@@ -142,7 +147,7 @@ func (r *Reader) next(l *line) error {
 	err := r.nextSound(l)
 	for err == nil && l.End == "" && l.Number != r.last+l.Lost+1 {
 		doubtedLine := r.line
-		r.ahead = line{}
+		r.ahead, l.Events = line{}, slices.Clone(l.Events) // which may be lent
 		r.aheadErr = r.nextSound(&r.ahead)
 		if r.isAhead = true; r.aheadErr != nil || r.ahead.End != "" || !contradicts(&r.ahead.Tick, &l.Tick, r.last) {
 			break
