@@ -67,6 +67,9 @@ func (p *testPrinter) result(r *suite.Result) {
 	}
 	_ = p.out.Flush()
 	p.annotate(lint.Error, "test", r.Annotations())
+	for _, proof := range r.Proofs {
+		p.annotate(lint.Warning, "test", proof.Warnings)
+	}
 	p.annotate(lint.Note, "test", r.Notices)
 }
 

@@ -15,8 +15,9 @@ func hasProperties(sc *scenario.Scenario) bool { return len(sc.Properties) > 0 }
 
 // A Proof is a property that holds, and what that rests on.
 type Proof struct {
-	Message string // with its file and line, and then a line for each warning
-	Assumed []string
+	Message  string // with its file and line, and then a line for each warning
+	Assumed  []string
+	Warnings []*source.Error
 }
 
 // proved is the share of a scenario's Result that one property has.
@@ -39,11 +40,13 @@ func (s *subject) prove() error {
 		}
 		p := proved{name: cmp.Or(property.Name, property.Claim())}
 		message := source.Errorf(property.Test.Pos, "%s", result.Headline()).Error()
+		var warnings []*source.Error
 		for _, warning := range result.Warnings {
 			message += "\n" + source.Errorf(property.Test.Pos, "warning: %s", warning).Error()
+			warnings = append(warnings, source.Errorf(property.Test.Pos, "%s", warning))
 		}
 		if result.Verdict == verify.Holds {
-			p.Proofs = []Proof{{message, result.Assumptions}}
+			p.Proofs = []Proof{{message, result.Assumptions, warnings}}
 		} else {
 			f, err := unproved(result, message)
 			if err != nil {
