@@ -171,7 +171,7 @@ func escapeMarkdown(text string) string {
 }
 
 func (p *diffPrinter) markdown(all []comparison) error {
-	const mostEdits, columns = 50, 140 // a comment's size is limited
+	const mostEdits, roomForRuns = 50, 45_000 // GitHub refuses a comment of over 65,536 characters
 	escaped := func(text string) string { return escapeMarkdown(term.Safe(p.rename(text))) }
 	write := func(format string, args ...any) { fmt.Fprintf(&p.buffer, format, args...) }
 	shown, untouched := splitUntouched(all)
@@ -198,17 +198,13 @@ func (p *diffPrinter) markdown(all []comparison) error {
 		if c.Run == nil {
 			continue
 		}
-		p.folded("The run, side by side", fenced("text", p.timelines(c.Run, columns)))
-		for i, sc := range c.Run.Scenarios {
-			var text strings.Builder
-			if err := sc.Write(&text); err != nil {
-				return err
-			}
-			if isShared := c.Run.Scenarios[0] == c.Run.Scenarios[1]; !isShared {
-				p.folded("A scenario that replays it on the "+sideNames[i]+" tree", fenced("yaml", term.SafeLines(text.String())))
-			} else if i == 0 {
-				p.folded("A scenario that replays it", fenced("yaml", term.SafeLines(text.String())))
-			}
+		before := p.buffer.Len()
+		if err := p.foldedRun(c.Run); err != nil {
+			return err
+		}
+		if p.buffer.Len() > roomForRuns {
+			p.buffer.Truncate(before)
+			write("The run does not fit in a comment. The text format shows it.\n\n")
 		}
 	}
 	if len(untouched) > 0 {
@@ -223,6 +219,23 @@ func (p *diffPrinter) markdown(all []comparison) error {
 	}
 	p.buffer.Truncate(p.buffer.Len() - 1)
 	return p.flush()
+}
+
+func (p *diffPrinter) foldedRun(run *diff.Run) error {
+	const columns = 140
+	p.folded("The run, side by side", fenced("text", p.timelines(run, columns)))
+	for i, sc := range run.Scenarios {
+		var text strings.Builder
+		if err := sc.Write(&text); err != nil {
+			return err
+		}
+		if isShared := run.Scenarios[0] == run.Scenarios[1]; !isShared {
+			p.folded("A scenario that replays it on the "+sideNames[i]+" tree", fenced("yaml", term.SafeLines(text.String())))
+		} else if i == 0 {
+			p.folded("A scenario that replays it", fenced("yaml", term.SafeLines(text.String())))
+		}
+	}
+	return nil
 }
 
 func (p *diffPrinter) folded(title, body string) {
