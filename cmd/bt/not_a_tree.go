@@ -16,7 +16,7 @@ func refuseRecordings(cmd *cobra.Command, paths []string) error {
 	switch {
 	case len(usage) == 0, !strings.Contains(cmd.Use, "PATH") && !strings.Contains(cmd.Use, ".xml"):
 		return nil
-	case usage[0] == "TRACE":
+	case strings.Trim(usage[0], "[]") == "TRACE":
 		paths = paths[min(1, len(paths)):]
 	case strings.Contains(cmd.Use, "TRACE"):
 		return nil

@@ -6,12 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/record/nav2log"
+	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/replay"
-	"github.com/ticktree/ticktree/internal/text/term"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func replayCommand() *cobra.Command {
@@ -27,6 +25,7 @@ tree's ports and remappings. What the trace cannot settle gets a notice.
 
 TRACE comes from 'bt run --format json' or from a program's recorder; - is standard input.
 It may be a ROS 2 bag, whose trees --xml names; without that they are taken to be TREE.xml.
+It may begin in the middle of a run, or be a log of BehaviorTree.CPP.
 ` + treesHelp + `
 
 It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot be used.`,
@@ -37,15 +36,21 @@ It exits 0 if there is no difference, 1 if there is one, and 2 if a file cannot 
 			}
 			return nil
 		},
-		ValidArgsFunction: completeFiles("jsonl", "xml", "btproj"),
+		ValidArgsFunction: completeRecordingsAndTrees,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			outcome, err := replayFiles(cmd, args[0], args[1:], main)
 			if err != nil {
-				return err
+				return exitOnDeparture(args[0], err)
 			}
 			printNotes(cmd, "notice", outcome.Notices)
-			if _, err = fmt.Fprint(cmd.OutOrStdout(), outcome.Text()); err != nil || outcome.Difference == nil {
+			if _, err = fmt.Fprint(cmd.OutOrStdout(), outcome.Text()); err != nil {
 				return err
+			}
+			switch {
+			case outcome.Departure != "":
+				return exitWith(exitNotHeld, fmt.Errorf("%s: %s", args[0], outcome.Departure))
+			case outcome.Difference == nil:
+				return nil
 			}
 			return exitWith(exitNotHeld, fmt.Errorf("the tree does not match the trace from tick %d", outcome.Difference.Tick))
 		},
@@ -64,21 +69,12 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 		return replay.Outcome{}, err
 	}
 	defer done()
-	if _, isLog := source.(*btlog.Log); isLog {
-		return replay.Outcome{}, fmt.Errorf("%s cannot be replayed: BehaviorTree.CPP's logs hold neither entries nor every call of a leaf", trace)
-	}
-	target := targetOf(cmd)
-	if recorded := source.Header().Target; target == spec.NoTarget && recorded != "" {
-		if target, err = spec.ParseTarget(recorded); err != nil {
-			return replay.Outcome{}, fmt.Errorf("%s: %w; choose one with --target", trace, err)
-		}
-	}
-	p, err := loadProject(cmd, trees, target)
+	p, err := loadForRecording(cmd, trace, source.Header(), trees)
 	if err != nil {
 		return replay.Outcome{}, err
 	}
-	if used := p.Catalog.Target(); used != target {
-		cmd.PrintErrln(term.Safe(fmt.Sprintf("%s: notice: it was recorded for no target, and the project file says %v", trace, used)))
+	if recording.IsLog(source) {
+		return replay.RunLog(source, p, main)
 	}
 	return replay.Run(source, p, main)
 }

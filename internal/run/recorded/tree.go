@@ -38,6 +38,11 @@ func NewTree(h record.Header, first record.Tick, today *project.Project) (*Tree,
 	defs := make([]*def.Node, len(t.Nodes))
 	for _, n := range slices.Backward(t.Nodes[1:]) {
 		d := &def.Node{Type: n.Type, Pos: source.Place(n.File, n.Line, 0)}
+		if d.Name = n.Name; n.Name == n.Type {
+			d.Name = ""
+		} else if n.Name == n.Subtree && strings.HasSuffix(n.Path.String(), "::"+strconv.Itoa(n.UID)) {
+			d.Name += "::" + strconv.Itoa(n.UID) // the callee gets another ID, and the paths must stay
+		}
 		if n.Custom {
 			d.Tag = spec.Category(n.Category)
 		}

@@ -12,6 +12,7 @@ import (
 type Difference struct {
 	Tick             int
 	Time             float64
+	When             string   // if not "", it names the moment in place of those two
 	Findings         []string // sentences
 	Recorded, Edited []string // what each tree did, in order
 }
@@ -89,7 +90,7 @@ func (x *player) compare() *Difference {
 	if len(findings) == 0 {
 		return nil
 	}
-	d := &Difference{x.tick.Number, x.tick.Time, findings, listActs(recorded), listActs(edited)}
+	d := &Difference{Tick: x.tick.Number, Time: x.tick.Time, Findings: findings, Recorded: listActs(recorded), Edited: listActs(edited)}
 	d.Recorded = append(d.Recorded, "root → "+x.tick.Status.String())
 	if x.unknown == 0 {
 		d.Edited = append(d.Edited, "root → "+x.played.Status.String())

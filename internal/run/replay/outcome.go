@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,6 +16,7 @@ type Outcome struct {
 	Ticks      int         // how many were played
 	Difference *Difference // in the last of them, or nil
 	Stopped    string      // why the rest of the trace could not be played, if so
+	Departure  string      // where the recorded tree itself does not follow the recording, if it came to that
 	Notices    []*source.Error
 }
 
@@ -39,7 +41,7 @@ func (o Outcome) Text() string {
 		return text
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "The first difference is at tick %d (%v).\n", d.Tick, record.Duration(d.Time))
+	fmt.Fprintf(&out, "The first difference is at %s.\n", cmp.Or(d.When, fmt.Sprintf("tick %d (%v)", d.Tick, record.Duration(d.Time))))
 	for _, finding := range d.Findings {
 		out.WriteString(term.Safe(finding) + "\n")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/incident"
 	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
@@ -58,8 +59,8 @@ func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) 
 	} else if err != nil {
 		return Outcome{}, err
 	}
-	if why := obstacle(t, true); why != "" {
-		return Outcome{}, fmt.Errorf("the trace cannot be replayed: %s", why)
+	if t.Lost > 0 || incident.Resumes(t) {
+		return runIncident(&resumed{ticks, &t}, false, p, main)
 	}
 	x, err := newPlayers(h, t, p, main)
 	if err != nil {
@@ -77,7 +78,7 @@ func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) 
 		} else if err != nil {
 			return o, err
 		}
-		o.Stopped = obstacle(t, false)
+		o.Stopped = obstacle(t)
 	}
 	if o.Difference == nil {
 		x.noteRewiring()
@@ -94,17 +95,13 @@ func (x *player) notef(format string, args ...any) {
 }
 
 // obstacle says why the state of the recorded instance before a tick cannot be known, if so.
-func obstacle(t record.Tick, first bool) string {
+func obstacle(t record.Tick) string {
 	resumes := slices.ContainsFunc(t.Events, func(e record.Event) bool { return e.Kind == record.Running && e.UID == 1 })
 	switch {
-	case t.Lost > 0 && first:
-		return fmt.Sprintf("it begins at tick %d, and does not say what the nodes remembered then", t.Number)
 	case t.Lost > 0:
 		return fmt.Sprintf("ticks are missing before tick %d", t.Number)
 	case resumes && t.Reset:
 		return fmt.Sprintf("the program restored a saved state before tick %d", t.Number)
-	case resumes && first:
-		return "the recording began while the tree was RUNNING"
 	}
 	return ""
 }

@@ -164,10 +164,11 @@ func (r *reader) changes(n *yaml.Node, inherited []Change) []Change {
 		c := changes.at(when)
 		c.When = when
 		r.Fields(p.Value, "{set: {battery: 10}}", yamldoc.Fields{
-			"set":      func(n *yaml.Node) { c.Set = mergeEntries(c.Set, r.entries(n)) },
-			"leaves":   func(n *yaml.Node) { c.Leaves = mergeLeaves(c.Leaves, r.leaves(n)) },
-			"triggers": func(n *yaml.Node) { c.Triggers = mergeLeaves(c.Triggers, r.triggers(n)) },
-			"halt":     func(n *yaml.Node) { c.Halt = r.Boolean(n) },
+			"set":       func(n *yaml.Node) { c.Set = mergeEntries(c.Set, r.entries(n)) },
+			"leaves":    func(n *yaml.Node) { c.Leaves = mergeLeaves(c.Leaves, r.leaves(n)) },
+			"triggers":  func(n *yaml.Node) { c.Triggers = mergeLeaves(c.Triggers, r.triggers(n)) },
+			"decisions": func(n *yaml.Node) { c.Decisions = mergeLeaves(c.Decisions, r.decisions(n)) },
+			"halt":      func(n *yaml.Node) { c.Halt = r.Boolean(n) },
 		})
 	}
 	return changes.items

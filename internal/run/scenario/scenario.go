@@ -71,11 +71,12 @@ type Moment struct {
 
 // A Change is made before a tick.
 type Change struct {
-	When     Moment
-	Set      []Entry
-	Leaves   []Leaf
-	Triggers []Leaf
-	Halt     bool
+	When      Moment
+	Set       []Entry
+	Leaves    []Leaf
+	Triggers  []Leaf
+	Decisions []Leaf
+	Halt      bool
 }
 
 // An Expectation is checked after a tick.

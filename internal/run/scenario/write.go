@@ -71,11 +71,16 @@ func (s *Scenario) node() *yaml.Node {
 	return root.Node
 }
 
+// mostOnALine bounds a list of timed results.
+const mostOnALine = 3
+
 func leavesNode(m mapping, leaves []Leaf, item func(Result) *yaml.Node) *yaml.Node {
 	for _, leaf := range leaves {
 		results := list(leaf.Results, item)
 		if len(leaf.Results) == 1 {
 			results = results.Content[0]
+		} else if m.Style != yaml.FlowStyle && len(leaf.Results) > mostOnALine && slices.ContainsFunc(leaf.Results, func(r Result) bool { return r.After > 0 }) {
+			results.Style = 0
 		}
 		m.add(leaf.Key.Text, results)
 	}
@@ -91,6 +96,7 @@ func changesNode(changes []Change) *yaml.Node {
 		m.add("set", entriesNode(c.Set))
 		m.add("leaves", leavesNode(flow(), c.Leaves, resultNode))
 		m.add("triggers", leavesNode(flow(), c.Triggers, truthNode))
+		m.add("decisions", leavesNode(flow(), c.Decisions, decisionNode))
 		m.add("halt", optional(c.Halt, scalar(true)))
 		all.Content = append(all.Content, scalar(c.When), m.Node)
 	}

@@ -24,6 +24,7 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 	for _, c := range changes {
 		s.setAll(c.Set)
 		s.script(c.Leaves, c.Triggers)
+		s.scriptEach(c.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
 		halt = halt || c.Halt
 	}
 	if halt {

@@ -35,11 +35,15 @@ type Turn struct {
 }
 
 // Scripted does what the scenario decides for this tick. A decorator that it does not name passes its child's status through.
-func (t Turn) Scripted() (status bt.Status) {
+func (t Turn) Scripted() bt.Status {
 	if !t.IsScripted() {
 		return t.Children[0].Tick()
 	}
-	decision := t.state.take()
+	return t.Make(t.state.take())
+}
+
+// Make carries out a decision.
+func (t Turn) Make(decision *scenario.Result) (status bt.Status) {
 	for _, step := range decision.Steps {
 		switch step.Verb {
 		case scenario.Tick:
@@ -47,7 +51,7 @@ func (t Turn) Scripted() (status bt.Status) {
 		case scenario.Halt:
 			t.Children[step.Child].Reset()
 		case scenario.Write:
-			t.writeAll(step.Outputs)
+			t.Write(step.Outputs)
 		}
 	}
 	if decision.Status != spec.Idle {
@@ -105,6 +109,12 @@ func (s *Simulation) scriptDecisions(decisions []scenario.Leaf, mistakes *source
 		}
 	}
 	s.unknown.scripts = scripts
+	for _, c := range s.scenario.At {
+		for _, d := range c.Decisions {
+			s.checkDecision(d, mistakes)
+			s.checkResults(d, mistakes)
+		}
+	}
 	if len(decisions) == 0 {
 		return
 	}

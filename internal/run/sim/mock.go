@@ -155,10 +155,10 @@ func (c Call) ScriptedBy(choose func(ways int) int) bt.Status {
 		return bt.Failure
 	}
 	if !result.Status.IsFinished() {
-		c.writeAll(result.Feedback)
+		c.Write(result.Feedback)
 		return bt.Status(result.Status)
 	}
-	if c.writeAll(result.Outputs); result.Script.Text != "" {
+	if c.Write(result.Outputs); result.Script.Text != "" {
 		inside.RunScript(c.Context, result.Script.Text)
 	}
 	return bt.Status(result.Status)
@@ -168,11 +168,12 @@ func (c Call) ScriptedBy(choose func(ways int) int) bt.Status {
 func (c Call) ScriptedHalt() {
 	if last := c.state.last; last != nil {
 		c.state.last = nil
-		c.writeAll(last.IfHalted)
+		c.Write(last.IfHalted)
 	}
 }
 
-func (c Call) writeAll(outputs []scenario.Entry) {
+// Write writes values through the node's ports.
+func (c Call) Write(outputs []scenario.Entry) {
 	for _, output := range outputs {
 		c.write(output)
 	}

@@ -93,7 +93,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if sc.Target != spec.NoTarget && sc.Target != target {
 		return nil, fmt.Errorf("the scenario is for %v, but the trees were not loaded for it", sc.Target)
 	}
-	s := &Simulation{scenario: sc, instanceOptions: o.Instance, target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, defaultPeriod(target))}
+	s := &Simulation{scenario: sc, instanceOptions: o.Instance, target: target, behavior: o.Behavior, period: cmp.Or(sc.Period, PeriodOf(target))}
 	s.length = lengthOf(sc, o, s.period)
 	if s.behavior == nil {
 		s.behavior = Call.Scripted

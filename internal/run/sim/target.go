@@ -19,7 +19,8 @@ import (
 // nav2Period is how often Nav2 ticks its tree.
 const nav2Period = 10 * time.Millisecond
 
-func defaultPeriod(target spec.Target) time.Duration {
+// PeriodOf returns the period of a scenario that gives none.
+func PeriodOf(target spec.Target) time.Duration {
 	if target.In(spec.WithNav2) {
 		return nav2Period
 	}

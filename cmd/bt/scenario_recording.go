@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ticktree/ticktree/internal/engine/stock"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
+	"github.com/ticktree/ticktree/internal/record/recording"
+	"github.com/ticktree/ticktree/internal/run/incident"
+	"github.com/ticktree/ticktree/internal/text/term"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+func writeIncident(cmd *cobra.Command, path string, trees, models []string, output, main string, within moment.Range) error {
+	source, done, err := openRecording(cmd, path)
+	if err != nil {
+		return err
+	}
+	excerpt, err := incident.Read(source, recording.IsLog(source), within)
+	if done(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if len(trees) == 0 {
+		trees = filesOf(excerpt.Header, path)
+	}
+	o := incident.Options{Name: filepath.Base(path), Main: main}
+	if o.Project, err = loadForRecording(cmd, path, excerpt.Header, slices.Concat(trees, models)); err != nil {
+		return err
+	}
+	if len(trees) == 0 {
+		printNotices(cmd, path, []string{"Its tree's files were not found, so the scenario names none. Give them after the recording."})
+	} else if o.Trees, err = relativeTo(output, slices.Concat(trees, models)); err != nil {
+		return err
+	}
+	in, err := incident.Follow(excerpt, o.Project)
+	if err != nil {
+		return exitOnDeparture(path, err)
+	}
+	draft, err := in.Scenario(o)
+	if err != nil {
+		return err
+	}
+	if err := saveScenario(cmd, output, draft.Text); err != nil {
+		return err
+	}
+	if output != "" {
+		printNotices(cmd, output, draft.Notes)
+		cmd.PrintErrln(term.Safe(fmt.Sprintf("Wrote %s. Try it with: bt test %[1]s", output)))
+	}
+	if draft.Problem != "" {
+		return exitWith(exitNotHeld, fmt.Errorf("%s: %s\nThe scenario is right only up to there", path, draft.Problem))
+	}
+	return nil
+}
+
+var completeRecordingsAndTrees = completeFiles(slices.Concat(recording.Extensions, []string{"xml", "btproj"})...)
+
+// exitOnDeparture tells a recording that does not follow its tree from one that cannot be used.
+func exitOnDeparture(path string, err error) error {
+	if _, departs := errors.AsType[*incident.DepartureError](err); departs {
+		return exitWith(exitNotHeld, fmt.Errorf("%s: %w", path, err))
+	}
+	return err
+}
+
+func printNotices(cmd *cobra.Command, file string, texts []string) {
+	for _, text := range texts {
+		cmd.PrintErrln(term.Safe(file + ": notice: " + text))
+	}
+}
+
+// filesOf returns the files that a header names, if they are all here or all beside the recording.
+func filesOf(h record.Header, recordingPath string) []string {
+	for _, folder := range []string{"", filepath.Dir(recordingPath)} {
+		var files []string
+		for _, n := range h.Nodes {
+			if file := filepath.Join(folder, n.File); !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+		if !slices.ContainsFunc(files, func(file string) bool {
+			info, err := os.Stat(file)
+			return err != nil || !info.Mode().IsRegular() || !project.IsTreeFile(file)
+		}) {
+			return files
+		}
+	}
+	return nil
+}
+
+// loadForRecording loads trees for the flag's target, or else for the recording's.
+func loadForRecording(cmd *cobra.Command, path string, h record.Header, trees []string) (p *project.Project, err error) {
+	target := targetOf(cmd)
+	if target == spec.NoTarget && h.Target != "" {
+		if target, err = spec.ParseTarget(h.Target); err != nil {
+			return nil, fmt.Errorf("%s: %w; choose one with --target", path, err)
+		}
+	}
+	if len(trees) == 0 {
+		if target == spec.NoTarget {
+			target, err = targetAt(cmd, path)
+		}
+		return &project.Project{Catalog: stock.For(target)}, err
+	}
+	if p, err = loadProject(cmd, trees, target); err == nil && p.Catalog.Target() != target {
+		printNotices(cmd, path, []string{fmt.Sprintf("it was recorded for no target, and the project file says %v", p.Catalog.Target())})
+	}
+	return p, err
+}

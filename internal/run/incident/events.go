@@ -1,0 +1,203 @@
+package incident
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/run/recorded"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// An event is a recorded call or halt of a mock, the end of a run, or a halt by the program.
+type event struct {
+	uid     int // 0 for the last two
+	tick    int // its place in the timeline's ticks
+	kind    string
+	status  spec.Status
+	outputs []scenario.Entry
+
+	isRepeat bool // it says again what the leaf said last, so a run with more or fewer ticks may have more or fewer
+	waits    bool // its time is the world's choice, and not the tree's
+	mayGoOn  bool // a log that began mid-run does not say whether it is a start
+}
+
+type nodeTick struct{ uid, tick int }
+
+// A timeline is what the world did to the tree, from some tick of an Excerpt on.
+type timeline struct {
+	ticks     []record.Tick
+	first     int            // of the range, in ticks
+	entries   map[string]any // before ticks[0]
+	events    []event
+	given     map[int][]scenario.Entry // by tick
+	triggered map[nodeTick]bool
+	decisions map[nodeTick][]scenario.Result
+	began     map[int]record.Event // by UID, each node's first event
+}
+
+// asksAgain reports whether a node may tick a finished child on each of its own ticks.
+func asksAgain(n *record.Node) bool {
+	rules := n.Rules()
+	return rules.Flow == spec.Reactive || rules.Flow == spec.Unknown || rules.LeavesFinished().Has(spec.Succeeds)
+}
+
+// poller returns the outermost ancestor that may ask a leaf on every tick, or 0.
+func (s *subject) poller(uid int) (outermost int) {
+	for at := s.Nodes[uid].Parent; at != 0; at = s.Nodes[at].Parent {
+		if asksAgain(s.Nodes[at]) {
+			outermost = at
+		}
+	}
+	return outermost
+}
+
+func (s *subject) newTimeline(start int) *timeline {
+	l := &timeline{
+		ticks: s.history[start:], first: s.first - start, entries: s.entriesBefore(start), given: map[int][]scenario.Entry{},
+		triggered: map[nodeTick]bool{}, decisions: map[nodeTick][]scenario.Result{}, began: map[int]record.Event{},
+	}
+	x := extractor{subject: s, l: l, last: map[int]map[int]record.Event{}, steps: map[int][]record.Event{}, mode: map[int]int{}}
+	for i, t := range l.ticks {
+		x.add(i, t)
+	}
+	return l
+}
+
+type extractor struct {
+	*subject
+	l     *timeline
+	last  map[int]map[int]record.Event // by poller, for as long as it is RUNNING: each leaf's latest event
+	steps map[int][]record.Event       // by parent, its children's events in this call
+	mode  map[int]int                  // by gate, the child that it ticked last
+	tick  int
+	given map[string]any
+}
+
+func (x *extractor) add(i int, t record.Tick) {
+	x.tick, x.given = i, maps.Clone(t.Set)
+	maps.DeleteFunc(x.given, func(name string, _ any) bool { return x.Scripted[recorded.LocalKey(name)] })
+	for _, e := range t.Events {
+		for name := range e.Wrote {
+			delete(x.given, name)
+		}
+	}
+	if x.given == nil && len(t.Set)+len(t.Given) > 0 {
+		x.given = map[string]any{}
+	}
+	maps.Copy(x.given, t.Given)
+	if t.Before > 0 {
+		x.l.events = append(x.l.events, event{tick: i, kind: record.Halt, waits: true})
+	}
+	for _, e := range t.Events {
+		x.addEvent(e)
+	}
+	if t.Status != spec.Running {
+		x.l.events = append(x.l.events, event{tick: i, kind: record.Running, status: t.Status})
+	}
+	if len(x.given) > 0 {
+		x.l.given[i] = entryList(x.given)
+	}
+}
+
+func (x *extractor) addEvent(e record.Event) {
+	n, steps := x.Nodes[e.UID], x.steps[e.UID]
+	_, wasSeen := x.l.began[e.UID]
+	if !wasSeen {
+		x.l.began[e.UID] = e
+	}
+	x.steps[e.UID], x.steps[n.Parent] = steps[:0], append(x.steps[n.Parent], e)
+	if x.steps[0] = nil; e.Status != spec.Running {
+		delete(x.last, e.UID)
+	}
+	switch {
+	case e.Kind == record.Guard:
+	case x.sim.IsMock(e.UID):
+		x.addLeaf(e, wasSeen)
+	case e.Kind == record.Halt:
+	case x.sim.IsUnknownParent(e.UID):
+		at := nodeTick{e.UID, x.tick}
+		x.l.decisions[at] = append(x.l.decisions[at], x.decision(e, steps))
+	case n.Rules().HasTrigger():
+		x.addTrigger(n, steps)
+	}
+}
+
+func (x *extractor) addLeaf(e record.Event, wasSeen bool) {
+	next := event{uid: e.UID, tick: x.tick, kind: e.Kind, status: e.Status, outputs: x.outputs(e)}
+	next.mayGoOn = x.IsLog && !x.isNew && !wasSeen && e.Status.IsFinished()
+	poller := x.pollers[e.UID]
+	last, isAgain := x.last[poller][e.UID]
+	switch isAgain = isAgain && poller != 0 && last.Status != spec.Running && last.Kind != record.Halt; {
+	case e.Kind == record.Running && e.Status == spec.Running && len(next.outputs) == 0:
+		return
+	case e.Kind == record.Running:
+		next.isRepeat, next.waits = e.Status == spec.Running, true
+	case e.Kind == record.Start && isAgain:
+		next.isRepeat, next.waits = last.Status == e.Status, last.Kind == record.Start
+	}
+	if x.last[poller] == nil {
+		x.last[poller] = map[int]record.Event{}
+	}
+	x.last[poller][e.UID], x.l.events = e, append(x.l.events, next)
+}
+
+// outputs returns what a node wrote through its ports. What it wrote otherwise is set before the tick.
+func (x *extractor) outputs(e record.Event) (outputs []scenario.Entry) {
+	for _, written := range entryList(e.Wrote) {
+		ports := x.WriteBy(e.UID, written.Key.Text, written.Value).Ports
+		if i := slices.IndexFunc(ports, func(port string) bool { return x.Nodes[e.UID].Attrs[port] != "" }); i >= 0 {
+			outputs = append(outputs, entry(ports[i], written.Value))
+		} else if x.given != nil {
+			x.given[written.Key.Text] = written.Value
+		}
+	}
+	return outputs
+}
+
+func (x *extractor) addTrigger(gate *record.Node, steps []record.Event) {
+	for _, step := range steps {
+		if step.Kind == record.Halt || step.Kind == record.Running && gate.Rules().Flow == spec.Gate && !gate.Rules().Withholds.MidRun {
+			continue // the gate would have done that whatever it measured
+		}
+		position := slices.Index(x.Children[gate.UID], step.UID)
+		if gate.Rules().Flow != spec.Modes || position != x.mode[gate.UID] {
+			x.l.triggered[nodeTick{gate.UID, x.tick}] = true
+		}
+		x.mode[gate.UID] = position
+	}
+}
+
+// decision leaves the status out where it is the child's, so that it follows an edit below.
+func (x *extractor) decision(e record.Event, steps []record.Event) scenario.Result {
+	d, passed := scenario.Result{Status: e.Status}, spec.Idle
+	for _, step := range steps {
+		verb := scenario.Halt
+		if step.Kind != record.Halt {
+			verb, passed = scenario.Tick, step.Status
+		}
+		d.Steps = append(d.Steps, scenario.Step{Verb: verb, Child: slices.Index(x.Children[e.UID], step.UID)})
+	}
+	if outputs := x.outputs(e); len(outputs) > 0 {
+		d.Steps = slices.Insert(d.Steps, 0, scenario.Step{Verb: scenario.Write, Outputs: outputs})
+	}
+	if passed == e.Status {
+		d.Status = spec.Idle
+	}
+	return d
+}
+
+func text(s string) scenario.Text { return scenario.Text{Text: s} }
+
+func entry(key string, v any) scenario.Entry { return scenario.Entry{Key: text(key), Value: v} }
+
+func entryList(values map[string]any) (list []scenario.Entry) {
+	if len(values) == 0 {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		list = append(list, entry(key, values[key]))
+	}
+	return list
+}

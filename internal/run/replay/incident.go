@@ -1,0 +1,83 @@
+package replay
+
+import (
+	"bytes"
+	"maps"
+
+	"github.com/ticktree/ticktree/internal/load/models"
+	"github.com/ticktree/ticktree/internal/load/project"
+	"github.com/ticktree/ticktree/internal/load/xmldoc"
+	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/btlog"
+	"github.com/ticktree/ticktree/internal/record/moment"
+	"github.com/ticktree/ticktree/internal/run/incident"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+)
+
+// RunLog plays a log of BehaviorTree.CPP, which has only changes of status. The project gains its models.
+func RunLog(log record.Source, p *project.Project, main string) (Outcome, error) {
+	if file, ok := log.(*btlog.Log); ok {
+		addModels(file.XML, p)
+	}
+	return runIncident(log, true, p, main)
+}
+
+// addModels adds the models that a log has and the project lacks, since the log's nodes have their ports' defaults written out.
+func addModels(xml []byte, p *project.Project) {
+	doc, err := xmldoc.Read("", bytes.NewReader(xml), int64(len(xml)), &xmldoc.Budget{})
+	if err != nil { // an older log's tree is no XML
+		return
+	}
+	described := map[string]*def.Type{}
+	for _, model := range models.Read(doc.Root, &source.List{}).Types {
+		if model.Category.IsLeaf() && p.Catalog.Type(model.ID) == nil {
+			described[model.ID] = model
+		}
+	}
+	maps.Copy(described, p.Models)
+	p.Models, p.Catalog = described, p.Catalog.WithModels(described)
+}
+
+// runIncident has the recorded tree fill in what a recording lacks, and plays the trace of that run.
+func runIncident(ticks record.Source, isLog bool, p *project.Project, main string) (Outcome, error) {
+	excerpt, err := incident.Read(ticks, isLog, moment.Range{})
+	if err != nil {
+		return Outcome{}, err
+	}
+	in, err := incident.Follow(excerpt, p)
+	if err != nil {
+		return Outcome{}, err
+	}
+	o, err := Run(in.Trace(), p, main)
+	if err != nil {
+		return o, err
+	}
+	o.addNotices(in.Notes())
+	d := o.Difference
+	if o.Ticks = in.Covered(o.Ticks); d == nil {
+		o.Departure = in.Departure
+		return o, nil
+	}
+	if in.Departure != "" {
+		o.addNotices([]string{in.Departure})
+	}
+	if d.Tick, d.When = in.Origin(d.Tick); d.When == "" {
+		d.When = "the made-up lead-in, so the edited tree cannot be brought into the recorded state in the same way"
+	}
+	return o, nil
+}
+
+// resumed is a trace whose first tick has been read.
+type resumed struct {
+	record.Source
+	first *record.Tick
+}
+
+func (r *resumed) Next() (record.Tick, error) {
+	if t := r.first; t != nil {
+		r.first = nil
+		return *t, nil
+	}
+	return r.Source.Next()
+}
