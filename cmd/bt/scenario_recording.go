@@ -14,19 +14,16 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/record/recording"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/incident"
 	"github.com/ticktree/ticktree/internal/text/term"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 func writeIncident(cmd *cobra.Command, path string, trees, models []string, output, main string, within moment.Range) error {
-	source, done, err := openRecording(cmd, path)
+	excerpt, err := readExcerpt(cmd, path, trees, main, within)
 	if err != nil {
 		return err
-	}
-	excerpt, err := incident.Read(source, recording.IsLog(source), within)
-	if done(); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	if len(trees) == 0 {
 		trees = filesOf(excerpt.Header, path)
@@ -59,6 +56,37 @@ func writeIncident(cmd *cobra.Command, path string, trees, models []string, outp
 		return exitWith(exitNotHeld, fmt.Errorf("%s: %s\nThe scenario is right only up to there", path, draft.Problem))
 	}
 	return nil
+}
+
+// readExcerpt takes a bag to have run the trees, unless --xml names others.
+func readExcerpt(cmd *cobra.Command, path string, trees []string, main string, within moment.Range) (*incident.Excerpt, error) {
+	source, done, err := openWithTrees(cmd, path, trees, main)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	excerpt, err := incident.Read(source, recording.IsLog(source), within)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return excerpt, nil
+}
+
+func openWithTrees(cmd *cobra.Command, path string, trees []string, main string) (record.Source, func(), error) {
+	if !rosbag.Is(path) {
+		return openRecording(cmd, path)
+	}
+	if cmd.Flags().Changed("xml") {
+		trees = xmlPaths(cmd)
+	}
+	ran, err := loadBagTrees(cmd, trees, main)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(ran) == 0 {
+		return nil, nil, fmt.Errorf("%s is a bag, which does not hold its tree; name the tree that ran after it", path)
+	}
+	return openWith(cmd, path, bagOptions(cmd, ran))
 }
 
 var completeRecordingsAndTrees = completeFiles(slices.Concat(recording.Extensions, []string{"xml", "btproj"})...)

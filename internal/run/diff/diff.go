@@ -77,7 +77,8 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 	case m.Trees[1].Project == nil:
 		return &Result{Verdict: Removed}
 	}
-	sc, leftOut := forAllRuns(sc)
+	given := sc
+	sc, leftOut := forAllRuns(given)
 	both, err := m.editions(sc, sim.Options{})
 	if err != nil {
 		return m.compareWithoutRunning(sc, err)
@@ -89,7 +90,9 @@ func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Opt
 		}
 	} else {
 		r.Notices = both[1].sim.TargetNotices()
-		if r.Err = r.search(ctx, both, o); r.Err != nil {
+		if r.Run = ownRun(both, given); r.Run != nil {
+			r.Verdict, leftOut = Differs, []string{"This is the scenario's own run, so there may be a shorter one"}
+		} else if r.Err = r.search(ctx, both, o); r.Err != nil {
 			r.Verdict = Invalid
 		}
 		r.Assumptions = append(r.Assumptions, leftOut...)

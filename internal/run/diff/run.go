@@ -40,6 +40,29 @@ func newRun(both [2]*edition, plays []verify.Play) (r *Run, err error) {
 	return r, nil
 }
 
+// ownRun plays a scenario that tells of one run, which no search would try. It returns nil if that shows no difference.
+func ownRun(both [2]*edition, given *scenario.Scenario) *Run {
+	if len(given.At) == 0 {
+		return nil
+	}
+	r := new(Run)
+	for i, e := range both {
+		sc := *given
+		sc.Main, sc.Trees, sc.Description, sc.Checks, sc.Expect, sc.Properties = e.Scenario.Main, nil, "", nil, nil, nil
+		r.Scenarios[i] = &sc
+	}
+	if r.Difference, r.Traces, _ = replay(both, r.Scenarios); r.Difference == nil { // the search does without a scenario's at
+		return nil
+	}
+	for _, sc := range r.Scenarios {
+		sc.Ticks, sc.Limit = r.Difference.Tick, 0
+	}
+	if r.Scenarios[0].Main == r.Scenarios[1].Main {
+		r.Scenarios[1] = r.Scenarios[0]
+	}
+	return r
+}
+
 // trim leaves out the writes that a difference does not need.
 func trim(plays []verify.Play, stillDiffers func([]verify.Play) bool) []verify.Play {
 	const mostTries = 300 // each plays the whole run
