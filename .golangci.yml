@@ -132,7 +132,9 @@ linters:
             - github.com/ticktree/ticktree/internal/data
             - github.com/ticktree/ticktree/internal/tree
             - github.com/ticktree/ticktree/internal/engine/hook
+            - github.com/ticktree/ticktree/internal/engine/roster
             - github.com/ticktree/ticktree/internal/engine/saved
+            - github.com/ticktree/ticktree/internal/engine/tape
 formatters:
   enable: [gofmt]
 issues:

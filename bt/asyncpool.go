@@ -7,12 +7,15 @@ import (
 	"sync/atomic"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/roster"
 )
 
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
 type asyncPool struct {
 	woken      signal // for Run: there is a message, a result or a fault
 	yielded    signal // for Run: a run called Yield
+	wrote      signal // for Run: a run set an output, which can wait for the next period
+	seat       *atomic.Pointer[roster.Seat]
 	hasUpdates atomic.Bool
 
 	mu       sync.Mutex
@@ -40,6 +43,14 @@ type asyncRun struct {
 	fault                      *Fault
 
 	collected bool // the ticking goroutine has its result
+}
+
+// wake tells whoever ticks the instance, be that Run or a crowd.
+func (p *asyncPool) wake(s signal) {
+	s.send()
+	if seat := p.seat.Load(); seat != nil {
+		seat.Stir()
+	}
 }
 
 func (p *asyncPool) enqueue(runs []*asyncRun) {
@@ -101,7 +112,7 @@ func (p *asyncPool) report(run *asyncRun, fault *Fault) {
 		run.fault = fault
 		run.cancel()
 		p.listUpdated(run)
-		p.woken.send()
+		p.wake(p.woken)
 	}
 }
 
@@ -115,7 +126,7 @@ func (p *asyncPool) finish(run *asyncRun, err error) {
 		p.launchReady()
 	} else {
 		p.listUpdated(run)
-		p.woken.send()
+		p.wake(p.woken)
 	}
 	if p.live--; p.live == 0 {
 		close(p.idle)
@@ -156,5 +167,6 @@ func (run *asyncRun) write(b *binding, v value.Value) {
 	run.ports[b.ordinal] = portCopy{v, true}
 	if !run.halted {
 		run.pool.listUpdated(run)
+		run.pool.wake(run.pool.wrote)
 	}
 }

@@ -146,7 +146,12 @@ func (b *blackboard) compile(t *Tree, s dynamicScript) (bound boundScript, err e
 
 // runCode runs such a script in the running node's scope.
 func runCode(c *Context, code string, isTest bool) bool {
-	bound, err := c.board.compile(c.program.Tree, dynamicScript{code, c.program.outline.Nodes[c.node].Scope, isTest})
+	s := dynamicScript{code, c.program.outline.Nodes[c.node].Scope, isTest}
+	if c.phase == rehearsing && c.board.keys.programs[s].run == nil { // compiling would change the real instance's keys
+		rehearsalOf(c).wake()
+		return false
+	}
+	bound, err := c.board.compile(c.program.Tree, s)
 	if err != nil {
 		c.raise(err)
 	}

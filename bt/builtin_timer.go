@@ -46,8 +46,8 @@ type timeout struct {
 func (t *timeout) tick(e *engine, n *node) Status {
 	switch {
 	case !e.state.isRunning(n) && t.Msec.Get(&e.Context) == 0:
-		e.state.setDeadline(n, never)
-	case e.state.deadline(n) != never && waited(e, n, t.Msec):
+		e.state.setDeadline(n, Forever)
+	case e.state.deadline(n) != Forever && waited(e, n, t.Msec):
 		return e.Fail(timedOut{})
 	}
 	return e.tickChild(n, 0)

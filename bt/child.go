@@ -27,7 +27,12 @@ func (ch Child) Tick() Status {
 	e, parent := ch.e, ch.checkedParent()
 	e.state.noteTicked(parent, uint32(ch.position))
 	defer ch.recordPanic()
-	s := e.tickChild(parent, int(ch.position))
+	var s Status
+	if e.clock.rests {
+		s = e.tickChildAndNote(parent, int(ch.position))
+	} else {
+		s = e.tickChild(parent, int(ch.position))
+	}
 	if parent.typ.Category == spec.Control {
 		e.state.keep(parent.kids[ch.position], s)
 	}

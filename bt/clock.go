@@ -1,11 +1,6 @@
 package bt
 
-import (
-	"math"
-	"time"
-)
-
-const never = time.Duration(math.MaxInt64)
+import "time"
 
 // A clock gives all nodes of a tick the same instant, and notes when they want the next tick.
 // It reads the wall clock only if a node asks.
@@ -13,7 +8,9 @@ type clock struct {
 	now     time.Duration
 	wall    *wallClock // nil until it is first read
 	source  clockSource
-	yielded bool // a node wants the next tick at once
+	rests   bool // somebody has asked when the instance is due, so the promises of controls are worth keeping
+	borrows bool // it has needed room for promises, and for nothing else
+	wishes
 }
 
 type wallClock struct {
@@ -126,12 +123,12 @@ func (k *clock) reached(deadline time.Duration) bool {
 }
 
 // forgetWishes precedes a tick of Run.
-func (k *clock) forgetWishes() { k.yielded, k.needWall().wakeAt = false, never }
+func (k *clock) forgetWishes() { k.needWall().wakeAt = Forever }
 
-// untilDeadline follows one.
-func (k *clock) untilDeadline() time.Duration {
-	if k.wall.wakeAt == never {
-		return never
+// until returns how long it is to a time, by the wall clock.
+func (k *clock) until(t time.Duration) time.Duration {
+	if t == Forever {
+		return Forever
 	}
-	return k.wall.wakeAt - k.wallTime()
+	return t - k.wallTime()
 }

@@ -91,7 +91,7 @@ func (c *compiler) compileNode(id int32, underHaltFirst bool) {
 		n.mem, n.forgets = int32(c.stateBytes), !t.memory.Kept
 		c.stateBytes += int(n.memBytes)
 	}
-	c.hasAsync = c.hasAsync || t.async
+	c.hasAsync, c.waitsAlone = c.hasAsync || t.async, c.waitsAlone || canWaitAlone(t)
 	if !t.IsBuiltin() && !t.async && len(t.others) > 0 {
 		n.ownAt = c.reserveOwn()
 	}

@@ -17,7 +17,7 @@ type Context struct {
 	extra   *extra
 	node    int32 // the node whose code is running
 
-	hasError    bool // a fault or a failure's reason is outstanding, so nodes must end the slow way
+	hasError    bool // a fault, a failure's reason or a promise is outstanding, so nodes must end the slow way
 	inScript    bool // the code that is running is a guard or a post script
 	hasServices bool // a tick needs more than the pass itself
 	phase       phase
@@ -30,6 +30,7 @@ const (
 	betweenTicks      phase = iota
 	busy                    // with a tick or a halt
 	haltingAfterFault       // when controls may have lost their place
+	rehearsing              // it is the copy in a rehearsal
 )
 
 // extra is what only some agents need.
@@ -37,6 +38,7 @@ type extra struct {
 	own      []any // copies of users' structs, and lists of children
 	reasons  reasons
 	services *services
+	promises *promises
 	run      *asyncRun // set in the Context of an Async run, and nothing else is
 }
 
@@ -105,7 +107,7 @@ func (c *Context) Now() time.Duration { return c.clock.read() }
 // Yield asks [Instance.Run] to tick again without waiting, and returns [Running].
 func (c *Context) Yield() Status {
 	if run := c.asyncRun(); run != nil {
-		run.pool.yielded.send()
+		run.pool.wake(run.pool.yielded)
 	} else {
 		c.clock.yielded = true
 	}

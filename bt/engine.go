@@ -48,9 +48,10 @@ func (e *engine) finish(n *node, s Status) Status {
 // reviewErrors is the rare part of ending a node with a result, or with Idle for a halt.
 func (e *engine) reviewErrors(n *node, s Status) {
 	e.rethrow()
-	status := e.state.status(n)
-	e.extra.reasons.review(n.id, e.program.outline.Nodes[n.id].End, s, status != Running && status != ending)
-	e.hasError = len(e.extra.reasons) > 0
+	if status := e.state.status(n); len(e.extra.reasons) > 0 {
+		e.extra.reasons.review(n.id, e.program.outline.Nodes[n.id].End, s, status != Running && status != ending)
+	}
+	e.hasError = e.clock.promised && e.reviewPromises(n, s) || len(e.extra.reasons) > 0
 }
 
 // reset makes a node IDLE, by halting it if it has not ended.

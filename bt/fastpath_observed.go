@@ -27,7 +27,7 @@ func (in *Instance) hasOnlyAnObserver() bool {
 func (e *engine) tickForObserver(at instant) (s Status, err error) {
 	all, done := e.observers(), false
 	e.clock.beginTick(at)
-	e.phase = busy
+	e.phase, e.clock.wishes = busy, wishes{}
 	defer func() {
 		if !done {
 			s, err = e.afterPass(Failure, e.recoverTick(recover()), time.Time{})

@@ -32,7 +32,7 @@ func (in *Instance) Inbox() *Inbox {
 	if box := in.inbox.Load(); box != nil {
 		return box
 	}
-	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{woken: newSignal(), yielded: newSignal()}})
+	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{seat: &in.seat, woken: newSignal(), yielded: newSignal(), wrote: newSignal()}})
 	return in.inbox.Load()
 }
 
@@ -65,7 +65,7 @@ func (box *Inbox) Do(f func(*Instance)) {
 func (box *Inbox) post(m message) {
 	box.messages = append(box.messages, m)
 	box.waiting.Store(true)
-	box.pool.woken.send()
+	box.pool.wake(box.pool.woken)
 }
 
 func (box *Inbox) take() []message {

@@ -3,6 +3,8 @@ package bt
 import (
 	"errors"
 	"sync/atomic"
+
+	"github.com/ticktree/ticktree/internal/engine/roster"
 )
 
 // An Instance is one agent's state in a Tree. One goroutine at a time may use it; others go through
@@ -10,6 +12,7 @@ import (
 type Instance struct {
 	engine engine
 	inbox  atomic.Pointer[Inbox]
+	seat   atomic.Pointer[roster.Seat] // in a crowd
 }
 
 // An Option sets up an Instance, in [Tree.New].
@@ -65,6 +68,7 @@ func (in *Instance) Halt() error {
 		return errBusy
 	}
 	e := &in.engine
+	in.stir()
 	e.clock.expire()
 	e.enter()
 	defer e.leave()

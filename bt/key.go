@@ -12,6 +12,11 @@ import (
 func (in *Instance) Set(key string, v any) {
 	slot := in.engine.board.slot(rootName(key))
 	in.engine.board.entry(slot).Set(value.Of(v))
+	in.wrote(slot)
+}
+
+func (in *Instance) wrote(slot *value.Slot) {
+	in.stir()
 	in.engine.noteWrites(slot.Index)
 }
 
@@ -67,7 +72,7 @@ func (k Key[T]) Set(in *Instance, v T) {
 	if e := in.engine.board.entry(slot); !value.StoreWord(e, k.typ, v) {
 		value.Store(e, k.typ, v)
 	}
-	in.engine.noteWrites(slot.Index)
+	in.wrote(slot)
 }
 
 // slotIn goes by name for an instance of another tree, as after a Swap.

@@ -23,6 +23,7 @@ func tickObserved(e *engine, n *node) Status {
 		all.timings = append(all.timings, NodeTime{Node: event.Node, Took: event.Took})
 	}
 	if all.interceptor != nil {
+		e.clock.stirred = true // it may decide otherwise in any tick
 		all.intercept(e, n, &event)
 	}
 	if event.Status == Failure {

@@ -24,13 +24,10 @@ type pacer struct {
 // If yields have used up their share, the wait is a pause, which no Async node's yield may end.
 func (p *pacer) after(began time.Time, yielded, asyncYielded, startedAsync bool) (wait, rest time.Duration, paused bool) {
 	now := time.Now()
-	if !began.Before(p.next) {
-		p.next = p.next.Add(p.period)
-	}
-	if late := now.Sub(p.next); late > 0 {
+	if late := began.Sub(p.next); late >= 0 {
 		p.next = p.next.Add((late/p.period + 1) * p.period)
 	}
-	wait = p.next.Sub(now)
+	wait = p.untilPeriodFrom(now)
 	if yielded || asyncYielded {
 		owed := p.yields.spend(began, now, min(p.period, busyWindow))
 		if paused = owed > 0; yielded || paused {
@@ -43,6 +40,16 @@ func (p *pacer) after(began time.Time, yielded, asyncYielded, startedAsync bool)
 		}
 	}
 	return wait, rest, paused
+}
+
+func (p *pacer) untilPeriod() time.Duration { return p.untilPeriodFrom(time.Now()) }
+
+// untilPeriodFrom leaves out the regular ticks whose time has passed.
+func (p *pacer) untilPeriodFrom(now time.Time) time.Duration {
+	if late := now.Sub(p.next); late > 0 {
+		p.next = p.next.Add((late/p.period + 1) * p.period)
+	}
+	return p.next.Sub(now)
 }
 
 // A budget is what ticks of one kind have used of the current window.

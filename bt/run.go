@@ -45,7 +45,7 @@ func (o *Overrun) Error() string {
 
 // Run ticks once per period until the root ends, and returns its result. The period must be above zero.
 //
-// It also ticks at once for an inbox write, a finished Async node, a built-in's deadline and a yield, though
+// It leaves out the ticks that could do nothing new; see [Instance.NextWake]. It also ticks at once for an inbox write, a finished Async node, a built-in's deadline and a yield, though
 // a tree that never stops yielding, or restarting Async nodes that end at once, gets only a share of the time.
 // Periods that a slow tick used up are left out, not made up for. After a [Fault] it returns as [Instance.Tick]
 // does. If ctx ends first, it halts the tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
@@ -62,9 +62,11 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	defer func() { services.values = nil }()
 	timer := time.NewTimer(period)
 	defer timer.Stop()
+	e.clock.rests = true
 	pace := pacer{period: period, next: time.Now()}
 	for ctx.Err() == nil {
-		box.pool.woken.take() // this tick serves it
+		box.pool.woken.take() // this tick serves these
+		box.pool.wrote.take()
 		asyncYielded := box.pool.yielded.take()
 		e.clock.forgetWishes()
 		began, starts := time.Now(), services.async.startCount()
@@ -81,11 +83,15 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 			return s, err
 		}
 		wait, rest, paused := pace.after(began, e.clock.yielded, asyncYielded, services.async.startCount() != starts)
-		wait = min(wait, e.clock.untilDeadline())
+		wait = min(wait, e.clock.until(e.clock.wall.wakeAt))
 		if rest > 0 {
 			wait = min(wait, rest)
 		}
-		box.sleep(ctx, timer, wait, rest > 0, paused || rest > 0)
+		if rest > 0 || paused {
+			box.sleep(ctx, timer, wait, rest > 0, true, nil)
+		} else {
+			in.sleepWhileQuiet(ctx, timer, wait, &pace)
+		}
 	}
 	if err := in.Halt(); err != nil {
 		return Idle, errors.Join(ctx.Err(), err)
@@ -93,10 +99,21 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	return Idle, ctx.Err()
 }
 
+// sleepWhileQuiet waits at least as long as a tree that is awake would. An Async node's output ends that at a regular tick.
+func (in *Instance) sleepWhileQuiet(ctx context.Context, timer *time.Timer, least time.Duration, pace *pacer) {
+	box, clock, wake := in.Inbox(), &in.engine.clock, in.NextWake()
+	if wake <= clock.now || clock.until(wake) <= least {
+		box.sleep(ctx, timer, least, false, false, nil)
+	} else if box.sleep(ctx, timer, clock.until(wake), false, false, box.pool.wrote) {
+		box.sleep(ctx, timer, min(pace.untilPeriod(), clock.until(wake)), false, false, nil)
+	}
+}
+
 // sleep waits for d, the end of ctx or a message, and for the results and yields of Async nodes unless it ignores them.
-func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool) {
+// It also waits for a further signal, which may be nil, and reports whether that came.
+func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
 	if d <= 0 {
-		return
+		return false
 	}
 	timer.Reset(d)
 	yielded := box.pool.yielded
@@ -111,10 +128,12 @@ func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration,
 			}
 		case <-yielded:
 			yielded.send() // for the tick to count
+		case <-further:
+			return true
 		case <-timer.C:
 		case <-ctx.Done():
 		}
-		return
+		return false
 	}
 }
 

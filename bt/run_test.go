@@ -28,7 +28,7 @@ func runFor(t *testing.T, in *bt.Instance, limit, period time.Duration, opts ...
 	return ticks
 }
 
-var runsForever = bt.Builtin("KeepRunningUntilFailure").Children(bt.AlwaysSuccess())
+var runsForever = bt.Builtin("KeepRunningUntilFailure").Children(bt.ConditionFunc("Awake", func(*bt.Context) bool { return true }))
 
 // slowCondition blocks its tick for each length in turn, and then not at all.
 func slowCondition(id string, lengths ...time.Duration) bt.Node {
@@ -52,17 +52,17 @@ func TestRunTicksEachPeriodAndWakesEarlyWhenThereIsCause(t *testing.T) {
 		want []int64
 	}{
 		"period":   {runsForever, []int64{0, 100, 200}},
-		"Sleep":    {bt.Sleep(pause), []int64{0, 100, 130}},
+		"Sleep":    {bt.Sleep(pause), []int64{0, 130}},
 		"Timeout":  {bt.Timeout(pause, runsForever), []int64{0, 100, 130}},
-		"Delay":    {bt.Builtin("Delay").With("delay_msec", 130).Children(bt.AlwaysSuccess()), []int64{0, 100, 130}},
-		"nearest":  {bt.Parallel(bt.Sleep(pause), bt.Sleep(20*time.Millisecond)), []int64{0, 20, 100, 130}},
+		"Delay":    {bt.Builtin("Delay").With("delay_msec", 130).Children(bt.AlwaysSuccess()), []int64{0, 130}},
+		"nearest":  {bt.Parallel(bt.Sleep(pause), bt.Sleep(20*time.Millisecond)), []int64{0, 20, 130}},
 		"Debounce": {steady("Debounce"), []int64{0, 100, 200, 230}},
 		"Hold":     {steady("Hold"), []int64{0, 100, 130}},
 		"Cooldown": {bt.ReactiveSequence(bt.ForceSuccess(timed("Cooldown", once)), runsForever), []int64{0, 100, 130, 200}},
 		"yield":    {bt.Repeat(3, bt.AlwaysSuccess()), []int64{0, 0, 0}},
 		"Async": {
 			bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { time.Sleep(pause); return nil }),
-			[]int64{0, 100, 130},
+			[]int64{0, 130},
 		},
 		"Async after a slow tick": {
 			bt.Sequence(slowCondition("Think", 40*time.Millisecond), bt.AsyncFunc("Job", func(context.Context, *bt.Context) error { return nil })),
@@ -73,7 +73,7 @@ func TestRunTicksEachPeriodAndWakesEarlyWhenThereIsCause(t *testing.T) {
 			c.Yield()
 			<-ctx.Done()
 			return nil
-		}), []int64{0, 100, 130, 200}},
+		}), []int64{0, 130}},
 	} {
 		runInBubble(t, name, func(t *testing.T) {
 			in := newInstance(t, c.root)

@@ -24,7 +24,7 @@ func (in *Instance) tick(at instant) (s Status, err error) {
 	} else {
 		e.clock.followWall()
 	}
-	e.phase = busy
+	e.phase, e.clock.wishes = busy, wishes{}
 	defer func() {
 		if s == Idle {
 			s, err = Failure, e.recoverTick(recover())
@@ -52,6 +52,7 @@ func (in *Instance) fullTick(at instant) (s Status, err error) {
 	}
 	e.clock.beginTick(at)
 	in.applyInbox()
+	e.clock.wishes = wishes{}
 	e.ageReasons()
 	defer e.leave()
 	if e.enter(); !e.hasServices {

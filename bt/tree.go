@@ -19,7 +19,7 @@ import (
 // (blackboard.go). Users' structs, observers and all else that most agents never need hang off one pointer,
 // which starts out nil.
 //
-// A tree has three programs with the same layout, of which two are made when they are first needed.
+// A tree has a program for each mode, all with the same layout. All but one are made when they are first needed.
 // The plain one reports to nobody, and so pays nothing for observers.
 
 // A Tree is a compiled tree. It never changes, and any number of goroutines may share it.
@@ -33,6 +33,7 @@ type Tree struct {
 	plain       *program
 	observed    func() *program
 	thorough    func() *program
+	rehearsed   func() *program
 	fingerprint func() [fingerprintBytes]byte
 }
 
@@ -44,15 +45,17 @@ type layout struct {
 	portTypes  map[string]*value.Type // by their Go names
 	mentions   mentions
 	hasAsync   bool
+	waitsAlone bool // some node can be RUNNING with no action of the program's
 }
 
 // A mode says how a program ticks its nodes.
 type mode uint8
 
 const (
-	plain    mode = iota // with fast paths
-	observed             // with events, and the fast paths that can make them
-	thorough             // with events, timing and an interceptor, and every node through a wrapper
+	plain     mode = iota // with fast paths
+	observed              // with events, and the fast paths that can make them
+	thorough              // with events, timing and an interceptor, and every node through a wrapper
+	rehearsed             // as plain, but with none of the program's code
 )
 
 type program struct {
@@ -101,7 +104,7 @@ type node struct {
 }
 
 func (t *Tree) newProgram(nodes []node, m mode) *program {
-	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: m != plain, isThorough: m == thorough}
+	p := &program{Tree: t, root: &nodes[0], nodes: nodes, isObserved: m == observed || m == thorough, isThorough: m == thorough}
 	kids := make([]*node, 0, len(nodes)-1)
 	writersEnd := int32(0) // of the nodes under one whose ports may write on the way down
 	for i := range nodes {
@@ -109,18 +112,20 @@ func (t *Tree) newProgram(nodes []node, m mode) *program {
 		for child := range t.outline.Children(n.id) {
 			kids = append(kids, &nodes[child])
 		}
-		if n.typ.wire(n); n.goOn != Idle && m == plain {
+		if n.typ.wire(n); n.goOn != Idle && !p.isObserved {
 			n.useFastPath()
 		} else if n.goOn != Idle && m == observed {
 			n.own = tickChildrenHeard
 		}
-		n.adopt(slices.Clip(kids[first:]))
+		if n.adopt(slices.Clip(kids[first:])); m == rehearsed {
+			n.rehearse()
+		}
 		switch {
 		case m == observed && n.scripts == nil && !n.preemptsFirst && !n.mentionsAny:
 			n.tick, n.direct = tickHeard, n.goOn != Idle
 		case m == observed && n.scripts == nil && !n.preemptsFirst && n.id >= writersEnd:
 			n.wrap(tickHeard)
-		case m != plain:
+		case p.isObserved:
 			n.wrap(tickObserved)
 		case n.scripts.isOneGuard() && !n.preemptsFirst:
 			n.wrap(tickOneGuard)
@@ -156,6 +161,7 @@ func (t *Tree) link(nodes []node) {
 	t.plain = t.newProgram(nodes, plain)
 	t.observed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), observed) })
 	t.thorough = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), thorough) })
+	t.rehearsed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), rehearsed) })
 	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 }
 

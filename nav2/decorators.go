@@ -34,9 +34,10 @@ func (r *rateController) Tick(c *bt.Context, child bt.Child) bt.Status {
 		r.period = periodOf(r.Hz.Get(c))
 		r.due = c.Now() + r.period
 	case child.Status() != bt.Running && c.Now() < r.due:
+		c.QuietUntil(r.due)
 		return bt.Running
 	}
-	s := child.Tick()
+	s := quietIfRunning(c, child.Tick())
 	if s == bt.Success {
 		r.due = c.Now() + r.period
 	}
@@ -82,9 +83,10 @@ func (singleTrigger) Spec() spec.Spec {
 
 func (singleTrigger) Tick(c *bt.Context, child bt.Child) bt.Status {
 	if s := c.Status(); s == bt.Success || s == bt.Failure {
+		c.QuietUntil(bt.Forever)
 		return bt.Failure
 	}
-	return child.Tick()
+	return quietIfRunning(c, child.Tick())
 }
 
 func (singleTrigger) OnHalted(*bt.Context) {}

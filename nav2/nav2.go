@@ -75,3 +75,11 @@ func RateController(hz float64, child bt.Node) bt.Node {
 
 // SingleTrigger runs its child to a result once, and then fails until its parent has reset it.
 func SingleTrigger(child bt.Node) bt.Node { return singleTriggerType.Children(child) }
+
+// quietIfRunning ends the tick of a node that, once a child is RUNNING, only waits for its children.
+func quietIfRunning(c *bt.Context, s bt.Status) bt.Status {
+	if s == bt.Running {
+		c.QuietUntil(bt.Forever)
+	}
+	return s
+}

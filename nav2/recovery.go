@@ -24,7 +24,7 @@ func (r *recoveryNode) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	if s != bt.Running {
 		r.used = 0
 	}
-	return s
+	return quietIfRunning(c, s)
 }
 
 func (r *recoveryNode) attempt(retries int64, task, recovery bt.Child) bt.Status {

@@ -21,7 +21,7 @@ func (*roundRobin) Spec() spec.Spec {
 }
 
 func (r *roundRobin) Tick(c *bt.Context, children []bt.Child) bt.Status {
-	return r.rotate(children, func() bool { return r.WrapAround.Get(c) })
+	return quietIfRunning(c, r.rotate(children, func() bool { return r.WrapAround.Get(c) }))
 }
 
 func (r *roundRobin) rotate(children []bt.Child, wraps func() bool) bt.Status {
@@ -64,6 +64,6 @@ func (r *wrappingRoundRobin) Spec() spec.Spec {
 	return s
 }
 
-func (r *wrappingRoundRobin) Tick(_ *bt.Context, children []bt.Child) bt.Status {
-	return r.rotate(children, func() bool { return true })
+func (r *wrappingRoundRobin) Tick(c *bt.Context, children []bt.Child) bt.Status {
+	return quietIfRunning(c, r.rotate(children, func() bool { return true }))
 }

@@ -19,7 +19,7 @@ func (*pipelineSequence) Spec() spec.Spec {
 	}
 }
 
-func (p *pipelineSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
+func (p *pipelineSequence) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	result := bt.Skipped
 	for i, child := range children {
 		switch s := child.Tick(); {
@@ -28,7 +28,7 @@ func (p *pipelineSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 			return s
 		case s == bt.Running && int64(i) >= p.furthest:
 			p.furthest = int64(i)
-			return s
+			return quietIfRunning(c, s)
 		case s != bt.Skipped:
 			result = bt.Success
 		}
@@ -51,7 +51,7 @@ func (nonblockingSequence) Spec() spec.Spec {
 	}
 }
 
-func (nonblockingSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
+func (nonblockingSequence) Tick(c *bt.Context, children []bt.Child) bt.Status {
 	result := bt.Success
 	for _, child := range children {
 		switch child.Tick() {
@@ -61,7 +61,7 @@ func (nonblockingSequence) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 			result = bt.Running
 		}
 	}
-	return result
+	return quietIfRunning(c, result)
 }
 
 func (nonblockingSequence) OnHalted(*bt.Context) {}
@@ -86,7 +86,7 @@ func (p *persistentSequence) Tick(c *bt.Context, children []bt.Child) bt.Status 
 	for i := first; i < len(children) && result == bt.Success; i++ {
 		switch s := children[i].Tick(); s {
 		case bt.Running:
-			return s
+			return quietIfRunning(c, s)
 		case bt.Failure:
 			result = s
 		default:

@@ -2,7 +2,11 @@
 package hook
 
 import (
+	"time"
+	"unsafe"
+
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/roster"
 	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
@@ -36,7 +40,18 @@ var Engine interface {
 	Trigger(context any) bool
 	Ports(context any) (ports any)
 	Explore(instance any, w Watcher) Explorer
+	NewShift() Shift
+	Seat(instance any) *roster.Seat
+	SetSeat(instance any, seat *roster.Seat)
 	Traits(t *def.Type) Traits
+}
+
+// A Shift ticks the instances of a crowd, one at a time.
+type Shift interface {
+	// Prepare brings some instances into the cache, all at once, which is far quicker than each in its turn.
+	Prepare(instances []unsafe.Pointer)
+	// Tick returns when the instance is next due.
+	Tick(instance unsafe.Pointer, now time.Duration) (wake time.Duration, err error)
 }
 
 // A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.

@@ -1,0 +1,130 @@
+// Package roster keeps when each agent of a crowd is due.
+//
+// Agents sit in blocks of 64, and each block knows its earliest time. A frame looks only into the blocks that are due,
+// and goes through those in the order of their seats, which is much the order of their memory. That is cheaper than
+// a heap as soon as one agent in a thousand is due, and no dearer when none is.
+package roster
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+)
+
+// The times at which a seat is due whatever the clock says, and never.
+const (
+	Now   time.Duration = math.MinInt64
+	Never time.Duration = math.MaxInt64
+)
+
+// BlockSize is the number of seats in a Block.
+const BlockSize = 64
+
+// A Roster belongs to one goroutine, but for [Seat.Stir]. During a frame, each Block belongs to one worker.
+type Roster struct {
+	Blocks   []*Block
+	Earliest []time.Duration // by block
+	Count    int
+	vacant   []*Seat
+
+	mu      sync.Mutex
+	stirred []*Block
+}
+
+// A Block is a row of seats.
+type Block struct {
+	Number int
+	wake   [BlockSize]time.Duration
+	Agents [BlockSize]unsafe.Pointer // instances, of a type that this package cannot name; nil for a vacant seat
+	seats  [BlockSize]Seat
+
+	roster  *Roster
+	stirred atomic.Uint64 // a bit for each seat
+}
+
+// TakeDue returns a bit for each seat that is due. Each of those must then be given a time with Set.
+func (b *Block) TakeDue(now time.Duration) (seats uint64) {
+	earliest := Never
+	for i := BlockSize - 1; i >= 0; i-- {
+		wake, bit := b.wake[i], uint64(0)
+		if wake <= now {
+			wake, bit = Never, 1
+		}
+		seats, earliest = seats<<1|bit, min(earliest, wake)
+	}
+	b.roster.Earliest[b.Number] = earliest
+	return seats
+}
+
+// Set says when a seat is next due.
+func (b *Block) Set(seat int, wake time.Duration) {
+	b.wake[seat] = wake
+	if earliest := &b.roster.Earliest[b.Number]; wake < *earliest {
+		*earliest = wake
+	}
+}
+
+// A Seat is an agent's place.
+type Seat struct {
+	block *Block
+	index uint8
+}
+
+// Add seats an agent, which is then due.
+func (r *Roster) Add(agent unsafe.Pointer) *Seat {
+	if len(r.vacant) == 0 {
+		r.grow()
+	}
+	s := r.vacant[len(r.vacant)-1]
+	r.vacant, r.Count = r.vacant[:len(r.vacant)-1], r.Count+1
+	s.block.Agents[s.index], s.block.wake[s.index], r.Earliest[s.block.Number] = agent, Now, Now
+	return s
+}
+
+func (r *Roster) grow() {
+	b := &Block{roster: r, Number: len(r.Blocks)}
+	for i := BlockSize - 1; i >= 0; i-- {
+		b.seats[i], b.wake[i] = Seat{b, uint8(i)}, Never
+		r.vacant = append(r.vacant, &b.seats[i])
+	}
+	r.Blocks, r.Earliest = append(r.Blocks, b), append(r.Earliest, Never)
+}
+
+// Remove makes a seat vacant.
+func (r *Roster) Remove(s *Seat) {
+	s.block.Agents[s.index], s.block.wake[s.index] = nil, Never
+	r.vacant, r.Count = append(r.vacant, s), r.Count-1
+}
+
+// Has reports whether a seat, which may be nil, is one of r's.
+func (r *Roster) Has(s *Seat) bool { return s != nil && s.block.roster == r }
+
+// Wake returns when the seat is due, as of the last frame.
+func (s *Seat) Wake() time.Duration { return s.block.wake[s.index] }
+
+// Stir makes a seat due from the next frame on. Any goroutine may call it.
+func (s *Seat) Stir() {
+	if b := s.block; b.stirred.Or(1<<s.index) == 0 {
+		b.roster.mu.Lock()
+		defer b.roster.mu.Unlock()
+		b.roster.stirred = append(b.roster.stirred, b)
+	}
+}
+
+// TakeStirred makes the seats due that were stirred, and reports whether there were any.
+func (r *Roster) TakeStirred() (found bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, b := range r.stirred {
+		for seats := b.stirred.Swap(0); seats != 0; seats &= seats - 1 {
+			if i := bits.TrailingZeros64(seats); b.Agents[i] != nil {
+				b.wake[i], r.Earliest[b.Number], found = Now, Now, true
+			}
+		}
+	}
+	r.stirred = r.stirred[:0]
+	return found
+}
