@@ -20,6 +20,7 @@ type Header struct {
 
 	Began  time.Time `json:"began,omitzero"`   // when tick 1 was, by the wall clock; zero for a simulation
 	Sparse bool      `json:"sparse,omitempty"` // only the ticks in which a status changed are there, and their numbers count those alone
+	Flat   bool      `json:"flat,omitempty"`   // the tree is not known, and the nodes are only listed under a root that stands for the bag
 
 	Target string           `json:"target,omitempty"` // the release that the tree was compiled for
 	Enums  map[string]int64 `json:"enums,omitempty"`  // those that the tree was compiled with

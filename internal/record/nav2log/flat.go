@@ -27,7 +27,7 @@ func newFlatRun(h *history, line *timeline) (flatRun, record.Header) {
 		}
 		header.Nodes = append(header.Nodes, record.Node{UID: i + 2, Parent: 1, Type: l.name, Name: l.name, Path: outline.PathOf(path), Custom: true})
 	}
-	header.Specs = []*spec.Spec{}
+	header.Specs, header.Flat = []*spec.Spec{}, true
 	return flatRun{h, line}, header
 }
 

@@ -19,6 +19,9 @@ func (t *teller) tell(uid int) [][]Span {
 	for i := t.nodes[uid].first; i != none; i = t.links[i].again {
 		events = append(events, i)
 	}
+	if t.header.Flat {
+		return [][]Span{t.spans(t.withoutTree(uid, events))}
+	}
 	var lines []string
 	for k, i := range events {
 		subject := "Then it"
@@ -97,7 +100,10 @@ func (t *teller) ancestor(uid, above int) string {
 func (t *teller) notTicked(uid int, subject, when string) string {
 	text := subject + " was not ticked" + when + ": "
 	for child := &t.nodes[uid]; child.Parent != 0; child = &t.nodes[child.Parent] {
-		if i := t.lastTick(child.Parent); i != none {
+		if i := t.lastTick(child.Parent); i != none && t.mayHideTick(i, child) {
+			t.vague = true
+			return subject + " did not change its status" + when + ", and the bag does not show whether " + t.ancestor(uid, child.Parent) + " came to it."
+		} else if i != none {
 			return text + t.ancestor(uid, child.Parent) + " " + t.close(t.scene(i).passedOver(child))
 		}
 	}
