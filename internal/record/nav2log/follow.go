@@ -94,7 +94,11 @@ func (f *follower) add(s step) {
 		f.addHaltsBefore(s)
 	}
 	was := f.statuses[s.index]
-	if was != s.from && (was == spec.Running || s.from == spec.Running && s.to != spec.Idle || was.IsFinished() && s.from.IsFinished()) {
+	mayBeEnded := s.to == spec.Idle && (f.hidesHalts || len(s.children) > 0) // by a halt that was worked out
+	if was != s.from && (was == spec.Running || s.from == spec.Running && !mayBeEnded || was.IsFinished() && s.from.IsFinished()) {
+		f.isBroken = true
+	}
+	if s.to != spec.Idle && f.hasRunningRival(s.node) {
 		f.isBroken = true
 	}
 	if s.from == spec.Idle && was.IsFinished() {
@@ -106,6 +110,16 @@ func (f *follower) add(s step) {
 			f.reset(child, s.at)
 		}
 	}
+}
+
+// hasRunningRival reports whether the way to a node leads through a parent that would have stayed with another child.
+func (f *follower) hasRunningRival(n *node) bool {
+	for ; n.parent != nil && !f.maySkip; n = n.parent {
+		if !n.parent.mayHalt() && slices.ContainsFunc(n.parent.children, func(other *node) bool { return other != n && f.isRunning(other) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // addPreemptions adds the halts that the reactive nodes around the last step made when their tick ended, which it did on

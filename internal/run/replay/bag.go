@@ -16,18 +16,32 @@ import (
 // A bagReplay plays each goal of a bag to the edited form of the tree that ran it.
 type bagReplay struct {
 	ran, edited []bagtrees.Tree
-	players     map[string]*goalPlayer // by the file that ran; nil if there is no edited form of it
-	last        *goalPlayer
+	players     map[string]*playerPair // by the file that ran; nil if there is no edited form of it
+	last        *playerPair
 	outcome     Outcome
 	skipped     map[string][]string // the numbers of the goals that were not played to their end, by the reason
 	reasons     []string
+
+	// Not every loss of messages shows, and one that does not looks like a difference. So in a bag that is known to
+	// have lost some, a difference counts only if the tree that ran follows the bag at that place.
+	hasLosses bool
+	suspects  []suspect
+}
+
+// A playerPair plays an edited tree and the one that ran, which may be the same.
+type playerPair struct{ edited, ran *goalPlayer }
+
+// A suspect is a difference that the tree which ran shows too.
+type suspect struct {
+	goal int
+	*Difference
 }
 
 // RunBag plays the goals of a bag, whose source was opened with the trees that ran, up to the first difference.
 func RunBag(source record.Source, ran, edited []bagtrees.Tree) (Outcome, error) {
-	b := &bagReplay{ran: ran, edited: edited, players: map[string]*goalPlayer{}, skipped: map[string][]string{}}
+	b := &bagReplay{ran: ran, edited: edited, players: map[string]*playerPair{}, skipped: map[string][]string{}}
 	var ticks []record.Tick
-	for played := 0; b.outcome.Difference == nil; {
+	for played := 0; ; {
 		t, err := source.Next()
 		if err != nil && !errors.Is(err, io.EOF) {
 			return b.outcome, err
@@ -38,27 +52,34 @@ func RunBag(source record.Source, ran, edited []bagtrees.Tree) (Outcome, error) 
 			}
 			played, ticks = played+1, ticks[:0]
 		}
-		if ticks = append(ticks, t); err != nil {
-			break
+		if ticks, b.hasLosses = append(ticks, t), b.hasLosses || t.Lost > 0; err != nil {
+			return b.conclude()
 		}
 	}
-	var notes []string
+}
+
+func (b *bagReplay) conclude() (Outcome, error) {
+	if len(b.suspects) > 0 && !b.hasLosses {
+		b.outcome.Difference = b.suspects[0].Difference
+	}
+	for _, s := range b.suspects {
+		b.skip(s.goal, "the tree that ran does not follow the bag, which may have lost messages there as it has elsewhere")
+	}
+	var left []string
 	for _, reason := range b.reasons {
-		notes = append(notes, "in "+describeGoals(b.skipped[reason])+", "+reason)
+		left = append(left, "in "+describeGoals(b.skipped[reason])+", "+reason)
 	}
-	if b.outcome.Ticks == 0 {
-		return b.outcome, fmt.Errorf("the bag cannot be replayed: %s", strings.Join(notes, "; "))
+	if b.outcome.Stopped = strings.Join(left, "; "); b.outcome.Ticks == 0 {
+		return b.outcome, fmt.Errorf("the bag cannot be replayed: %s", b.outcome.Stopped)
 	}
-	if len(notes) > 0 {
-		b.outcome.Stopped = strings.Join(notes, "; ")
-	}
-	b.outcome.addNotices([]string{"a bag has no entries, and none of the ticks that changed nothing, so only the leaves' starts, results and halts " +
-		"and the root's result are compared, and timers only to within " + earliness.String()})
-	for _, t := range ran {
-		if x := b.players[t.File]; x != nil && x.guessed != nil {
-			b.outcome.addNotices([]string{x.guessed.Label() + " remembers its position from a time that the bag does not show, so it is taken to have been where the bag first has it"})
+	notices := []string{"a bag has no entries, and none of the ticks that changed nothing, so only the leaves' starts, results and halts " +
+		"and the root's result are compared, and timers only to within " + earliness.String()}
+	for _, t := range b.ran {
+		if pair := b.players[t.File]; pair != nil && pair.edited.guessed != nil {
+			notices = append(notices, pair.edited.guessed.Label()+" remembers its position from a time that the bag does not show, so it is taken to have been where the bag first has it")
 		}
 	}
+	b.outcome.addNotices(notices)
 	return b.outcome, nil
 }
 
@@ -73,44 +94,65 @@ func describeGoals(numbers []string) string {
 }
 
 func (b *bagReplay) play(number int, goal record.Goal, ticks []record.Tick) error {
-	x, err := b.playerFor(goal.File)
+	if b.outcome.Difference != nil {
+		return nil
+	}
+	pair, err := b.playersFor(goal.File)
 	if err != nil {
 		return err
+	} else if pair == nil {
+		b.skip(number, "no edited tree has the name of "+goal.File)
+		return nil
 	}
-	reason := "no edited tree has the name of " + goal.File
-	if x != nil {
-		if x != b.last && b.last != nil {
-			x.load()
-		}
-		var matched int
-		matched, b.outcome.Difference, reason = x.playGoal(goal, ticks)
-		b.outcome.Ticks, b.last = b.outcome.Ticks+matched, x
+	if pair != b.last && b.last != nil {
+		pair.edited.load()
+		pair.ran.load()
 	}
-	if reason != "" {
-		if b.skipped[reason] == nil {
-			b.reasons = append(b.reasons, reason)
-		}
-		b.skipped[reason] = append(b.skipped[reason], fmt.Sprint(number))
+	compared, d, reason := pair.edited.playGoal(goal, ticks)
+	followed, own := compared, d
+	if pair.ran != pair.edited {
+		followed, own, _ = pair.ran.playGoal(goal, ticks)
+	}
+	switch b.outcome.Ticks, b.last = b.outcome.Ticks+compared, pair; {
+	case d != nil && own != nil && followed <= compared:
+		b.suspects = append(b.suspects, suspect{number, d})
+	case d != nil:
+		b.outcome.Difference = d
+	case reason != "":
+		b.skip(number, reason)
 	}
 	return nil
 }
 
-func (b *bagReplay) playerFor(file string) (x *goalPlayer, err error) {
-	x, isKnown := b.players[file]
-	if isKnown {
-		return x, nil
+func (b *bagReplay) skip(goal int, reason string) {
+	if b.skipped[reason] == nil {
+		b.reasons = append(b.reasons, reason)
+	}
+	b.skipped[reason] = append(b.skipped[reason], fmt.Sprint(goal))
+}
+
+func (b *bagReplay) playersFor(file string) (pair *playerPair, err error) {
+	if pair, isKnown := b.players[file]; isKnown {
+		return pair, nil
 	}
 	ran := b.ran[slices.IndexFunc(b.ran, func(t bagtrees.Tree) bool { return t.File == file })]
-	i := slices.IndexFunc(b.edited, func(t bagtrees.Tree) bool { return t.File == file })
+	same := slices.IndexFunc(b.edited, func(t bagtrees.Tree) bool { return t.File == file })
+	i := same
 	if i < 0 {
 		i = slices.IndexFunc(b.edited, func(t bagtrees.Tree) bool { return filepath.Base(t.File) == filepath.Base(file) })
 	}
 	if len(b.ran) == 1 && len(b.edited) == 1 {
 		i = 0
 	}
-	if i >= 0 {
-		x, err = newGoalPlayer(ran, b.edited[i])
+	if b.players[file] = nil; i < 0 {
+		return nil, nil
 	}
-	b.players[file] = x
-	return x, err
+	pair = &playerPair{}
+	if pair.edited, err = newGoalPlayer(ran, b.edited[i]); err == nil && same < 0 {
+		pair.ran, err = newGoalPlayer(ran, ran)
+	} else {
+		pair.ran = pair.edited
+	}
+	b.players[file] = pair
+	return pair, err
 }

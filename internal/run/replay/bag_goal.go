@@ -116,6 +116,7 @@ func (x *goalPlayer) playGoal(goal record.Goal, ticks []record.Tick) (compared i
 	case x.readsEntries:
 		reason = "the tree decides by entries, which a bag does not hold"
 	default:
+		x.loseTrack()
 		return compared + 1, d, ""
 	}
 	if _ = x.sim.Instance().Halt(); reason != "" || goal.Result == record.GoalUnknown {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"github.com/ticktree/ticktree/internal/engine/bagtrees"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/nav2log"
+	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/record/transition"
 	"github.com/ticktree/ticktree/internal/run/replay"
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -100,6 +102,34 @@ func (r *robot) run(t *rapid.T, tree bagtrees.Tree) {
 		}
 		if len(changes) > 0 {
 			r.messages = append(r.messages, baggen.Log(changes))
+		}
+	}
+}
+
+func TestLostMessagesAreNoDifference(t *testing.T) {
+	const examples = "../../../examples/bags/"
+	trees, _, err := bagtrees.Load([]string{examples + "patrol.xml"}, spec.Jazzy, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path, random := filepath.Join(t.TempDir(), "bag.mcap"), rand.New(rand.NewPCG(1, 2))
+	for range 8 {
+		var kept []baggen.Message
+		_, err := rosbag.Read(examples+"jazzy", rosbag.Query{Type: baggen.LogType}, func(data []byte) error {
+			if random.IntN(15) > 0 {
+				kept = append(kept, baggen.Message{Topic: "/log", Type: baggen.LogType, Data: slices.Clone(data)})
+			}
+			return nil
+		})
+		if err := errors.Join(err, os.WriteFile(path, baggen.MCAP(kept, baggen.Layout{}), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		log, err := nav2log.Open(path, nav2log.Options{Trees: []nav2log.Tree{trees[0].Tree}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if outcome, err := replay.RunBag(log, trees, trees); err != nil || outcome.Difference != nil || !strings.Contains(outcome.Stopped, "lost") {
+			t.Error(outcome.Text(), err)
 		}
 	}
 }
