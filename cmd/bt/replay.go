@@ -99,5 +99,13 @@ func replayBag(cmd *cobra.Command, bag string, paths []string, main string) (rep
 		return replay.Outcome{}, err
 	}
 	defer done()
-	return replay.RunBag(source, ran, edited)
+	outcome, err := replay.RunBag(source, ran, edited)
+	if len(ran) != 1 || len(edited) != 1 || err == nil && outcome.Difference == nil && outcome.Stopped == "" {
+		return outcome, err
+	}
+	again, failed := nav2log.Open(bag, bagOptions(cmd, ran))
+	if failed != nil { // the edited tree was taken for the one that ran, and does not fit
+		return outcome, err
+	}
+	return replay.Reconsider(outcome, err, again, edited[0].Project, main)
 }

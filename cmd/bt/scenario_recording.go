@@ -20,8 +20,13 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
-func writeIncident(cmd *cobra.Command, path string, trees, models []string, output, main string, within moment.Range) error {
-	excerpt, err := readExcerpt(cmd, path, trees, main, within)
+func writeIncident(cmd *cobra.Command, path string, trees, models []string, output, main string, within moment.Range) (err error) {
+	var excerpt *incident.Excerpt
+	if rosbag.Is(path) {
+		excerpt, trees, err = readBagExcerpt(cmd, path, trees, main, within)
+	} else {
+		excerpt, err = readExcerpt(cmd, path, within)
+	}
 	if err != nil {
 		return err
 	}
@@ -58,13 +63,16 @@ func writeIncident(cmd *cobra.Command, path string, trees, models []string, outp
 	return nil
 }
 
-// readExcerpt takes a bag to have run the trees, unless --xml names others.
-func readExcerpt(cmd *cobra.Command, path string, trees []string, main string, within moment.Range) (*incident.Excerpt, error) {
-	source, done, err := openWithTrees(cmd, path, trees, main)
+func readExcerpt(cmd *cobra.Command, path string, within moment.Range) (*incident.Excerpt, error) {
+	source, done, err := openRecording(cmd, path)
 	if err != nil {
 		return nil, err
 	}
 	defer done()
+	return excerptOf(path, source, within)
+}
+
+func excerptOf(path string, source record.Source, within moment.Range) (*incident.Excerpt, error) {
 	excerpt, err := incident.Read(source, recording.IsLog(source), within)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -72,21 +80,36 @@ func readExcerpt(cmd *cobra.Command, path string, trees []string, main string, w
 	return excerpt, nil
 }
 
-func openWithTrees(cmd *cobra.Command, path string, trees []string, main string) (record.Source, func(), error) {
-	if !rosbag.Is(path) {
-		return openRecording(cmd, path)
-	}
+// readBagExcerpt takes a bag to have run the trees, unless --xml names others. It returns those that the scenario is to name.
+func readBagExcerpt(cmd *cobra.Command, path string, trees []string, main string, within moment.Range) (*incident.Excerpt, []string, error) {
+	paths := trees
 	if cmd.Flags().Changed("xml") {
-		trees = xmlPaths(cmd)
+		paths = xmlPaths(cmd)
 	}
-	ran, err := loadBagTrees(cmd, trees, main)
+	ran, err := loadBagTrees(cmd, paths, main)
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(ran) == 0 {
 		return nil, nil, fmt.Errorf("%s is a bag, which does not hold its tree; name the tree that ran after it", path)
 	}
-	return openWith(cmd, path, bagOptions(cmd, ran))
+	source, done, err := openWith(cmd, path, bagOptions(cmd, ran))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer done()
+	excerpt, err := excerptOf(path, source, within)
+	if err != nil || len(ran) == 1 {
+		return excerpt, trees, err
+	}
+	headers := map[string]record.Header{}
+	for _, t := range ran {
+		headers[t.File] = t.Header
+	}
+	if excerpt.KeepOneTree(record.GoalsOf(source), headers); !cmd.Flags().Changed("xml") {
+		trees = nil // the header names the one that is left
+	}
+	return excerpt, trees, nil
 }
 
 var completeRecordingsAndTrees = completeFiles(slices.Concat(recording.Extensions, []string{"xml", "btproj"})...)

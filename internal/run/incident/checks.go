@@ -1,6 +1,8 @@
 package incident
 
 import (
+	"slices"
+
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -39,6 +41,7 @@ func (r *run) checks(roles []role) (checks []scenario.Check) {
 			}
 		}
 	}
+	order = slices.CompactFunc(order, func(a, b scenario.Event) bool { return a.Kind == b.Kind && a.Node == b.Node })
 	if order = order[max(len(order)-mostInOrder, 0):]; len(order) > 1 {
 		add(scenario.Check{Kind: scenario.CheckOrder, Events: order})
 	}

@@ -151,6 +151,9 @@ func (r *run) noteLeadIn() (notes []string) {
 	if madeUp > 0 {
 		notes = append(notes, fmt.Sprintf("The state at %s is reached by a made-up lead-in of %s, which fits what follows.", r.When(r.ticks[0]), plural.Count(madeUp, "tick")))
 	}
+	if madeUp == 0 && Resumes(r.ticks[0]) {
+		notes = append(notes, "The recording lacks the start of its first run, but a new tree does the same from there on.")
+	}
 	if copied := r.begins - 1 - madeUp; copied > 0 {
 		notes = append(notes, fmt.Sprintf("A lead-in of %s repeats what happened from %s on, which brings the tree into the state that it had.", plural.Count(copied, "tick"), r.When(r.ticks[0])))
 	}
@@ -163,7 +166,7 @@ func (r *run) noteLeadIn() (notes []string) {
 	var unknown []string
 	for _, n := range r.sim.Header().Nodes {
 		keeps := n.Rules().Keeps
-		if keeps.Kept || madeUp > 0 && r.wasRunning(n.UID) && keeps.Holds != spec.NoMemory && keeps.Holds != spec.Position {
+		if keeps.Kept || r.wasRunning(n.UID) && keeps.Holds != spec.NoMemory && keeps.Holds != spec.Position {
 			unknown = append(unknown, r.Nodes[n.UID].Name)
 		}
 	}

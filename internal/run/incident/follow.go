@@ -165,9 +165,11 @@ func (r *run) tick() record.Tick {
 	return t
 }
 
+// longestTimer is how many ticks a search waits for one.
+const longestTimer = 60_000
+
 // patience is how many ticks an event may be overdue: one for each yield, and some for a timer that was fed by a faster clock.
 func (r *run) patience() int {
-	const longestTimer = 100_000
 	if r.patient {
 		return longestTimer
 	}
@@ -268,7 +270,9 @@ func (r *run) answer(c sim.Call) bt.Status {
 			r.slips++
 		}
 	} else if c.Starting {
-		r.departf("starts %s", r.Nodes[c.UID].Label())
+		if r.departf("starts %s", r.Nodes[c.UID].Label()); r.Nodes[c.UID].Category == string(spec.Condition) {
+			result.Status = spec.Failure
+		}
 	}
 	c.Write(result.Outputs)
 	c.Write(result.Feedback)

@@ -48,6 +48,8 @@ func (e *Excerpt) paces(usual time.Duration) []pace {
 	short, mean := rounded(gaps[len(gaps)/10]), rounded(total/time.Duration(len(gaps)))
 	if common >= time.Millisecond || common == gaps[len(gaps)-1] { // a virtual clock
 		short = common
+	} else if (short - usual).Abs() < usual/8 {
+		short = usual
 	}
 	byTime := func(period time.Duration) pace { return pace{period, true, period == common} }
 	var all []pace

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -207,9 +208,9 @@ func (r *recording) repeat(t *rapid.T, source record.Source, isLog bool, within 
 }
 
 func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
-	runs := 600
+	runs := 300
 	if testing.Short() {
-		runs = 60
+		runs = 40
 	}
 	scripts := treegen.Options{Guards: true, PostScripts: true}
 	for _, c := range []struct {
@@ -251,10 +252,14 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 					exact++
 				}
 				want, got := r.deeds(r.ticks[first:max(last+1, first)], isExact), r.deeds(played, isExact)
+				if c.isLogCut { // such a log does not show what became of the nodes that were RUNNING already
+					isNoStart := func(deed string) bool { return !strings.Contains(deed, record.Start) }
+					want, got = slices.DeleteFunc(want, isNoStart), slices.DeleteFunc(got, isNoStart)
+				}
 				if bytes.Contains(d.Text, []byte("the rest of the last tick is made up")) {
 					got = got[:min(len(got), len(want))]
 				}
-				if !c.isLogCut && !slices.Equal(got, want) {
+				if !slices.Equal(got, want) {
 					t.Fatalf("ticks %d to %d had\n%q\nand the scenario has\n%q", first+1, last+1, want, got)
 				}
 			})

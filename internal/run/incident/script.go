@@ -47,31 +47,56 @@ func byTime(calls []call) (passages []passage) {
 	return passages
 }
 
+// A turn is one of an action's results, and the ticks of the first and the last call that it answers.
+type turn struct {
+	scenario.Result
+	from, to int
+}
+
 // byDuration writes an action's results in turn, each with how long it took. A start that never ended uses up no result, so
 // it needs a passage of its own unless the next result takes longer. That is why the calls are read from the end.
 func (r *run) byDuration(calls []call) (passages []passage) {
-	var coming []scenario.Result // the latest first
-	isOpen := false              // coming is only a RUNNING that stays
-	closeAt := func(tick int) {
+	var coming []turn // the latest first
+	isOpen := false   // coming is only a RUNNING that stays
+	closePassage := func() {
 		slices.Reverse(coming)
-		passages, coming = append(passages, passage{tick, sim.WithoutRepeats(coming)}), nil
+		passages, coming = append(splitAfterRepeats(coming), passages...), nil
 	}
 	for i, c := range slices.Backward(calls) {
 		c.After = r.duration(c.elapsed)
 		isQuiet := c.Status == spec.Running && len(c.Feedback)+len(c.IfHalted) == 0
 		switch {
 		case isQuiet && len(coming) > 0 && (isOpen || c.After < coming[len(coming)-1].After):
+			coming[len(coming)-1].from = c.tick
 		case isQuiet && (len(coming) == 0 || calls[i+1].tick > c.tick):
-			if len(coming) > 0 {
-				closeAt(calls[i+1].tick)
-			}
-			coming, isOpen = []scenario.Result{{Status: spec.Running}}, true
+			closePassage()
+			coming, isOpen = []turn{{scenario.Result{Status: spec.Running}, c.tick, c.tick}}, true
 		default:
-			coming, isOpen = append(coming, c.Result), false
+			coming, isOpen = append(coming, turn{c.Result, c.tick, c.tick}), false
 		}
 	}
-	closeAt(1)
-	slices.Reverse(passages)
+	closePassage()
+	return passages
+}
+
+// splitAfterRepeats ends a passage where an action has long done the same, since the last result need be said only once.
+func splitAfterRepeats(turns []turn) (passages []passage) {
+	const many = 4
+	same := 0
+	for i, t := range turns {
+		isSame := i > 0 && reflect.DeepEqual(t.Result, turns[i-1].Result)
+		if i == 0 || !isSame && same >= many && t.from > turns[i-1].to {
+			passages = append(passages, passage{tick: t.from})
+		}
+		if same++; !isSame {
+			same = 1
+		}
+		p := &passages[len(passages)-1]
+		p.results = append(p.results, t.Result)
+	}
+	for i := range passages {
+		passages[i].results = sim.WithoutRepeats(passages[i].results)
+	}
 	return passages
 }
 

@@ -61,6 +61,9 @@ func (s *subject) search() (best *run) {
 	if s.isNew || s.IsLog && len(starts) > 0 && s.first == 0 {
 		return best
 	}
+	if s.IsLog && len(starts) == 0 && try(s.repair(s.follow(s.planFrom(0), false))) { // a log may lack no more than the root's start
+		return best
+	}
 	if !try(s.searchLeadIns(s.planFrom(0))) && s.first > 0 && !triedCut {
 		try(s.searchLeadIns(s.planFrom(s.first)))
 	}
@@ -106,7 +109,7 @@ func (s *subject) searchLeadIns(p plan) (best *run) {
 
 // waitForTimers lengthens a lead-in by as much as a timer comes late.
 func (s *subject) waitForTimers(r *run) *run {
-	if !s.hasTimers || r.late == 0 && r.firstLate == 0 {
+	if !s.hasTimers || r.late == 0 && r.firstLate == 0 || r.leadIn.seed > 0 && s.spent > 2*longestTimer {
 		return r
 	}
 	p, longer := r.plan, *r.leadIn

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 
 	"github.com/ticktree/ticktree/internal/load/models"
@@ -80,4 +81,23 @@ func (r *resumed) Next() (record.Tick, error) {
 		return *t, nil
 	}
 	return r.Source.Next()
+}
+
+// Reconsider takes up what [RunBag] gave for a bag of one tree, which it reads again. A difference may come of a wrong target,
+// and a goal that lacks its start may yet be played after a lead-in.
+func Reconsider(o Outcome, failed error, bag record.Source, p *project.Project, main string) (Outcome, error) {
+	other, err := runIncident(bag, true, p, main)
+	departure, departs := errors.AsType[*incident.DepartureError](err)
+	switch {
+	case departs && failed != nil:
+		return o, departure
+	case departs:
+		o.addNotices([]string{departure.Error()})
+	case err != nil:
+	case other.Departure != "" && failed == nil:
+		o.addNotices([]string{other.Departure})
+	case o.Difference == nil && (other.Difference != nil || other.Ticks > o.Ticks):
+		return other, nil
+	}
+	return o, failed
 }
