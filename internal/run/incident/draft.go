@@ -160,7 +160,7 @@ func (r *run) noteLeadIn() (notes []string) {
 	if r.begins > 1 {
 		notes = append(notes, fmt.Sprintf("The range itself begins at %v.", r.moment(r.begins)))
 	}
-	if r.isNew && len(r.ticks) == len(r.Excerpt.history) {
+	if r.isNew && len(r.ticks) == len(r.history) {
 		return notes
 	}
 	var unknown []string

@@ -241,7 +241,10 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 					within.From = moment.Tick(first + 1)
 				} else if c.isLog {
 					source, within = r.asLog(t, first, last, c.isLogCut)
-					first, last = r.shown(t, first, last)
+					from, to := r.shown(t, first, last)
+					if last = to; !c.isLogCut {
+						first = from
+					}
 				}
 				d, played := r.repeat(t, source, c.isLog, within)
 				if made++; d == nil {
