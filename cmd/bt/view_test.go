@@ -18,7 +18,7 @@ func TestViewServesUntilInterrupted(t *testing.T) {
 	for args, want := range map[string]string{
 		"--scenario ../../examples/sensors/scenario.yaml --groot2 :0": `"source":"simulation"`,
 		"../../docs/fire.jsonl": `"source":"recording"`,
-		"view_test.go":          `"problem":"view_test.go:`,
+		"testdata/broken.xml":   `"problem":"testdata/broken.xml:`,
 	} {
 		t.Run(args, func(t *testing.T) {
 			must := func(err error) {

@@ -20,6 +20,7 @@ type matcher struct {
 	slots    [2]map[outline.Entry]*value.Slot
 	partners [2]map[outline.Entry]outline.Entry
 	enums    value.Enums
+	names    calls.Names
 
 	isVersion3   bool
 	movesEntries bool          // a root entry may be paired with any other
@@ -32,6 +33,7 @@ func newMatcher(both [2]*edition) *matcher {
 	for i, e := range both {
 		m.outlines[i], m.slots[i], m.partners[i] = e.outline, e.slots(), map[outline.Entry]outline.Entry{}
 	}
+	m.names = calls.LastingNames(m.outlines)
 	return m
 }
 
@@ -39,7 +41,7 @@ func newMatcher(both [2]*edition) *matcher {
 var constant = outline.Entry{Scope: -1}
 
 // alike reports whether two editions are one program: node for node of the same types, with the same literals and
-// scripts, on entries that pair off. Names, layout and the borders of subtrees do not count. If so, every run is the same.
+// scripts, on entries that pair off. New names, layout and the borders of subtrees do not count. If so, every run is the same.
 // The prover, if there is one, may vouch for branches that are not.
 func alike(both [2]*edition, prover *branchProver) bool {
 	m, after := newMatcher(both), both[1].sim.Instance().Tree()
@@ -60,6 +62,9 @@ func (m *matcher) branches(tops [2]int32) bool {
 	if m.nodeForNode(tops) {
 		return true
 	}
+	if m.prover == nil || !maps.Equal(m.names.Within(m.outlines[0], tops[0]), m.names.Within(m.outlines[1], tops[1])) {
+		return false // by themselves, the branches would take a name that has moved away for one that was changed
+	}
 	pairs, same := m.prover.prove(tops)
 	return same && !slices.ContainsFunc(pairs, func(pair [2]outline.Entry) bool { return !m.entries(pair) })
 }
@@ -70,7 +75,7 @@ func (m *matcher) nodeForNode(tops [2]int32) bool {
 		nodes[i], scripted[i] = unwrap(m.outlines[i], top)
 	}
 	a, b := m.outlines[0].Nodes[nodes[0]], m.outlines[1].Nodes[nodes[1]]
-	sameType := a.Type == b.Type && (a.Impl == b.Impl || !a.Impl.HasCode() && !b.Impl.HasCode() && a.Impl.Alone == b.Impl.Alone)
+	sameType := m.names.SameNode(a, b) && (a.Impl == b.Impl || !a.Impl.HasCode() && !b.Impl.HasCode() && a.Impl.Alone == b.Impl.Alone)
 	if !sameType || !m.guards(scripted) || !a.IsSubTree() && !m.ports(nodes) {
 		return false
 	}

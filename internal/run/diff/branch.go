@@ -45,7 +45,7 @@ func newBranchProver(ctx context.Context, both [2]*edition, o verify.Options) *b
 
 // prove reports whether two branches do the same, and gives the pairs of entries that this takes for one.
 func (p *branchProver) prove(tops [2]int32) (pairs [][2]outline.Entry, same bool) {
-	if p == nil || p.isSpent || tops[0] == 0 {
+	if p.isSpent || tops[0] == 0 {
 		return nil, false
 	}
 	var alone [2]verify.Edition

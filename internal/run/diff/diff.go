@@ -65,7 +65,7 @@ type edition struct {
 	outline *outline.Outline
 }
 
-const assumedOfNames = "What a node does depends on its type and its ports, and not on its name; a port that is not known to take text takes 1.0 for 1"
+const assumedOfNames = "To give a node a new name does not change what it does; a port that is not known to take text takes 1.0 for 1"
 
 // Compare compares the editions of a tree. If ctx ends first, the result has what is known.
 func (m *Match) Compare(ctx context.Context, sc *scenario.Scenario, o verify.Options) *Result {

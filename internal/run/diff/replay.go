@@ -148,6 +148,7 @@ func replay(both [2]*edition, scenarios [2]*scenario.Scenario) (d *Difference, t
 		next[i], stop = iter.Pull(players[i].sightings)
 		defer stop()
 	}
+	names := calls.LastingNames([2]*outline.Outline{players[0].outline, players[1].outline})
 	for tick := 1; d == nil; {
 		a, goesOn := next[0]()
 		b, _ := next[1]()
@@ -155,7 +156,7 @@ func replay(both [2]*edition, scenarios [2]*scenario.Scenario) (d *Difference, t
 			return nil, traces, nil
 		}
 		seen := [2]sighting{a, b}
-		if d = compare(players, seen); d == nil {
+		if d = compare(players, names, seen); d == nil {
 			if a.format == "" {
 				tick++
 			}
@@ -197,14 +198,14 @@ func (p *player) nameOf(node int32) string {
 	return fmt.Sprintf("%s %q", n.Type, n.Name)
 }
 
-func compare(players [2]*player, seen [2]sighting) *Difference {
+func compare(players [2]*player, names calls.Names, seen [2]sighting) *Difference {
 	a, b := seen[0], seen[1]
 	var d *Difference
 	switch {
 	case a.fault != nil && b.fault != nil:
 		return nil
 	case a.format != b.format || a.status != b.status || a.fault != nil || b.fault != nil,
-		a.format != "" && players[0].outline.Nodes[a.node].Type != players[1].outline.Nodes[b.node].Type:
+		a.format != "" && !names.SameNode(players[0].outline.Nodes[a.node], players[1].outline.Nodes[b.node]):
 		d = &Difference{Kind: "call"}
 	case a.format == "":
 		return compareEntries(players)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/run/calls"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -18,6 +19,7 @@ type pair struct {
 	ofBranches bool // see [CompareBranches]
 	sides      [2]*side
 	outlines   [2]*outline.Outline
+	names      calls.Names          // nil until they are needed
 	resume     func() (event, bool) // runs the second edition to its next event
 	close      func()
 	roots      []root

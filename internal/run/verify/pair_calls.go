@@ -41,7 +41,10 @@ func (p *pair) meetingOf(nodes [2]int32) *meeting {
 		return m
 	}
 	a, b := p.outlines[0].Nodes[nodes[0]], p.outlines[1].Nodes[nodes[1]]
-	m := &meeting{nodes: nodes, alike: a.Type == b.Type}
+	if p.names == nil {
+		p.names = calls.LastingNames(p.outlines)
+	}
+	m := &meeting{nodes: nodes, alike: p.names.SameNode(a, b)}
 	p.meetings[nodes], m.results = m, p.sides[0].results[nodes[0]]|p.sides[1].results[nodes[1]]
 	for _, port := range calls.Ports(p.outlines, nodes) {
 		shared := sharedPort{Port: port, entries: [2]int{none, none}}
