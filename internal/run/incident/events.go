@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/run/recorded"
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/moment"
-	"github.com/ticktree/ticktree/internal/run/recorded"
+	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 

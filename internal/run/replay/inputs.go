@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/run/recorded"
+	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 

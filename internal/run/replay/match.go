@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
-	"github.com/ticktree/ticktree/internal/run/recorded"
+	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/tree/def"
 )
 
