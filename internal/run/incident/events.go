@@ -58,7 +58,7 @@ func (s *subject) newTimeline(start int) *timeline {
 		ticks: s.history[start:], first: s.first - start, entries: s.entriesBefore(start), given: map[int][]scenario.Entry{},
 		triggered: map[nodeTick]bool{}, decisions: map[nodeTick][]scenario.Result{}, began: map[int]record.Event{},
 	}
-	x := extractor{subject: s, l: l, last: map[int]map[int]record.Event{}, steps: map[int][]record.Event{}, mode: map[int]int{}}
+	x := extractor{subject: s, l: l, last: map[int]map[int]record.Event{}, steps: map[int][]record.Event{}, childless: map[int]nodeTick{}}
 	for i, t := range l.ticks {
 		x.add(i, t)
 	}
@@ -67,12 +67,12 @@ func (s *subject) newTimeline(start int) *timeline {
 
 type extractor struct {
 	*subject
-	l     *timeline
-	last  map[int]map[int]record.Event // by poller, for as long as it is RUNNING: each leaf's latest event
-	steps map[int][]record.Event       // by parent, its children's events in this call
-	mode  map[int]int                  // by gate, the child that it ticked last
-	tick  int
-	given map[string]any
+	l         *timeline
+	last      map[int]map[int]record.Event // by poller, for as long as it is RUNNING: each leaf's latest event
+	steps     map[int][]record.Event       // by parent, its children's events in this call
+	childless map[int]nodeTick             // by gate, its last call, if that ticked no child
+	tick      int
+	given     map[string]any
 }
 
 func (x *extractor) add(i int, t record.Tick) {
@@ -120,7 +120,7 @@ func (x *extractor) addEvent(e record.Event) {
 		at := nodeTick{e.UID, x.tick}
 		x.l.decisions[at] = append(x.l.decisions[at], x.decision(e, steps))
 	case n.Rules().HasTrigger():
-		x.addTrigger(n, steps)
+		x.addTrigger(e, steps)
 	}
 }
 
@@ -156,16 +156,26 @@ func (x *extractor) outputs(e record.Event) (outputs []scenario.Entry) {
 	return outputs
 }
 
-func (x *extractor) addTrigger(gate *record.Node, steps []record.Event) {
+func (x *extractor) addTrigger(gate record.Event, steps []record.Event) {
+	rules, ticked := x.Nodes[gate.UID].Rules(), -1
 	for _, step := range steps {
-		if step.Kind == record.Halt || step.Kind == record.Running && gate.Rules().Flow == spec.Gate && !gate.Rules().Withholds.MidRun {
-			continue // the gate would have done that whatever it measured
+		goesOnAnyway := step.Kind == record.Running && rules.Flow == spec.Gate && !rules.Withholds.MidRun
+		if step.Kind != record.Halt && !goesOnAnyway {
+			ticked = slices.Index(x.Children[gate.UID], step.UID)
 		}
-		position := slices.Index(x.Children[gate.UID], step.UID)
-		if gate.Rules().Flow != spec.Modes || position != x.mode[gate.UID] {
-			x.l.triggered[nodeTick{gate.UID, x.tick}] = true
-		}
-		x.mode[gate.UID] = position
+	}
+	now := nodeTick{gate.UID, x.tick}
+	if rules.Flow != spec.Modes {
+		x.l.triggered[now] = x.l.triggered[now] || ticked >= 0
+		return
+	}
+	// The trigger of Modes is false in the first mode, and in the last, which leads back to it and may have no child.
+	if before, found := x.childless[gate.UID]; found && ticked == 0 && gate.Kind == record.Running {
+		x.l.triggered[before] = false
+	}
+	x.l.triggered[now] = ticked != 0 && ticked != rules.Children.Most-1
+	if delete(x.childless, gate.UID); ticked < 0 {
+		x.childless[gate.UID] = now
 	}
 }
 
