@@ -191,6 +191,8 @@ at:
 	p.await(`$("#entries input").readOnly`)
 	p.tookNoMarkup()
 	p.press("f")
+	p.sees("#toast", "No later failure of an action")
+	p.press(kb.ArrowRight)
 	p.showsTick(5)
 	p.showsEntry("battery", "10", false)
 	p.click("#next-halt", "")

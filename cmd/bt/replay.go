@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/nav2log"
-	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/replay"
 )
@@ -73,7 +73,7 @@ func replayFiles(cmd *cobra.Command, trace string, trees []string, main string) 
 	if err != nil {
 		return replay.Outcome{}, err
 	}
-	if recording.IsLog(source) {
+	if record.IsLog(source) {
 		return replay.RunLog(source, p, main)
 	}
 	return replay.Run(source, p, main)

@@ -73,7 +73,7 @@ func readExcerpt(cmd *cobra.Command, path string, within moment.Range) (*inciden
 }
 
 func excerptOf(path string, source record.Source, within moment.Range) (*incident.Excerpt, error) {
-	excerpt, err := incident.Read(source, recording.IsLog(source), within)
+	excerpt, err := incident.Read(source, record.IsLog(source), within)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -20,6 +20,12 @@ func EndOf(source Source) End {
 	return End{}
 }
 
+// IsLog reports whether a source is another program's log, which has only changes of status.
+func IsLog(source Source) bool {
+	_, isTrace := source.(interface{ End() End })
+	return !isTrace
+}
+
 // WithLastHalt gives a trace's halt after its last tick as a log gives it: as one more Tick, in which nothing ran.
 func WithLastHalt(source Source) Source { return &halting{Source: source} }
 

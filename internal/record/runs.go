@@ -12,6 +12,15 @@ func OtherRuns(taken int, runs []string) string {
 	return fmt.Sprintf("it holds %d runs, and this is run %d (%s); --run chooses another: %s", len(runs), taken, runs[taken-1], listRuns(runs, taken))
 }
 
+// RunsOf describes the runs of a recording whose source has returned io.EOF, and says which of them that was.
+// It returns none for a format that has room for only one.
+func RunsOf(source Source) (taken int, runs []string) {
+	if s, ok := source.(interface{ Runs() (int, []string) }); ok {
+		return s.Runs()
+	}
+	return 1, nil
+}
+
 // NoSuchRun is the error for a run that a recording lacks. Runs is nil for a format that has room for only one.
 func NoSuchRun(name string, asked int, runs []string) error {
 	if len(runs) == 0 {

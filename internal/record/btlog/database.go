@@ -85,7 +85,7 @@ func (d *database) open(run int, known *catalog.Catalog) error {
 	if err != nil {
 		return l.badDatabase(err)
 	}
-	if run == 0 && len(runs) > 1 {
+	if l.run, l.runs = chosen, runs; run == 0 && len(runs) > 1 {
 		l.notes = append(l.notes, record.OtherRuns(chosen, runs))
 	}
 	if err := l.parseTree(known); err != nil {

@@ -54,6 +54,8 @@ type Log struct {
 	records int
 	err     error
 	notes   []string
+	run     int // its place among the runs of a database, from 1
+	runs    []string
 	isCut   bool                // records are known to be missing at the end
 	ahead   []transition.Change // read, and not yet returned
 
@@ -176,6 +178,9 @@ func (l *Log) cut(format string, args ...any) {
 
 // Notes says what was chosen, what was missing and, if ticks were read, what they cannot tell.
 func (l *Log) Notes() []string { return l.notes }
+
+// Runs is for [record.RunsOf].
+func (l *Log) Runs() (taken int, runs []string) { return l.run, l.runs }
 
 // Close releases what the Log itself opened.
 func (l *Log) Close() error {

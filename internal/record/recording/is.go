@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/btlog"
 	"github.com/ticktree/ticktree/internal/record/rosbag"
 )
@@ -59,10 +58,4 @@ func headOf(path string) []byte {
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(file, headSize))
 	return head
-}
-
-// IsLog reports whether a source that Open gave is another program's log, which has only changes of status.
-func IsLog(source record.Source) bool {
-	_, isTrace := source.(*traceRun)
-	return !isTrace
 }

@@ -14,6 +14,8 @@ type traceRun struct {
 	reader      *record.Reader
 	header      record.Header
 	listsOthers bool
+	number      int      // from 1
+	runs        []string // those that have been seen
 
 	isOver bool
 	end    record.End
@@ -33,7 +35,8 @@ func openTrace(in io.Reader, name string, o Options) (*traceRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &traceRun{reader: reader, header: reader.Header(), listsOthers: o.Run == 0}, nil
+	h := reader.Header()
+	return &traceRun{reader: reader, header: h, listsOthers: o.Run == 0, number: len(passed) + 1, runs: append(passed, describeRun(h))}, nil
 }
 
 func describeRun(h record.Header) string {
@@ -53,15 +56,22 @@ func (t *traceRun) Next() (record.Tick, error) {
 	tick, err := t.reader.Next()
 	if errors.Is(err, io.EOF) {
 		t.isOver, t.end, t.notes = true, t.reader.End(), t.reader.Notes()
-		runs := []string{describeRun(t.header)}
-		for t.listsOthers && t.reader.NextTree() == nil { // damage in a later run is told when that is read
-			runs = append(runs, describeRun(t.reader.Header()))
+		if !t.listsOthers {
+			return tick, err
 		}
-		if len(runs) > 1 {
-			t.notes = append(t.notes, record.OtherRuns(1, runs))
+		if taken, runs := t.Runs(); len(runs) > 1 {
+			t.notes = append(t.notes, record.OtherRuns(taken, runs))
 		}
 	}
 	return tick, err
+}
+
+// Runs is for [record.RunsOf]. It reads to the end of the file.
+func (t *traceRun) Runs() (taken int, runs []string) {
+	for t.isOver && t.reader.NextTree() == nil { // damage in a later run is told when that is read
+		t.runs = append(t.runs, describeRun(t.reader.Header()))
+	}
+	return t.number, t.runs
 }
 
 // End is as [record.Reader.End].

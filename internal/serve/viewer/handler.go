@@ -48,6 +48,8 @@ var endpoints = map[string]endpoint{
 	"find":     {http.MethodGet, (*Viewer).getFind},
 	"lanes":    {http.MethodPost, (*Viewer).getLanes},
 	"next":     {http.MethodGet, (*Viewer).getNext},
+	"search":   {http.MethodPost, (*Viewer).search},
+	"overview": {http.MethodGet, (*Viewer).getOverview},
 	"node":     {http.MethodGet, (*Viewer).getNode},
 	"control":  {http.MethodPost, (*Viewer).control},
 	"scenario": {http.MethodGet, (*Viewer).getScenario},

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/moment"
-	"github.com/ticktree/ticktree/internal/serve/viewer/history"
 	"github.com/ticktree/ticktree/internal/show/draw"
 	"github.com/ticktree/ticktree/internal/study/why"
 )
@@ -125,25 +124,6 @@ func (v *Viewer) getLanes(r *http.Request) (any, error) {
 		return nil, err
 	}
 	return map[string]any{"lanes": v.run.history.Lanes(ask.From, ask.To, ask.Buckets, ask.UIDs)}, nil
-}
-
-var jumps = map[string]history.Mask{"halt": history.Halt, "failure": history.Failure | history.Fault}
-
-func (v *Viewer) getNext(r *http.Request) (any, error) {
-	from, step, uid := 0, 1, 0
-	if err := readNumbers(r, map[string]*int{"from": &from, "step": &step, "uid": &uid}); err != nil {
-		return nil, err
-	}
-	want, known := jumps[r.URL.Query().Get("what")]
-	if !known || step != 1 && step != -1 {
-		return nil, errors.New("what must be halt or failure, and step 1 or -1")
-	}
-	v.mu.RLock()
-	defer v.mu.RUnlock()
-	if err := v.run.checkUIDs(uid); err != nil && uid != 0 {
-		return nil, err
-	}
-	return map[string]int{"tick": v.run.history.Next(from, step > 0, uid, want)}, nil
 }
 
 func (v *Viewer) getNode(r *http.Request) (any, error) {

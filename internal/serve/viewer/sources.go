@@ -16,20 +16,35 @@ import (
 func Recording(title string, source record.Source) (*Viewer, error) {
 	v := newViewer("recording", title, recordingWindow)
 	v.begin(source.Header(), nil, nil)
-	source = record.WithLastHalt(source)
+	ticks := record.WithLastHalt(source)
 	for {
-		t, err := source.Next()
+		t, err := ticks.Next()
 		if err == nil {
 			v.run.history.Add(t)
 			continue
 		}
-		v.status.notes = source.Notes()
+		v.status.notes, v.status.file = source.Notes(), statusOf(source)
 		if errors.Is(err, io.EOF) {
 			return v, nil
 		}
 		v.status.problem = err.Error()
 		return v, err
 	}
+}
+
+// A fileStatus is what a recording says of itself besides its ticks.
+type fileStatus struct {
+	isLog bool // it has only changes of status
+	goals []record.Goal
+	runs  string // which of its runs this is, if it has several
+}
+
+func statusOf(source record.Source) fileStatus {
+	s := fileStatus{isLog: record.IsLog(source), goals: record.GoalsOf(source)}
+	if taken, runs := record.RunsOf(source); len(runs) > 1 {
+		s.runs = record.OtherRuns(taken, runs)
+	}
+	return s
 }
 
 // OpenAt makes the page of a recording open at a moment. Call it before the first request.

@@ -78,6 +78,7 @@ type status struct {
 	notes     []string
 	withheld  live.Withheld
 	overrides map[int]string
+	file      fileStatus
 }
 
 func newViewer(source, title string, window history.Window) *Viewer {

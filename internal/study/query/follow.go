@@ -18,6 +18,7 @@ import (
 type Follower struct {
 	*Set
 	nodes []activity // by UID, less one
+	busy  []int      // the UIDs of the last tick's events
 	begun bool
 }
 
@@ -53,22 +54,47 @@ func (f *Follower) Step(tick record.Tick, facts map[string]bool) {
 		f.Board.Entries[a.Slot].Set(answer)
 	}
 	for _, e := range f.Entries {
-		v, written := tick.Set[e.Key]
-		if number, ok := v.(json.Number); ok {
-			v = value.Guess(number.String()).Any()
-		}
-		if written || tick.Lost > 0 {
-			f.Board.Entries[e.Slot].Set(value.Of(v))
+		if v, written := tick.Set[e.Key]; written || tick.Lost > 0 {
+			f.setEntry(e, v)
 		}
 	}
 }
 
-func (f *Follower) noteEvents(tick record.Tick) {
-	for i, n := range f.nodes {
-		f.nodes[i] = activity{running: n.running && !tick.Reset && tick.Lost == 0}
+// Resume prepares for a Step that does not follow the last, by giving what was running and set before it.
+func (f *Follower) Resume(running []int, entries map[string]any) {
+	clear(f.nodes)
+	for _, uid := range running {
+		f.nodes[uid-1].running = true
 	}
-	for _, e := range tick.Events {
+	for _, e := range f.Entries {
+		f.setEntry(e, entries[e.Key])
+	}
+	f.begun = false
+	f.SetMemory(bytes.Repeat([]byte{wasFalse}, len(f.recalls)))
+}
+
+// Lookback is how many ticks before its own an expression may depend on.
+func (f *Follower) Lookback() int { return len(f.recalls) }
+
+func (f *Follower) setEntry(e Entry, v any) {
+	if number, ok := v.(json.Number); ok {
+		v = value.Guess(number.String()).Any()
+	}
+	f.Board.Entries[e.Slot].Set(value.Of(v))
+}
+
+func (f *Follower) noteEvents(tick record.Tick) {
+	if tick.Reset || tick.Lost > 0 {
+		clear(f.nodes)
+	}
+	for _, uid := range f.busy {
+		f.nodes[uid-1] = activity{running: f.nodes[uid-1].running}
+	}
+	f.busy = f.busy[:0]
+	for i := range tick.Events {
+		e := &tick.Events[i]
 		n := &f.nodes[e.UID-1]
+		f.busy = append(f.busy, e.UID)
 		if e.Kind == record.Start || e.Kind == record.Running {
 			n.ticked, n.gave = true, e.Status
 		}

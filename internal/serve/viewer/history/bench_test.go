@@ -74,7 +74,10 @@ func BenchmarkLargeRun(b *testing.B) {
 			}{
 				{"tick", func(n int) { _, _, _ = h.Tick(n), h.Running(n), h.Board(n) }},
 				{"lanes", func(int) { h.Lanes(1, benchTicks, 1200, screen) }},
-				{"jump to nothing", func(int) { h.Next(1, true, 100, Halt) }},
+				{"jump to nothing", func(int) { h.Stepper(100, Halts).Next(1, true) }},
+				{"jump to a failure of any action", func(n int) { h.Stepper(0, Failures).Next(n, true) }},
+				{"snapshot", func(int) { h.Snapshot() }},
+				{"rare", func(int) { h.Rare() }},
 				{"why", func(n int) { h.Why(n, 100) }},
 			} {
 				b.Run(query.name, func(b *testing.B) {

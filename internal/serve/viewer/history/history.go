@@ -82,7 +82,7 @@ func (h *History) drop(count int) {
 	for i := range count {
 		h.bytes -= h.ticks[i].bytes
 	}
-	h.ticks, h.dropped = slices.Delete(h.ticks, 0, count), h.dropped+count
+	h.ticks, h.dropped = slices.Clone(h.ticks[count:]), h.dropped+count // a snapshot may share them
 	for i := range h.lanes {
 		l := &h.lanes[i]
 		if at := l.find(h.dropped); at > 0 {

@@ -125,8 +125,8 @@ func TestAgreesWithAReplay(t *testing.T) {
 			same("coarse lane", 0, h.Lanes(1, 30, 10, []int{uid})[0], thirds)
 			same("stretched lane", last, h.Lanes(last, last, 2, []int{uid})[0], []Mask{each[last-1], each[last-1]})
 			for n := range 32 {
-				same("next halt", n, h.Next(n, true, uid, Halt), r.next(n, 1, uid, first, Halt))
-				same("previous failure", n, h.Next(n, false, uid, Failure), r.next(n, -1, uid, first, Failure))
+				same("next halt", n, h.Stepper(uid, Halts).Next(n, true), r.next(n, 1, uid, first, Halt))
+				same("previous failure", n, h.Stepper(uid, Failures).Next(n, false), r.next(n, -1, uid, first, Failure|Fault))
 			}
 		}
 	})

@@ -21,13 +21,14 @@ const (
 	Fault
 )
 
-// deeds are what a node did in one tick: a bit for each code among its events, and two more.
+// deeds are what a node did in one tick: a bit for each code among its events, and three more.
 type deeds uint32
 
 const (
 	faulted deeds = 1 << (codeCount + iota)
 	leftRunning
-	deedBits = codeCount + 2
+	overran  // the node had a part in a tick that outlasted its period
+	deedBits = codeCount + 3
 )
 
 // deedsWith gives, for each bit of a Mask in order, the deeds that set it.
@@ -96,10 +97,13 @@ func (h *History) extendLanes(t *record.Tick, position int) (bytes int) {
 			}
 		}
 	}
-	all := touch(0)
+	all, late := touch(0), deeds(0)
+	if t.Overran > 0 {
+		all.now, late = all.now|overran, overran
+	}
 	for i := range t.Events {
 		e := &t.Events[i]
-		l, deed := touch(e.UID), deeds(1)<<codeOf(e)
+		l, deed := touch(e.UID), deeds(1)<<codeOf(e)|late
 		l.now, all.now = l.now&^leftRunning|deed, all.now|deed
 		if e.Status == spec.Running {
 			l.now |= leftRunning
@@ -159,27 +163,4 @@ func (h *History) Lanes(from, to, buckets int, uids []int) [][]Mask {
 		}
 	}
 	return rows
-}
-
-// Next returns the number of the nearest tick after n, or before it, in which a node did any of
-// want. UID 0 stands for any node. It returns 0 if there is none.
-func (h *History) Next(n int, forward bool, uid int, want Mask) int {
-	l := &h.lanes[uid]
-	if forward {
-		position := h.from(n + 1)
-		for i := max(0, l.find(position)); i < len(l.spans) && position < h.dropped+len(h.ticks); i++ {
-			if l.spans[i].deeds().mask()&want != 0 {
-				return h.at(max(position, l.spans[i].position())).Number
-			}
-		}
-		return 0
-	}
-	position := h.from(n) - 1
-	for i := l.find(position); i >= 0 && position >= h.dropped; i-- {
-		if l.spans[i].deeds().mask()&want != 0 {
-			return h.at(position).Number
-		}
-		position = l.spans[i].position() - 1
-	}
-	return 0
 }

@@ -27,7 +27,7 @@ func (h *History) remembered(before int) []int {
 	found, floor := map[int]bool{}, max(h.dropped, h.at(before).since)
 	for uid := 1; uid < len(h.lanes); uid++ {
 		l := &h.lanes[uid]
-		sought, position := l.ever&^(faulted|leftRunning), before-1
+		sought, position := l.ever&^(faulted|leftRunning|overran), before-1
 		for i := l.find(position); i >= 0 && position >= floor && sought != 0; i-- {
 			if d := l.spans[i].deeds(); d&sought != 0 {
 				found[position], sought = true, sought&^d

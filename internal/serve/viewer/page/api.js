@@ -19,13 +19,14 @@ function unreachable() {
   return Promise.reject(new RequestError("The viewer's server does not answer."));
 }
 
-/** @param {string} path @param {object} [body] */
-async function request(path, body) {
+/** @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
+async function request(path, body, signal) {
   const token = sessionStorage.getItem(tokenKey);
   const response = await fetch(`api/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
     cache: "no-store",
+    signal,
     headers: {
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(body && { "Content-Type": "application/json" }),
@@ -69,8 +70,14 @@ export const find = (tickOrTime) => json(`find?at=${encodeURIComponent(tickOrTim
 /** @type {(query: {from: number, to: number, buckets: number, uids: number[]}) => Promise<{lanes: number[][]}>} */
 export const lanes = (query) => json("lanes", query);
 
-/** @type {(from: number, step: number, what: string, uid: number) => Promise<{tick: number}>} */
+/** @type {(from: number, step: number, what: string, uid: number) => Promise<{tick: number, caveat?: string}>} */
 export const next = (from, step, what, uid) => json(`next?from=${from}&step=${step}&what=${what}${uid ? `&uid=${uid}` : ""}`);
+
+/** @type {(query: {expression: string, from: number, step: number}, signal: AbortSignal) => Promise<import("./finder.js").Finding>} */
+export const search = async (query, signal) => parse(await request("search", query, signal));
+
+/** @type {() => Promise<import("./overview.js").Overview>} */
+export const overview = () => json("overview");
 
 /** @type {(uid: number, tick: number) => Promise<Details>} */
 export const details = (uid, tick) => json(`node?uid=${uid}&n=${tick}`);

@@ -1,7 +1,8 @@
 // Every command, with its keys. The keyboard, the buttons (by data-key) and the help all come from this table.
 
-import { follow, jump, seek, stepBy } from "./cursor.js";
+import { follow, seek, stepBy } from "./cursor.js";
 import { byId, element } from "./dom.js";
+import { editExpression, jump, seekExpression } from "./finder.js";
 import { foldIdle, pick, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
 import { focusSearch } from "./search.js";
 import { saveScenario } from "./session.js";
@@ -24,9 +25,15 @@ const commands = {
     ["Previous, next tick", ["←", () => stepBy(-1)], ["→", forward]],
     ["Back, forward 100 ticks", ["PageUp", () => seek(store.cursor - 100)], ["PageDown", () => seek(store.cursor + 100)]],
     ["First tick; last tick, and follow", ["Home", () => seek(store.status.first)], ["End", follow]],
-    ["Next, previous halt", ["h", () => jump("halt", 1)], ["H", () => jump("halt", -1)]],
-    ["Next, previous failure", ["f", () => jump("failure", 1)], ["F", () => jump("failure", -1)]],
     ["Zoom the timeline in, out", ["]", () => zoomTime(2)], ["[", () => zoomTime(1 / 2)]],
+  ],
+  Find: [
+    ["Next, previous halt", ["h", () => jump("halt", 1)], ["H", () => jump("halt", -1)]],
+    ["Next, previous failure of an action", ["f", () => jump("failure", 1)], ["F", () => jump("failure", -1)]],
+    ["Next, previous fault", ["x", () => jump("fault", 1)], ["X", () => jump("fault", -1)]],
+    ["Next, previous overrun", ["v", () => jump("overrun", 1)], ["V", () => jump("overrun", -1)]],
+    ["Type an expression", ["q", editExpression]],
+    ["Next, previous tick where it holds", ["m", () => seekExpression(1)], ["M", () => seekExpression(-1)]],
   ],
   Tree: [
     ["Select the previous, next node", ["↑", () => selectRow(-1)], ["↓", () => selectRow(1)]],

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { toast } from "./dom.js";
-import { clamp, nameOf } from "./format.js";
+import { clamp } from "./format.js";
 import { marksOf } from "./marks.js";
 import { newest } from "./newest.js";
 import { announce, store } from "./store.js";
@@ -50,23 +50,6 @@ export function follow() {
 export function stepBy(step) {
   const { tick, lost = 0 } = store.moment?.tick ?? {};
   return seek(store.cursor + step - (step < 0 && tick === store.cursor ? lost : 0));
-}
-
-/**
- * Goes to the next or previous halt or failure: of the selected node, if there is one.
- * @param {"halt"|"failure"} what @param {1|-1} step
- */
-export async function jump(what, step) {
-  const { cursor, selected, outline } = store;
-  if (!cursor) return;
-  const whose = selected ? ` of ${nameOf(outline.node(selected))}` : "";
-  try {
-    const { tick } = await api.next(cursor, step, what, selected);
-    if (tick) await seek(tick);
-    else toast(`No ${step > 0 ? "later" : "earlier"} ${what}${whose}.`);
-  } catch (error) {
-    toast(/** @type {Error} */ (error).message);
-  }
 }
 
 /** Goes to a tick or a time that the user typed. @param {string} text */

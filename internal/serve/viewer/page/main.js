@@ -4,6 +4,7 @@ import "./banners.js";
 import "./board.js";
 import "./commands.js";
 import "./node.js";
+import "./overview.js";
 import "./summary.js";
 import { watch } from "./session.js";
 

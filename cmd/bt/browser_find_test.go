@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+const shiftHeader = `{"ticktree":1,"tree":"Shift","began":"2026-01-31T14:00:00Z","specs":[],"nodes":[` +
+	`{"uid":1,"parent":0,"type":"Both","name":"top","path":"top","custom":true},` +
+	`{"uid":2,"parent":1,"type":"IsLow","name":"IsLow","path":"top/IsLow","custom":true},` +
+	`{"uid":3,"parent":1,"type":"Drive","name":"</script>` + hostile + `","path":"top/Drive","custom":true,"attrs":{"to":"{goal}"}}]}` + "\n"
+
+// shiftTicks are lines of a trace in which a condition is always false, and little else happens.
+func shiftTicks(from, to int) string {
+	var lines strings.Builder
+	for n := from; n <= to; n++ {
+		drive, more := `"event":"running","status":"RUNNING"`, ""
+		switch n {
+		case 1, 121, 251, 301:
+			drive = `"event":"start","status":"RUNNING"`
+		case 120, 250:
+			drive = `"event":"running","status":"FAILURE","reason":"blocked"`
+		case 200:
+			more = `,"took":0.3,"overran":0.1`
+		case 300:
+			drive, more = `"event":"halt"`, `,"faults":[{"uid":3,"message":"it panicked"}]`
+		}
+		fmt.Fprintf(&lines, `{"tick":%d,"time":%g,"status":"RUNNING","events":[{"uid":2,"event":"start","status":"FAILURE"},{"uid":3,%s},`+
+			`{"uid":1,"event":"running","status":"RUNNING"}],"set":{"battery":%d,"stamp":"at tick %[1]d."}%[5]s}`+"\n", n, float64(n-1)/10, drive, 1000-n, more)
+	}
+	return lines.String()
+}
+
+func saveShift(t *testing.T, content string) string {
+	path := filepath.Join(t.TempDir(), "shift.jsonl")
+	saveFile(t, path, content)
+	return path
+}
+
+func TestPageFindsRareEvents(t *testing.T) {
+	p := newTab(t)
+	url, _ := startView(t, saveShift(t, shiftHeader+shiftTicks(1, 400)+`{"end":"swapped"}`+"\n"+shiftHeader+shiftTicks(1, 2)), "--run", "1")
+	p.open(url)
+	p.showsTick(1)
+	p.sees("#runs", "holds 2 runs, and this is run 1")
+
+	t.Log("steps")
+	p.press("f")
+	p.showsTick(120)
+	p.press("x")
+	p.showsTick(300)
+	p.press("V")
+	p.showsTick(200)
+	p.press("F")
+	p.showsTick(120)
+	p.press("F")
+	p.sees("#toast", "taken for conditions: IsLow.")
+
+	t.Log("what is rare")
+	p.click("#rare button", "failed 2 times")
+	p.showsTick(250)
+	p.sees("#node-name", hostile)
+	p.click("#rare button", "fault in tick 300")
+	p.showsTick(300)
+	p.tookNoMarkup()
+
+	t.Log("expressions")
+	p.press("q")
+	p.await(`document.activeElement.id === "expression"`)
+	p.retype("#expression", "battery < 650 && running(Drive)")
+	p.showsTick(351)
+	p.press(kb.Escape, "m")
+	p.showsTick(352)
+	p.retype("#expression", "batery < 1")
+	p.sees("#finding", `did you mean "battery"?`)
+	p.retype("#expression", "goal == 'dock'")
+	p.sees("#finding", "cannot say for 49 ticks")
+
+	t.Log("a search that is cancelled")
+	evaluate[chromedp.Void](p, `const real = fetch; globalThis.fetch = (url, options) =>
+		url.endsWith("search") ? Promise.resolve(Response.json({goesOn: 7, lost: 0, unknown: 0})).then((r) => frame().then(() => (options.signal.throwIfAborted(), r))) : real(url, options);`)
+	p.retype("#expression", "battery < 0")
+	p.sees("#finding", "Searching, at tick 7")
+	p.press(kb.Escape)
+	p.sees("#finding", "was cancelled")
+	p.hides("#cancel-search")
+}

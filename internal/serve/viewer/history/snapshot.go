@@ -1,0 +1,21 @@
+package history
+
+import "slices"
+
+// Snapshot returns a History of the same ticks that later calls of Add leave alone, so that long work on it
+// needs no lock. Its cost grows with the nodes and the entries, and not with the ticks.
+func (h *History) Snapshot() *History {
+	s := *h
+	s.ticks, s.lanes, s.touched = slices.Clip(h.ticks), slices.Clone(h.lanes), slices.Clone(h.touched)
+	for i := range s.lanes {
+		s.lanes[i].spans = slices.Clip(s.lanes[i].spans)
+	}
+	s.entries = make(map[string][]write, len(h.entries))
+	for key, writes := range h.entries {
+		s.entries[key] = slices.Clip(writes)
+	}
+	return &s
+}
+
+// end is the position after the last tick.
+func (h *History) end() int { return h.dropped + len(h.ticks) }
