@@ -47,7 +47,7 @@ func haltAsync(e *engine, n *node) {
 }
 
 func (runs *asyncRuns) start(e *engine, n *node) {
-	run := &asyncRun{pool: runs.pool, node: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
+	run := &asyncRun{pool: runs.pool, node: n, reloaded: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
 	for i, port := range n.ports {
 		if port.slot != nil {
 			run.ports[i].v = e.board.entry(port.slot).Value().Clone()
@@ -96,14 +96,16 @@ func (runs *asyncRuns) collect(e *engine) {
 		run.isListed = false
 		if run.fault != nil && !run.faultTaken {
 			run.faultTaken = true
-			e.record(run.fault.within(e.program.Tree))
+			fault := *run.fault
+			fault.Node = NodeInfo{run.reloaded.ref}
+			e.record(fault.within(e.program.Tree))
 		}
 		if run.halted {
 			continue
 		}
 		for i := range run.ports {
 			if port := &run.ports[i]; port.written {
-				e.board.entry(run.node.ports[i].slot).Set(port.v.Clone())
+				e.board.entry(Ports{all: run.reloaded.ports}.find(run.node.ports[i].name).slot).Set(port.v.Clone())
 				port.written = false
 			}
 		}

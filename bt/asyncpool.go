@@ -42,7 +42,9 @@ type asyncRun struct {
 	err                        error
 	fault                      *Fault
 
-	collected bool // the ticking goroutine has its result
+	// Only the ticking goroutine uses these.
+	collected bool  // it has the result
+	reloaded  *node // the node as the instance's tree has it now
 }
 
 // wake tells whoever ticks the instance, be that Run or a crowd.

@@ -1,6 +1,10 @@
 package bt
 
-import "github.com/ticktree/ticktree/internal/tree/spec"
+import (
+	"slices"
+
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
 
 // A Child is a child of a [Control] or a [Decorator]. It is valid only during its parent's Tick.
 type Child struct {
@@ -49,6 +53,21 @@ func (ch Child) Reset() {
 // Status returns [Idle], [Running], or the result that the child keeps until it is reset.
 func (ch Child) Status() Status {
 	return ch.e.state.status(ch.e.program.nodes[ch.parent].kids[ch.position])
+}
+
+// Reason returns the error behind the FAILURE that the child has just returned: the newest that a node in it gave
+// to [Context.Fail]. It is nil if there is none.
+func (ch Child) Reason() error {
+	child := ch.e.program.nodes[ch.parent].kids[ch.position]
+	if ch.e.state.isRunning(child) {
+		return nil
+	}
+	for _, r := range slices.Backward(ch.e.reasons()) {
+		if r.node >= child.id && r.node < ch.e.program.outline.Nodes[child.id].End {
+			return r.err
+		}
+	}
+	return nil
 }
 
 func (ch Child) checkedParent() *node {

@@ -32,7 +32,7 @@ const (
 	EventTickBegin                      // the inbox has been applied, and no node has run
 	EventTickEnd                        // with the root's status and reason
 	EventOverrun                        // the tick before it outlasted Run's period
-	EventReplace                        // Reset, Swap or Restore replaced the instance's state
+	EventReplace                        // Reset, Swap, Reload, Restore or Migrate replaced the instance's state
 )
 
 var eventNames = [...]string{"", "start", "running", "halt", "guard", "fault", "tick begin", "tick end", "overrun", "replace"}

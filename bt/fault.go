@@ -148,7 +148,7 @@ func (e *engine) haltAfterFault() error {
 			e.emit(Event{Kind: EventFault, Node: f.all[reported].Node, Err: f.all[reported]})
 		}
 		if !f.unhandled {
-			e.haltUntilFault()
+			e.haltUntilFault(e.program.root)
 		}
 	}
 	e.phase = busy
@@ -164,15 +164,15 @@ func (e *engine) faultBetweenTicks(fault *Fault) error {
 	return e.haltAfterFault()
 }
 
-// haltUntilFault halts the tree as far as the first fault.
-func (e *engine) haltUntilFault() {
+// haltUntilFault halts a node as far as the first fault.
+func (e *engine) haltUntilFault(n *node) {
 	done := false
 	defer func() {
 		if !done {
 			e.recordPanic(recover())
 		}
 	}()
-	e.reset(e.program.root)
+	e.reset(n)
 	done = true
 }
 

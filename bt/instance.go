@@ -67,13 +67,20 @@ func (in *Instance) Halt() error {
 	if in.isBusy() {
 		return errBusy
 	}
+	return in.haltNodes(0)
+}
+
+// haltNodes halts some nodes between ticks.
+func (in *Instance) haltNodes(ids ...int32) error {
 	e := &in.engine
 	in.stir()
 	e.clock.expire()
 	e.enter()
 	defer e.leave()
 	e.noteProgramsWrites()
-	e.haltUntilFault()
+	for i := 0; i < len(ids) && !e.isFaulted(); i++ {
+		e.haltUntilFault(&e.program.nodes[ids[i]])
+	}
 	return e.haltAfterFault()
 }
 

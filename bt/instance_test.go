@@ -80,3 +80,30 @@ func TestAnObserverThatPanicsIsStopped(t *testing.T) {
 	wantMention(t, s.at(0, "fault").fault, "in an observer: panic: oops")
 	s.at(0, "SUCCESS")
 }
+
+func TestATreeListsItsNodesWithTheirParents(t *testing.T) {
+	var got []string
+	for _, n := range bt.MustCompile(bt.Sequence(bt.Inverter(bt.AlwaysFailure()), bt.AlwaysSuccess())).Nodes() {
+		got = append(got, fmt.Sprint(n.UID(), n.Type(), n.Parent().UID()))
+	}
+	wantItems(t, got, "1Sequence0", "2Inverter1", "3AlwaysFailure2", "4AlwaysSuccess1")
+}
+
+// excuses ticks all its children, and jots down their reasons.
+type excuses struct{}
+
+func (excuses) OnHalted(*bt.Context) {}
+
+func (excuses) Tick(c *bt.Context, children []bt.Child) bt.Status {
+	for _, child := range children {
+		jot(c, child.Tick(), child.Reason())
+	}
+	return bt.Success
+}
+
+func TestAControlReadsItsChildsReason(t *testing.T) {
+	stuck := bt.InstantFunc("Stuck", func(c *bt.Context) bt.Status { return c.Fail(errors.New("mud")) })
+	newStory(t, bt.Control("Excuses", excuses{}).Children(
+		bt.Sequence(stuck), bt.AlwaysFailure(), bt.ForceSuccess(stuck), bt.Fallback(stuck, choreNamed("a")),
+	)).at(0, "FAILURE mud, FAILURE <nil>, SUCCESS <nil>, start a, RUNNING <nil>, halt a, SUCCESS")
+}

@@ -10,6 +10,15 @@ type nodeRef struct {
 	id   int32
 }
 
+// Nodes lists the tree's nodes in the order of their UIDs, so each comes after its parent.
+func (t *Tree) Nodes() []NodeInfo {
+	nodes := make([]NodeInfo, len(t.refs))
+	for i := range nodes {
+		nodes[i] = t.info(int32(i))
+	}
+	return nodes
+}
+
 // tree returns nil for no node.
 func (n NodeInfo) tree() *Tree {
 	if n.ref == nil {
@@ -24,6 +33,14 @@ func (n NodeInfo) UID() int {
 		return 0
 	}
 	return int(n.ref.id) + 1
+}
+
+// Parent returns the node above this one, or the zero NodeInfo for the root.
+func (n NodeInfo) Parent() NodeInfo {
+	if n.UID() <= 1 {
+		return NodeInfo{}
+	}
+	return n.ref.tree.info(n.ref.tree.outline.Nodes[n.ref.id].Parent)
 }
 
 // Type returns the ID of the node's type.

@@ -2,8 +2,10 @@ package bt
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -13,12 +15,13 @@ import (
 
 // Save returns the instance's state: statuses, built-ins' memory, entries, the time, and users' structs.
 //
-// A struct that has started and has state must implement [encoding.BinaryMarshaler] and
+// A struct's state is saved as it is if it is plain: numbers, booleans, texts and types that have a binary form, in
+// arrays, slices, maps and structs. Otherwise the struct must implement [encoding.BinaryMarshaler] and
 // [encoding.BinaryUnmarshaler]; those of an embedded field serve only if no other field is state.
 // Ports, fields tagged `bt:"shared"`, and pointers, functions and the like that are as the prototype set them,
 // are not state. An entry that holds a Go value of your own must have that type on some port of the tree,
-// and be marshalable: as binary, as text, or as JSON or gob with no field left out.
-// Otherwise Save fails and names the node or the entry.
+// and be plain or marshalable: as binary, as text, or as JSON with no field left out.
+// Otherwise Save fails and names the node or the entry. The same state always gives the same bytes.
 //
 // A pointer in an entry comes back as a pointer to a copy. Call Save between ticks.
 func (in *Instance) Save() ([]byte, error) {
@@ -26,14 +29,14 @@ func (in *Instance) Save() ([]byte, error) {
 		return nil, errBusy
 	}
 	e := &in.engine
-	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current())}
+	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current()), Edition: e.program.edition().encoded}
 	var errs []error
 	for i := range e.program.nodes {
 		record, err := saveNode(e, &e.program.nodes[i])
 		if info := e.program.info(int32(i)); err != nil {
 			errs = append(errs, fmt.Errorf("%s: cannot save %s: %w", info.Source(), info.Path(), err))
 		}
-		if record.Status != byte(Idle) || record.Memory != nil || record.HasStruct {
+		if record.Status != byte(Idle) || record.Memory != nil || record.Form != saved.NoStruct {
 			state.Nodes = append(state.Nodes, record)
 		}
 	}
@@ -45,6 +48,7 @@ func (in *Instance) Save() ([]byte, error) {
 		record.Scope, record.Key = slot.Scope, slot.Key
 		state.Entries = append(state.Entries, record)
 	}
+	slices.SortFunc(state.Entries, func(a, b saved.Entry) int { return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Key, b.Key)) })
 	for _, r := range e.reasons() {
 		state.Reasons = append(state.Reasons, saved.Reason{Node: r.node, Text: r.err.Error()})
 	}
@@ -62,7 +66,7 @@ func saveNode(e *engine, n *node) (record saved.Node, err error) {
 	if n.ownAt < 0 || e.extra == nil || e.extra.own == nil || e.extra.own[n.ownAt] == nil {
 		return record, nil
 	}
-	record.Struct, record.HasStruct, err = n.typ.marshal(e.extra.own[n.ownAt])
+	record.Struct, record.Form, err = n.typ.marshal(e.extra.own[n.ownAt])
 	return record, err
 }
 
@@ -70,30 +74,34 @@ func saveNode(e *engine, n *node) (record saved.Node, err error) {
 // Actions resume at OnRunning, and Async nodes start again. The clock goes on from the saved time.
 //
 // Data that is damaged, or from a tree with other nodes, ports or scripts, is refused, and the instance is left
-// as it was. Any other error is as [Instance.Halt]'s, and the state is restored even then.
+// as it was; [Instance.Migrate] takes the latter. Any other error is as [Instance.Halt]'s, and the state is restored even then.
 func (in *Instance) Restore(data []byte) error {
 	if in.isBusy() {
 		return errBusy
 	}
-	e := &in.engine
 	state, err := saved.Decode(data)
 	if err != nil {
 		return fmt.Errorf("bt: cannot restore: %w", err)
 	}
-	if state.Fingerprint != e.program.fingerprint() {
+	if state.Fingerprint != in.Tree().fingerprint() {
 		return errors.New("bt: cannot restore: the state was saved from a different tree")
 	}
 	staged := &in.Tree().New().engine
 	if err := load(staged, state); err != nil {
 		return fmt.Errorf("bt: cannot restore: %w", err)
 	}
-	err = in.Halt()
+	return in.takeOver(staged, time.Duration(state.Now))
+}
+
+// takeOver halts the instance, and gives it the state of a staged engine of the same tree.
+func (in *Instance) takeOver(staged *engine, now time.Duration) error {
+	e, err := &in.engine, in.Halt()
 	e.state, e.board = staged.state, staged.board
 	if staged.extra != nil || e.extra != nil {
 		from, to := staged.needExtra(), e.needExtra()
 		to.own, to.reasons, e.hasError = from.own, from.reasons, staged.hasError
 	}
-	e.clock.set(time.Duration(state.Now))
+	e.clock.set(now)
 	return errors.Join(err, e.announce(Event{Kind: EventReplace}))
 }
 
@@ -141,15 +149,19 @@ func loadNode(e *engine, record saved.Node) error {
 	if isOrphan := parent != nil && e.state.isRunning(n) && !e.state.isRunning(parent); isOrphan || !e.state.isPossible(n) {
 		return saved.ErrDamaged
 	}
-	if !record.HasStruct {
-		return nil
+	return loadStruct(e, n, record)
+}
+
+func loadStruct(e *engine, n *node, record saved.Node) (err error) {
+	switch {
+	case record.Form == saved.NoStruct, record.Form == saved.ByFields && n.ownAt < 0: // it has dropped all its fields
+	case n.ownAt < 0:
+		err = errStateUnread
+	default:
+		err = n.typ.unmarshal(e.ownCopy(n), record.Form, record.Struct)
 	}
-	user, ok := e.ownStruct(n).(marshalable)
-	if !ok || n.ownAt < 0 {
-		return fmt.Errorf("%s was saved with state, which its type no longer reads", e.Path())
-	}
-	if err := user.UnmarshalBinary(record.Struct); err != nil {
-		return fmt.Errorf("%s: %w", e.Path(), err)
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.program.outline.Path(n.id), err)
 	}
 	return nil
 }

@@ -3,10 +3,14 @@ package bt
 import (
 	"bytes"
 	"encoding"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"unsafe"
+
+	"github.com/ticktree/ticktree/internal/engine/saved"
 )
 
 type marshalable interface {
@@ -14,31 +18,81 @@ type marshalable interface {
 	encoding.BinaryUnmarshaler
 }
 
-// marshal encodes a copy of the prototype, if it has the methods. It is an error if state would be lost.
-func (t *nodeType) marshal(user any) (data []byte, ok bool, err error) {
+// marshal encodes a copy of the prototype. It is an error if state would be lost.
+func (t *nodeType) marshal(user any) (data []byte, form saved.Form, err error) {
 	was, is := t.prototype.Elem(), reflect.ValueOf(user).Elem()
 	marshaler, ok := user.(marshalable)
 	if !ok {
-		if field := stateAmong(t.others, was, is); field != "" {
-			err = fmt.Errorf("%T has state in %s, so it needs MarshalBinary and UnmarshalBinary", user, field)
-		}
-		return nil, false, err
+		return t.marshalFields(user)
 	}
 	if data, err = marshaler.MarshalBinary(); err != nil {
-		return nil, true, err
+		return nil, saved.Marshaled, err
 	}
 	if embedded, field := stateBesideEmbedded(was, is, data); field != "" {
 		err = fmt.Errorf("%T marshals only its embedded %s, but has state in %s too: "+
 			"give it a MarshalBinary and an UnmarshalBinary that cover both", user, embedded, field)
 	}
-	return data, true, err
+	return data, saved.Marshaled, err
+}
+
+func (t *nodeType) marshalFields(user any) (data []byte, form saved.Form, err error) {
+	was, is := t.prototype.Elem(), reflect.ValueOf(user).Elem()
+	for _, field := range t.others {
+		if !field.isState(was, is) {
+			continue
+		}
+		if !saved.IsPlain(field.in(is).Type()) {
+			return nil, saved.NoStruct, fmt.Errorf("%T has state in %s, which is not plain, so it needs MarshalBinary and UnmarshalBinary", user, field.name)
+		}
+		encoded, err := saved.EncodeField(field.path(was.Type()), field.in(is))
+		if err != nil {
+			return nil, saved.NoStruct, fmt.Errorf("field %s: %w", field.name, err)
+		}
+		// One that is as in the prototype is left out, so that a later program's prototype can change it.
+		if fresh, _ := saved.EncodeField(field.path(was.Type()), field.in(was)); !bytes.Equal(encoded, fresh) {
+			data, form = append(data, encoded...), saved.ByFields
+		}
+	}
+	return data, form, nil
+}
+
+// unmarshal decodes over a copy of the prototype.
+func (t *nodeType) unmarshal(user any, form saved.Form, data []byte) error {
+	own := reflect.ValueOf(user).Elem()
+	if form == saved.ByFields {
+		return saved.ReadFields(data, func(path string) reflect.Value {
+			if i := slices.IndexFunc(t.others, func(f otherField) bool { return !f.shared && f.path(own.Type()) == path }); i >= 0 {
+				return t.others[i].in(own)
+			}
+			return reflect.Value{}
+		})
+	}
+	if unmarshaler, ok := user.(marshalable); ok && form == saved.Marshaled {
+		return unmarshaler.UnmarshalBinary(data)
+	}
+	return errStateUnread
+}
+
+var errStateUnread = errors.New("it was saved with state, which its type no longer reads")
+
+// path names a field within the structs around it.
+func (f otherField) path(in reflect.Type) (path string) {
+	for _, i := range f.index {
+		path, in = path+"."+in.Field(i).Name, in.Field(i).Type
+	}
+	return strings.TrimPrefix(path, ".")
+}
+
+// isState reports whether a field of a copy might not equal that of a fresh one.
+func (f otherField) isState(prototype, user reflect.Value) bool {
+	was := f.in(prototype)
+	return !f.shared && (!isDependency(was) || !sameReference(was, f.in(user)))
 }
 
 // stateAmong names a field of a copy that a fresh copy might not equal, or is "".
 func stateAmong(fields []otherField, prototype, user reflect.Value) string {
 	for _, field := range fields {
-		was, is := field.in(prototype), field.in(user)
-		if !field.shared && (!isDependency(was) || !sameReference(was, is)) {
+		if field.isState(prototype, user) {
 			return field.name
 		}
 	}

@@ -1,6 +1,9 @@
 package bt_test
 
 import (
+	"bytes"
+	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,4 +69,34 @@ func TestSaveRefusesStateBesideAnEmbeddedMarshaler(t *testing.T) {
 			wantError(t, err, refusal)
 		})
 	}
+}
+
+type memories struct {
+	seen  map[string][]float64
+	last  time.Time
+	route [2]struct{ x, y int8 }
+	limit int
+}
+
+func (m *memories) Do(c *bt.Context) bt.Status {
+	jot(c, len(m.seen), m.last.Year(), m.route, m.limit)
+	m.seen, m.last, m.route[1].y = map[string][]float64{}, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), -3
+	for _, key := range strings.Fields("a b c d e f g h") {
+		m.seen[key] = []float64{math.NaN()}
+	}
+	return bt.Success
+}
+
+func TestPlainFieldsAreSavedAndAlwaysAsTheSameBytes(t *testing.T) {
+	s := newStory(t, bt.Sequence(bt.Instant("Remember", memories{limit: 1}), bt.Condition("Port", savePort[map[string]float64]{}).With("v", "{v}")))
+	s.with("v", map[string]float64{"a": math.NaN(), "b": 1, "c": 2, "d": 3}).at(0, "0 1 [{0 0} {0 0}] 1, SUCCESS")
+	data := mustSave(t, s.Instance)
+	for range 10 {
+		if !bytes.Equal(data, mustSave(t, s.Instance)) {
+			t.Fatal("the bytes differ")
+		}
+	}
+	later := newStory(t, bt.Sequence(bt.Instant("Remember", memories{limit: 2}), bt.Condition("Port", savePort[map[string]float64]{}).With("v", "{v}")))
+	wantNoError(t, later.Restore(data))
+	later.at(1, "8 2020 [{0 0} {0 -3}] 2, SUCCESS")
 }

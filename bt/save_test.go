@@ -142,7 +142,8 @@ func TestSaveNamesANodeWhoseStateItWouldDrop(t *testing.T) {
 		node  bt.Node
 		saves bool
 	}{
-		"counter":             {saveHolding(0, func(n *int) { *n++ }), false},
+		"counter":             {saveHolding(0, func(n *int) { *n++ }), true},
+		"list of pointers":    {saveHolding(nil, func(all *[]*int) { *all = append(*all, nil) }), false},
 		"new pointer":         {saveHolding(nil, func(p **int) { *p = new(int) }), false},
 		"replaced pointer":    {saveHolding(new(int), func(p **int) { *p = new(int) }), false},
 		"replaced closure":    {saveHolding(saveClosure(1), func(f *func() int) { *f = saveClosure(2) }), false},
@@ -213,7 +214,8 @@ func TestEntriesComeBackOrAreRefused(t *testing.T) {
 	saveEntry(t, (*savePose)(nil), "")
 	saveEntry(t, map[string][]savePose{"a": {{1, 2}}}, "")
 	saveEntry(t, struct{ At time.Time }{noon}, "")
-	saveEntry(t, hidden{1}, "field x would be lost")
+	saveEntry(t, hidden{1}, "")
+	saveEntry(t, &hidden{1}, "field x would be lost")
 	saveEntry(t, []any{1}, "the type behind")
 	saveEntry[any](t, savePose{}, "it holds a bt_test.savePose, and no port")
 	saveEntry(t, shadowing{savePose{1, 2}, 3}, "it would come back changed")

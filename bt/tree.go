@@ -34,6 +34,8 @@ type Tree struct {
 	observed    func() *program
 	thorough    func() *program
 	rehearsed   func() *program
+	edition     func() *edition
+	editPlans   sync.Map // by the earlier edition's number or text
 	fingerprint func() [fingerprintBytes]byte
 }
 
@@ -162,6 +164,7 @@ func (t *Tree) link(nodes []node) {
 	t.observed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), observed) })
 	t.thorough = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), thorough) })
 	t.rehearsed = sync.OnceValue(func() *program { return t.newProgram(slices.Clone(nodes), rehearsed) })
+	t.edition = sync.OnceValue(t.describeEdition)
 	t.fingerprint = sync.OnceValue(t.computeFingerprint)
 }
 

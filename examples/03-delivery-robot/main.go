@@ -89,7 +89,11 @@ func reload(inbox *bt.Inbox, path string, types []bt.Node, out *log.Logger) {
 	}
 	inbox.Do(func(robot *bt.Instance) {
 		out.Print("new tree")
-		if err := robot.Swap(tree); err != nil {
+		changes, err := robot.Reload(tree)
+		for _, change := range changes {
+			out.Print(change)
+		}
+		if err != nil {
 			out.Print(err)
 		}
 	})

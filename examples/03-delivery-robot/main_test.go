@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -36,7 +37,9 @@ func story(t *testing.T, meanwhile func(edit func(from, to string), interrupt fu
 		if err := deliver(ctx, "delivery.xml", out); err != nil {
 			fmt.Fprintln(&printed, err)
 		}
-		if diff := cmp.Diff(want, "\n"+printed.String()); diff != "" {
+		// A halted drive brakes on a goroutine of its own, so that may come first.
+		got := regexp.MustCompile(`(.* braking\n)(.* and halted\n)`).ReplaceAllString(printed.String(), "$2$1")
+		if diff := cmp.Diff(want, "\n"+got); diff != "" {
 			t.Error(diff)
 		}
 	})
@@ -79,6 +82,7 @@ func TestItTakesUpANewTreeButNotABrokenOne(t *testing.T) {
 00:00:00 driving to 6 m
 00:00:00 keeping the old tree: delivery.xml:12:18: DriveTo has no port "gaol"; did you mean "goal"?
 00:00:00 new tree
+00:00:00 DriveTo::8 was edited and halted
 00:00:00 braking
 00:00:01 standing at 0 m
 00:00:01 driving to 1 m

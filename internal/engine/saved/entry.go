@@ -1,7 +1,6 @@
 package saved
 
 import (
-	"bytes"
 	"encoding"
 	"encoding/gob"
 	"encoding/json"
@@ -32,7 +31,8 @@ const (
 	asBinary
 	asText
 	asNil
-	asGob
+	asGob // only version 1 has it, since its bytes are not the same each time
+	asPlain
 )
 
 // commonTypes can be restored although no port has them.
@@ -124,19 +124,22 @@ func marshal(box reflect.Value) (how int64, data []byte, err error) {
 		data, err = form.MarshalText()
 		return asText, data, err
 	}
-	if lost := lostInJSON(box.Type().Elem(), map[reflect.Type]bool{}); lost != "" {
-		return 0, nil, fmt.Errorf("%s would be lost: give %v MarshalBinary and UnmarshalBinary", lost, box.Type().Elem())
+	t := box.Type().Elem()
+	lost := lostInJSON(t, map[reflect.Type]bool{})
+	if lost != "" && !IsPlain(t) {
+		return 0, nil, fmt.Errorf("%s would be lost: give %v MarshalBinary and UnmarshalBinary", lost, t)
 	}
-	if data, err = json.Marshal(box.Interface()); err == nil && json.Unmarshal(data, reflect.New(box.Type().Elem()).Interface()) == nil {
-		return asJSON, data, nil
+	if lost == "" {
+		if data, err = json.Marshal(box.Interface()); err == nil && json.Unmarshal(data, reflect.New(t).Interface()) == nil {
+			return asJSON, data, nil
+		}
 	}
-	if hasCycle(box, map[reference]bool{}) { // gob would overflow the stack
-		return 0, nil, fmt.Errorf("it refers to itself: give %v MarshalBinary and UnmarshalBinary", box.Type().Elem())
+	// JSON has no NaN and no unexported fields, and wants text for a type that has UnmarshalText alone, as a port's type may.
+	var w writer
+	if err := w.value(box.Elem(), 0); err != nil {
+		return 0, nil, fmt.Errorf("%w: give %v MarshalBinary and UnmarshalBinary", err, t)
 	}
-	// JSON has no NaN, and wants text for a type that has UnmarshalText alone, as a port's type may.
-	var encoded bytes.Buffer
-	err = gob.NewEncoder(&encoded).EncodeValue(box)
-	return asGob, encoded.Bytes(), err
+	return asPlain, w, nil
 }
 
 // lostInJSON names a part of t that would not come back from JSON, or is "".
@@ -200,6 +203,8 @@ func (record *Entry) unmarshal(box reflect.Value) error {
 		return nil
 	case asJSON:
 		return json.Unmarshal([]byte(record.data), box.Interface())
+	case asPlain:
+		return readValue(record.data, box.Elem(), 0)
 	case asGob:
 		return gob.NewDecoder(strings.NewReader(record.data)).DecodeValue(box)
 	}

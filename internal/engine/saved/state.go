@@ -2,7 +2,7 @@
 // and Decode must go on reading the old ones.
 //
 // After the magic text come, as varints and length-prefixed bytes, the version, the fields of a [State] in
-// order with each list behind its length, and a CRC-32 of all that.
+// order with each list behind its length, and a CRC-32 of all that. Version 1 ends after the Reasons.
 package saved
 
 import (
@@ -15,7 +15,7 @@ import (
 
 const (
 	magic   = "ticktree"
-	version = 1
+	version = 2
 )
 
 // FingerprintBytes is the size of a tree's fingerprint.
@@ -31,16 +31,27 @@ type State struct {
 	Nodes       []Node // those with anything to say
 	Entries     []Entry
 	Reasons     []Reason
+	Edition     string // of the tree; see [EncodeEdition]
 }
 
 // A Node is the state of one node.
 type Node struct {
-	ID        int32
-	Status    byte
-	Memory    []byte // empty if all zero
-	HasStruct bool
-	Struct    []byte
+	ID     int32
+	Status byte
+	Memory []byte // empty if all zero
+	Form   Form
+	Struct []byte
 }
+
+// A Form says how a node's struct is stored.
+type Form byte
+
+// The forms.
+const (
+	NoStruct  Form = iota
+	Marshaled      // by its own method
+	ByFields       // see [EncodeField]
+)
 
 // A Reason is the text of a failure that may yet reach the root.
 type Reason struct {
@@ -68,11 +79,8 @@ func (s *State) Encode() []byte {
 		w.number(int64(n.ID))
 		w.number(int64(n.Status))
 		w.text(string(n.Memory))
-		if n.HasStruct {
-			w.number(1)
+		if w.number(int64(n.Form)); n.Form != NoStruct {
 			w.text(string(n.Struct))
-		} else {
-			w.number(0)
 		}
 	}
 	w.number(int64(len(s.Entries)))
@@ -90,6 +98,7 @@ func (s *State) Encode() []byte {
 		w.number(int64(r.Node))
 		w.text(r.Text)
 	}
+	w.text(s.Edition)
 	return binary.LittleEndian.AppendUint32(w, crc32.ChecksumIEEE(w))
 }
 
@@ -136,14 +145,15 @@ func Decode(data []byte) (*State, error) {
 		return nil, ErrDamaged
 	}
 	r, s := &reader{rest: data[len(magic):end]}, &State{}
-	if v := r.number(); v != version {
-		return nil, fmt.Errorf("the data has format version %d, and this program reads version %d", v, version)
+	v := r.number()
+	if v < 1 || v > version {
+		return nil, fmt.Errorf("the data has format version %d, and this program reads up to version %d", v, version)
 	}
 	copy(s.Fingerprint[:], r.text())
 	s.Now = r.number()
 	for range r.length() {
-		n := Node{ID: int32(r.number()), Status: byte(r.number()), Memory: []byte(r.text()), HasStruct: r.number() != 0}
-		if n.HasStruct {
+		n := Node{ID: int32(r.number()), Status: byte(r.number()), Memory: []byte(r.text()), Form: Form(r.number())}
+		if n.Form != NoStruct {
 			n.Struct = []byte(r.text())
 		}
 		s.Nodes = append(s.Nodes, n)
@@ -157,8 +167,8 @@ func Decode(data []byte) (*State, error) {
 	for range r.length() {
 		s.Reasons = append(s.Reasons, Reason{int32(r.number()), r.text()})
 	}
-	if r.damaged || len(r.rest) > 0 {
-		return nil, ErrDamaged
+	if v >= 2 {
+		s.Edition = r.text()
 	}
-	return s, nil
+	return s, r.err()
 }

@@ -38,9 +38,8 @@ func (e Edit) String() string { return e.text }
 
 // Between lists the edits that lead from one edition of a tree to another, from the root down.
 func Between(before, after *outline.Outline) []Edit {
-	m := matcher{newSide(before), newSide(after)}
-	m.match()
-	r := &reporter{matcher: m, told: map[Edit]bool{}}
+	r := &reporter{told: map[Edit]bool{}}
+	r.old, r.new = match(before, after)
 	if before.ID != after.ID {
 		r.treeRenamed(before.ID, after.ID, before.Nodes[0].Pos, after.Nodes[0].Pos)
 	}

@@ -11,9 +11,9 @@ import (
 
 // A reporter words what differs once the nodes are paired. In its methods, a is an old node and b a new one.
 type reporter struct {
-	matcher
-	edits []Edit
-	told  map[Edit]bool
+	old, new *side
+	edits    []Edit
+	told     map[Edit]bool
 }
 
 func (r *reporter) add(e Edit) {
@@ -33,17 +33,17 @@ func (r *reporter) treeRenamed(before, after string, was, is source.Pos) {
 
 // under reports all that is below a pair.
 func (r *reporter) under(a, b int32) {
-	for child := range r.old.children(a) {
+	for child := range r.old.Children(a) {
 		r.removals(child, b)
 	}
-	for child := range r.new.children(b) {
+	for child := range r.new.Children(b) {
 		r.additions(a, child)
 	}
 	kept := r.new.kept(b)
 	r.moves(a, kept)
 	for _, n := range kept {
-		if r.node(r.new.twin[n], n) {
-			r.under(r.new.twin[n], n)
+		if r.node(r.new.Twin(n), n) {
+			r.under(r.new.Twin(n), n)
 		}
 	}
 }
@@ -56,7 +56,7 @@ func (r *reporter) node(a, b int32) (goOn bool) {
 	case before.Type != after.Type:
 		r.addf(Replaced, a, b, "%s is now %s", title(before), title(after))
 	case before.Callee == after.Callee:
-	case !r.new.callees[before.Callee] && !r.old.callees[after.Callee] && r.old.twin[a+1] == b+1:
+	case !r.new.callees[before.Callee] && !r.old.callees[after.Callee] && r.old.Twin(a+1) == b+1:
 		r.treeRenamed(before.Callee, after.Callee, r.old.Nodes[a+1].Pos, r.new.Nodes[b+1].Pos)
 	default:
 		r.addf(Replaced, a, b, "the call of %s is now a call of %s", before.Callee, after.Callee)
@@ -70,7 +70,7 @@ func (r *reporter) node(a, b int32) (goOn bool) {
 }
 
 func (r *reporter) removals(a, parent int32) {
-	if r.old.twin[a] != none {
+	if r.old.Twin(a) != none {
 		return
 	}
 	n, held := r.old.Nodes[a], r.old.stayed(a, r.new)
@@ -89,7 +89,7 @@ func (r *reporter) removals(a, parent int32) {
 }
 
 func (r *reporter) additions(parent, b int32) {
-	if r.new.twin[b] != none {
+	if r.new.Twin(b) != none {
 		return
 	}
 	n, held := r.new.Nodes[b], r.new.stayed(b, r.old)
@@ -98,9 +98,9 @@ func (r *reporter) additions(parent, b int32) {
 		r.addf(Added, parent, b, "%s is new%s", r.new.branch(b), r.new.place(" in ", b))
 		return
 	case n.IsSubTree():
-		r.addf(Extracted, r.new.twin[held[0]], b, "the subtree %s is extracted, and holds %s%s", n.Callee, r.new.titles(held), spelled(n.Node, "; its call has"))
+		r.addf(Extracted, r.new.Twin(held[0]), b, "the subtree %s is extracted, and holds %s%s", n.Callee, r.new.titles(held), spelled(n.Node, "; its call has"))
 	default:
-		r.addf(Added, r.new.twin[held[0]], b, "%s%s is new around %s", title(n.Node), spelled(n.Node, " with"), r.new.titles(held))
+		r.addf(Added, r.new.Twin(held[0]), b, "%s%s is new around %s", title(n.Node), spelled(n.Node, " with"), r.new.titles(held))
 	}
 	for child := range r.new.Children(b) {
 		r.additions(parent, child)
@@ -109,9 +109,9 @@ func (r *reporter) additions(parent, b int32) {
 
 // stayed lists the kept nodes under i that did not come from, or go to, another part of the tree.
 func (s *side) stayed(i int32, other *side) (nodes []int32) {
-	home := s.twinOf(s.keptAncestor(i))
+	home := s.Twin(s.keptAncestor(i))
 	for _, n := range s.kept(i) {
-		if other.keptAncestor(s.twin[n]) == home {
+		if other.keptAncestor(s.Twin(n)) == home {
 			nodes = append(nodes, n)
 		}
 	}
@@ -122,7 +122,7 @@ func (s *side) stayed(i int32, other *side) (nodes []int32) {
 func (r *reporter) moves(a int32, kept []int32) {
 	var stayed []int32
 	for _, b := range kept {
-		if was := r.new.twin[b]; r.old.keptAncestor(was) == a {
+		if was := r.new.Twin(b); r.old.keptAncestor(was) == a {
 			stayed = append(stayed, was)
 		} else {
 			r.addf(Moved, was, b, "%s has moved%s%s", title(r.new.Nodes[b].Node), r.old.place(" from ", was), cmp.Or(r.new.place(" to ", b), " to the root"))
@@ -133,8 +133,8 @@ func (r *reporter) moves(a int32, kept []int32) {
 		if i == 0 || i+1 < len(stayed) && stayed[i] > stayed[i+1] {
 			side, neighbour = "before", i+1
 		}
-		b := r.old.twin[stayed[i]]
-		r.addf(Moved, stayed[i], b, "%s has moved %s %s", title(r.new.Nodes[b].Node), side, title(r.new.Nodes[r.old.twin[stayed[neighbour]]].Node))
+		b := r.old.Twin(stayed[i])
+		r.addf(Moved, stayed[i], b, "%s has moved %s %s", title(r.new.Nodes[b].Node), side, title(r.new.Nodes[r.old.Twin(stayed[neighbour])].Node))
 	}
 }
 

@@ -2,68 +2,44 @@ package edits
 
 import (
 	"hash/maphash"
-	"iter"
 
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/twins"
 )
 
-const none = -1
+const none = twins.None
 
-// A side is one edition of a tree. Its slices go by the index of a node.
+// A side is one edition of a tree.
 type side struct {
-	*outline.Outline
-	twin    []int32  // the same node on the other side
-	attrs   []uint64 // a hash of the attributes that mean something
-	content []uint64 // a hash of the node with all that is below it
+	*twins.Side
+	Nodes   []outline.Node
 	callees map[string]bool
+}
+
+func match(before, after *outline.Outline) (old, edited *side) {
+	old, edited = &side{Nodes: before.Nodes}, &side{Nodes: after.Nodes}
+	old.Side, edited.Side = twins.Match(old.describe(), edited.describe())
+	return old, edited
 }
 
 var seed = maphash.MakeSeed()
 
-func hash[T comparable](v T) uint64 { return maphash.Comparable(seed, v) }
-
-func newSide(o *outline.Outline) *side {
-	size := len(o.Nodes)
-	s := &side{o, make([]int32, size), make([]uint64, size), make([]uint64, size), map[string]bool{}}
-	for i := int32(size) - 1; i >= 0; i-- {
-		n := o.Nodes[i]
+func (s *side) describe() []twins.Node {
+	nodes := make([]twins.Node, len(s.Nodes))
+	s.callees = map[string]bool{}
+	for i, n := range s.Nodes {
+		nodes[i], s.callees[n.Callee] = twins.Node{Parent: n.Parent, Type: n.Type, Name: n.Name, Callee: n.Callee}, true
 		for _, a := range meaningful(n.Node) {
-			s.attrs[i] += hash([2]string{a.Name, tidy(a.Spelled())}) // a sum, since their order means nothing
-		}
-		s.content[i] = hash([2]uint64{s.attrs[i], hash([3]string{n.Type, n.DisplayName(), n.Callee})})
-		for child := range o.Children(i) {
-			s.content[i] = hash([2]uint64{s.content[i], s.content[child]})
-		}
-		s.twin[i], s.callees[n.Callee] = none, true
-	}
-	return s
-}
-
-func (s *side) size(i int32) int32 { return s.Nodes[i].End - i }
-
-func (s *side) contains(ancestor, i int32) bool { return ancestor < i && i < s.Nodes[ancestor].End }
-
-// children is [outline.Outline.Children], where none stands for what is above the root.
-func (s *side) children(i int32) iter.Seq[int32] {
-	if i == none {
-		return func(yield func(int32) bool) { yield(0) }
-	}
-	return s.Children(i)
-}
-
-// below visits in order what is under a node, and goes on only through the nodes that have no twin.
-func (s *side) below(i int32, visit func(int32)) {
-	for child := range s.children(i) {
-		if visit(child); s.twin[child] == none {
-			s.below(child, visit)
+			nodes[i].Attrs += maphash.Comparable(seed, [2]string{a.Name, tidy(a.Spelled())}) // a sum, since their order means nothing
 		}
 	}
+	return nodes
 }
 
 // kept lists the topmost nodes under i that have a twin.
 func (s *side) kept(i int32) (nodes []int32) {
-	s.below(i, func(n int32) {
-		if s.twin[n] != none {
+	s.Below(i, func(n int32) {
+		if s.Twin(n) != none {
 			nodes = append(nodes, n)
 		}
 	})
@@ -73,15 +49,8 @@ func (s *side) kept(i int32) (nodes []int32) {
 // keptAncestor returns the nearest ancestor that has a twin.
 func (s *side) keptAncestor(i int32) int32 {
 	i = s.Nodes[i].Parent
-	for i != none && s.twin[i] == none {
+	for i != none && s.Twin(i) == none {
 		i = s.Nodes[i].Parent
 	}
 	return i
-}
-
-func (s *side) twinOf(i int32) int32 {
-	if i == none {
-		return none
-	}
-	return s.twin[i]
 }
