@@ -48,6 +48,7 @@ type services struct {
 	observers observers
 	async     *asyncRuns
 	lastStart lastStart
+	pulse     *pulse
 	values    context.Context       // Run's, without its cancellation
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
 

@@ -137,10 +137,11 @@ func (all *observers) notifyOf(e *engine, o *observer, kind EventKind, at NodeIn
 	}
 	returned := false
 	defer func() {
-		if !returned {
+		if all.notifying = false; !returned {
 			all.blame(&e.Context, o, at, recover(), true)
 		}
 	}()
+	all.notifying = true
 	o.notify(Event{Kind: kind, Node: at, Status: s, Now: e.clock.now})
 	returned = true
 }

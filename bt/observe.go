@@ -29,6 +29,8 @@ type observers struct {
 	tapes, taping []*tape.Writer // as attached and listening are
 	holdsTick     bool           // Run has yet to say whether the tick overran
 
+	notifying bool // one of several observers has been called, and no node is to blame for a hang
+
 	// For the fast paths.
 	audience audience
 	observer func(Event)
@@ -107,10 +109,12 @@ func (e *engine) announce(event Event) error {
 // notify records an observer's panic without unwinding, so that the other observers still hear the event.
 func (all *observers) notify(e *engine, o *observer, event *Event) {
 	defer func() {
+		all.notifying = false
 		if thrown := recover(); thrown != nil {
 			all.blame(&e.Context, o, event.Node, thrown, event.Kind != EventFault)
 		}
 	}()
+	all.notifying = true
 	o.notify(*event)
 }
 

@@ -59,12 +59,15 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 	}
 	services := e.needServices()
 	services.values = context.WithoutCancel(ctx)
-	defer func() { services.values = nil }()
+	defer func() {
+		services.values = nil
+		services.pulse.runReturns()
+	}()
 	timer := time.NewTimer(period)
 	defer timer.Stop()
 	e.clock.rests = true
 	pace := pacer{period: period, next: time.Now()}
-	for ctx.Err() == nil {
+	for services.pulse.runWakes(ctx); ctx.Err() == nil; services.pulse.runWakes(ctx) {
 		box.pool.woken.take() // this tick serves these
 		box.pool.wrote.take()
 		asyncYielded := box.pool.yielded.take()
@@ -88,7 +91,7 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 			wait = min(wait, rest)
 		}
 		if rest > 0 || paused {
-			box.sleep(ctx, timer, wait, rest > 0, true, nil)
+			in.sleep(ctx, timer, wait, rest > 0, true, nil)
 		} else {
 			in.sleepWhileQuiet(ctx, timer, wait, &pace)
 		}
@@ -103,18 +106,20 @@ func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOp
 func (in *Instance) sleepWhileQuiet(ctx context.Context, timer *time.Timer, least time.Duration, pace *pacer) {
 	box, clock, wake := in.Inbox(), &in.engine.clock, in.NextWake()
 	if wake <= clock.now || clock.until(wake) <= least {
-		box.sleep(ctx, timer, least, false, false, nil)
-	} else if box.sleep(ctx, timer, clock.until(wake), false, false, box.pool.wrote) {
-		box.sleep(ctx, timer, min(pace.untilPeriod(), clock.until(wake)), false, false, nil)
+		in.sleep(ctx, timer, least, false, false, nil)
+	} else if in.sleep(ctx, timer, clock.until(wake), false, false, box.pool.wrote) {
+		in.sleep(ctx, timer, min(pace.untilPeriod(), clock.until(wake)), false, false, nil)
 	}
 }
 
 // sleep waits for d, the end of ctx or a message, and for the results and yields of Async nodes unless it ignores them.
 // It also waits for a further signal, which may be nil, and reports whether that came.
-func (box *Inbox) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
+func (in *Instance) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
 	if d <= 0 {
 		return false
 	}
+	box := in.Inbox()
+	in.engine.extra.services.pulse.runSleeps(d)
 	timer.Reset(d)
 	yielded := box.pool.yielded
 	if ignoreYields {

@@ -55,6 +55,9 @@ func (r *rehearsal) nextWake(real *engine) (wake time.Duration) {
 	if ended = true; s != Running || r.awake || e.clock.yielded || !bytes.Equal(r.state, state) || stampOf(e.board.Entries) != r.board {
 		return real.clock.now
 	}
+	if real.hasServices {
+		real.extra.services.pulse.quietUntil(r.wall.wakeAt, real.clock.now)
+	}
 	return max(r.wall.wakeAt, real.clock.now)
 }
 

@@ -40,7 +40,7 @@ type Option struct{ apply func(*Monitor) }
 func AllowControl() Option { return Option{func(m *Monitor) { m.control = true }} }
 
 // WithToken chooses the token, so that the page's address outlasts a restart. Without it, or if
-// token is "", the token is random.
+// token is "", the token is random. Any text will do; in an address of your own making, escape it with [net/url.QueryEscape].
 func WithToken(token string) Option { return Option{func(m *Monitor) { m.token = token }} }
 
 // Attach watches an instance from its next tick on, and follows it through [bt.Instance.Swap].

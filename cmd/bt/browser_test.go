@@ -312,7 +312,7 @@ func (p tab) steersTheRobot() {
 
 	p.clickNode(hostile)
 	p.click("#break button", "Before")
-	p.sees("#paused", "Stopped at "+hostile)
+	p.sees("#paused", "Stopped before "+hostile)
 	p.tookNoMarkup()
 	p.sees("#break [aria-pressed=true]", "Before")
 	p.press("b")

@@ -46,8 +46,13 @@ func (h *halting) Next() (Tick, error) {
 		return t, err
 	}
 	h.given = true
+	return e.AsLastHalt(h.last), nil
+}
+
+// AsLastHalt returns the Tick that stands for e after the tick of a number.
+func (e End) AsLastHalt(last int) Tick {
 	return Tick{
-		Number: h.last + e.Lost + 1, Time: e.Time, Lag: e.Lag, Status: spec.Skipped,
+		Number: last + e.Lost + 1, Time: e.Time, Lag: e.Lag, Status: spec.Skipped,
 		Events: e.Events, Faults: e.Faults, Before: len(e.Events), Lost: e.Lost, Damaged: e.Lost > 0,
-	}, nil
+	}
 }

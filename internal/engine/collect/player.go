@@ -86,6 +86,9 @@ func (p *Player) Read(l Listener) (more bool) {
 	return !closed
 }
 
+// SinceLastTick returns the halts and faults that have been read since the last tick.
+func (p *Player) SinceLastTick() record.End { return p.decoder.end("") }
+
 // A piece is what a Player takes of a segment at one time.
 type piece struct {
 	segment    // as it was then

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
@@ -38,6 +39,14 @@ type Reel struct {
 	bytes    int        // that they have room for
 	spare    *segment   // to be used again
 	players  []*Player
+	last     Last
+}
+
+// Last is how an instance's last tick ended, or the halt that followed it.
+type Last struct {
+	At              time.Time // zero before the first tick
+	Status          spec.Status
+	Halted, Faulted bool
 }
 
 // A segment is a stretch of tape that can be decoded alone, since it begins with the state of the entries.
@@ -83,6 +92,7 @@ func (r *Reel) add(f tape.Frame) (swapped bool) {
 	if r.closed.Load() {
 		return false
 	}
+	r.noteLast(f)
 	s := r.newest()
 	if swapped = r.instance.Tree() != s.tree; swapped { // the frame says no more than that
 		r.writer.Restart()
@@ -99,6 +109,26 @@ func (r *Reel) add(f tape.Frame) (swapped bool) {
 	}
 	r.wake()
 	return swapped
+}
+
+func (r *Reel) noteLast(f tape.Frame) {
+	if f.Status != spec.Idle {
+		r.last = Last{At: r.writer.At, Status: f.Status, Faulted: f.Faulted}
+		return
+	}
+	for item := range tape.Items(f.Data) {
+		if item.Op == tape.Halt {
+			r.last = Last{At: r.writer.At, Halted: true, Faulted: f.Faulted}
+			return
+		}
+	}
+}
+
+// Last needs no decoding.
+func (r *Reel) Last() Last {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.last
 }
 
 func (r *Reel) newest() *segment { return r.segments[len(r.segments)-1] }

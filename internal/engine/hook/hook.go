@@ -36,6 +36,7 @@ var Engine interface {
 	OnStart(instance any, f func(node int32))
 	Tape(instance any, w *tape.Writer)
 	Probe(instance any) Probe
+	Pulse(instance any) Pulse
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	Ports(context any) (ports any)

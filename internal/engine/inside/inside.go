@@ -106,6 +106,9 @@ func Tape(in *bt.Instance, w *tape.Writer) { hook.Engine.Tape(in, w) }
 // Probe opens an instance to an observer that makes spans. An instance may have several.
 func Probe(in *bt.Instance) hook.Probe { return hook.Engine.Probe(in) }
 
+// Pulse opens an instance to a monitor, which must tell why no ticks come.
+func Pulse(in *bt.Instance) hook.Pulse { return hook.Engine.Pulse(in) }
+
 // SetTriggers says what the gates of an instance measure, when they ask [Trigger].
 func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
 	hook.Engine.SetTriggers(in, triggers)

@@ -35,6 +35,8 @@ type Writer struct {
 	Sink
 	entries
 
+	At time.Time // of the last tick, or of what has followed it
+
 	reason  string // the last of this frame
 	beginAt int    // the offset of the tick's Begin
 
@@ -114,6 +116,7 @@ func (w *Writer) Pause(now time.Duration, at time.Time) {
 }
 
 func (w *Writer) appendTimes(op Op, now time.Duration, at time.Time) {
+	w.At = at
 	if wall := at.Sub(w.began); wall != now-w.origin {
 		w.Data = appendTime(w.Data, Wall, 0, wall)
 	}

@@ -36,6 +36,9 @@ type Client struct {
 	mu        sync.Mutex
 	connected bool
 	problem   error
+	answered  time.Time     // when the program last did
+	changed   time.Time     // when it last had news
+	pace      time.Duration // the time to the next poll
 	withheld  live.Withheld
 	steering
 }
@@ -76,7 +79,26 @@ func (c *Client) Withheld() live.Withheld {
 func (c *Client) setState(connected bool, problem error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.connected, c.problem = connected, problem
+	if c.connected, c.problem = connected, problem; connected {
+		c.answered = time.Now()
+	}
+}
+
+// Activity says since when the program has not answered, or has had nothing to tell.
+func (c *Client) Activity() live.Activity {
+	const lull = 5 * time.Second
+	_, paused := c.Paused()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.answered.IsZero():
+	case !c.connected, time.Since(c.answered) > c.pace+2*time.Second:
+		return live.Activity{State: live.Unanswered, Since: c.answered, Words: "The program last answered at {since}. It is frozen, gone or out of reach."}
+	case !paused && time.Since(c.changed) > lull:
+		return live.Activity{State: live.Silent, Since: c.changed,
+			Words: "No change has been seen since {since}. The Groot2 protocol does not tell whether the program is ticking, waiting or hung."}
+	}
+	return live.Activity{}
 }
 
 // Close removes this client's hooks from the program, which lets a waiting tick go on, and disconnects.
@@ -137,8 +159,13 @@ func (c *Client) attend(ctx context.Context, a address, f *follower) error {
 		for _, u := range updates {
 			c.report(u)
 		}
-		last := time.Now()
-		if !c.sleep(ctx, c.interval()) {
+		last, pace := time.Now(), c.interval()
+		c.mu.Lock()
+		if c.pace = pace; len(updates) > 0 {
+			c.changed = last
+		}
+		c.mu.Unlock()
+		if !c.sleep(ctx, pace) {
 			return io.EOF
 		}
 		updates, err = c.poll(f, last)

@@ -111,8 +111,10 @@ func TestClientSteers(t *testing.T) {
 		expect(r.T, "hooks there and here", fmt.Sprint(len(r.tap.Hooks()), len(c.Hooks())), "0 1")
 		c.Heartbeat()
 		settle()
+		expect(r.T, "somebody is back to look", fmt.Sprint(<-r.tick(), len(r.tap.Hooks()), c.Hooks()[0].Lapsed), "RUNNING 0 true")
+		must(r.T, c.SetHook(breakpoint))
 		result = r.tick()
-		expect(r.T, "somebody is back", fmt.Sprint(c.Paused()), "6 true")
+		expect(r.T, "and has asked for it", fmt.Sprint(c.Paused()), "6 true")
 		must(r.T, c.RemoveHook(6, false))
 		expect(r.T, "removed", fmt.Sprint(<-result, c.Hooks()), "RUNNING []")
 

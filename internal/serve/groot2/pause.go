@@ -22,15 +22,20 @@ const settleTime = 4 * pollEvery
 
 // Paused returns the node at which the program waits.
 func (c *Client) Paused() (uid int, ok bool) {
-	h, ok := c.breakpoint()
+	h, ok := c.Breakpoint()
 	return h.UID, ok
 }
 
-func (c *Client) breakpoint() (live.Hook, bool) {
+// Breakpoint returns the hook at which it does, with the result that this client has forced there.
+func (c *Client) Breakpoint() (live.Hook, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, h := range c.dumped {
 		if h.UID == c.hit && h.Break && h.Enabled && c.connected {
+			h.Result = spec.Idle
+			if i := slices.IndexFunc(c.mine, samePlace(h)); i >= 0 {
+				h.Result = c.mine[i].Result
+			}
 			return h, true
 		}
 	}

@@ -157,6 +157,10 @@ func (p *Publisher) update(from *live.Tap, u live.Update) {
 	if len(p.codes) > maxNodes+1 {
 		return
 	}
+	if u.Halt != nil {
+		p.resetAll(u.At)
+		return
+	}
 	if u.Tick.Lost > 0 { // what was RUNNING may have ended unseen
 		p.deriver = transition.NewDeriver(p.header)
 		p.resetAll(u.At)

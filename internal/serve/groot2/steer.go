@@ -14,12 +14,14 @@ import (
 var _ live.Hooks = (*Client)(nil)
 
 // steering is what a client knows of hooks. Polling is a heartbeat to the program, whether or not anybody
-// still sits at the viewer. So the client takes its hooks out when its own heartbeat fails, and puts them
-// back when that returns.
+// still sits at the viewer. So the client takes its hooks out when its own heartbeat fails, and they
+// stay out until they are set again.
 type steering struct {
 	nodes     int
 	dumped    []live.Hook // all that the program has
 	mine      []live.Hook
+	lapsed    []live.Hook
+	deserted  bool // the heartbeat has failed, and mine have yet to lapse
 	withdrawn bool // mine are not in the program
 	heard     time.Time
 	deaf      error // why there are no notifications
@@ -34,10 +36,13 @@ func samePlace(a live.Hook) func(live.Hook) bool {
 func (c *Client) Heartbeat() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heard = time.Now()
+	c.deserted, c.heard = c.isDeserted(), time.Now()
 }
 
-// Hooks lists the program's hooks, whichever client set them.
+func (s *steering) isDeserted() bool { return s.deserted || time.Since(s.heard) >= live.Patience }
+
+// Hooks lists the program's hooks, whichever client set them, and those of this client that have lapsed.
+// Without a connection none is known to act.
 func (c *Client) Hooks() []live.Hook {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -47,6 +52,14 @@ func (c *Client) Hooks() []live.Hook {
 			all = append(all, h)
 		} else if all[i].Break {
 			all[i].Result = h.Result // the program lists that of the last Resume, which was for one time only
+		}
+	}
+	for i := range all {
+		all[i].Enabled = all[i].Enabled && c.connected
+	}
+	for _, h := range c.lapsed {
+		if !slices.ContainsFunc(all, samePlace(h)) {
+			all = append(all, h)
 		}
 	}
 	live.Sort(all)
@@ -85,7 +98,7 @@ func (c *Client) SetHook(h live.Hook) error {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.mine = append(slices.DeleteFunc(c.mine, samePlace(h)), h)
+		c.mine, c.lapsed = append(slices.DeleteFunc(c.mine, samePlace(h)), h), slices.DeleteFunc(c.lapsed, samePlace(h))
 		return nil
 	})
 }
@@ -115,6 +128,9 @@ func (c *Client) vet(h live.Hook) error {
 func (c *Client) RemoveHook(uid int, after bool) error {
 	return c.command(func() error {
 		h := live.Hook{UID: uid, After: after}
+		if c.dropLapsed(h) {
+			return nil
+		}
 		if !slices.ContainsFunc(c.Hooks(), samePlace(h)) {
 			return live.ErrNoHook
 		}
@@ -124,10 +140,18 @@ func (c *Client) RemoveHook(uid int, after bool) error {
 	})
 }
 
+func (c *Client) dropLapsed(h live.Hook) (dropped bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	had := len(c.lapsed)
+	c.lapsed = slices.DeleteFunc(c.lapsed, samePlace(h))
+	return len(c.lapsed) < had
+}
+
 // Resume lets the waiting tick go on. Success or Failure is imposed on the node.
 func (c *Client) Resume(result spec.Status) error {
 	return c.command(func() error {
-		h, paused := c.breakpoint()
+		h, paused := c.Breakpoint()
 		if !paused {
 			return live.ErrNotPaused
 		}
@@ -144,24 +168,41 @@ func (c *Client) Resume(result spec.Status) error {
 func (c *Client) forget(nodes int, withheld live.Withheld) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.nodes, c.withheld, c.dumped, c.mine = nodes, withheld, nil, nil
+	c.nodes, c.withheld, c.dumped, c.mine, c.lapsed = nodes, withheld, nil, nil, nil
 }
 
 // The caller of the following methods holds c.talking, which keeps mine and withdrawn from changing.
 
 func (c *Client) tendHooks() (err error) {
 	c.mu.Lock()
-	attended := time.Since(c.heard) < live.Patience
+	deserted, attended := c.isDeserted(), time.Since(c.heard) < live.Patience
 	c.mu.Unlock()
-	if attended && c.withdrawn {
+	if deserted {
+		err = c.lapse()
+	}
+	if err == nil && attended && c.withdrawn {
 		err = c.sendMine(askInsert)
-	} else if !attended && !c.withdrawn {
-		err = c.withdraw()
 	}
 	if err != nil {
 		return err
 	}
 	return c.readHooks()
+}
+
+func (c *Client) lapse() error {
+	if !c.withdrawn {
+		if err := c.withdraw(); err != nil {
+			return err
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, h := range c.mine {
+		h.Enabled, h.Lapsed = false, true
+		c.lapsed = append(c.lapsed, h)
+	}
+	c.mine, c.deserted = nil, false
+	return nil
 }
 
 // letHooksSleep must be the first to speak after a silence. The program disables the hooks of a client

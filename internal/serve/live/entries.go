@@ -1,12 +1,8 @@
 package live
 
 import (
-	"fmt"
 	"maps"
-	"strings"
 
-	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 )
@@ -23,22 +19,6 @@ func (t *Tap) Entries() map[string]any {
 	return entries
 }
 
-// Set writes an entry, named as in a trace, before the next tick. It refuses a value that the entry's
-// ports cannot read, since that would be a fault in the program.
-func (t *Tap) Set(name string, v any) error {
-	name = strings.TrimPrefix(name, "@")
-	t.mu.Lock()
-	portType := t.portTypes[name]
-	t.mu.Unlock()
-	if portType != nil && v != nil {
-		if _, err := portType.Convert(value.Of(v), t.Header().Enums); err != nil {
-			return fmt.Errorf("the ports on %q cannot read that: %w", name, err)
-		}
-	}
-	t.inbox.Do(func(in *bt.Instance) { inside.SetNamed(in, name, v) })
-	return nil
-}
-
 func (t *Tap) readEntries() map[string]any {
 	all := map[string]any{}
 	for name, e := range inside.NamedEntries(t.instance) {
@@ -47,12 +27,12 @@ func (t *Tap) readEntries() map[string]any {
 	return all
 }
 
-func (t *Tap) readPortTypes() map[string]*value.Type {
-	types := map[string]*value.Type{}
-	for name, e := range inside.NamedEntries(t.instance) {
-		if e.Slot.Type != nil {
-			types[name] = e.Slot.Type
-		}
+// Held returns the entries that are set at the breakpoint where a tick waits, or nil if none does.
+func (t *Tap) Held() map[string]any {
+	if _, paused := t.Paused(); !paused {
+		return nil
 	}
-	return types
+	held := t.Entries()
+	maps.DeleteFunc(held, func(_ string, v any) bool { return v == nil })
+	return held
 }

@@ -20,6 +20,7 @@ type Hook struct {
 	Enabled bool
 	Once    bool        // it is removed when it has acted
 	Result  spec.Status // Success or Failure is imposed; any other status is not
+	Lapsed  bool        // it was disabled because its heartbeat failed, and stays so until it is set again
 	Remote  bool        // a Groot2 client set it, so only their heartbeat keeps it acting
 }
 
@@ -32,9 +33,10 @@ type Hooks interface {
 	RemoveHook(uid int, after bool) error
 	Hooks() []Hook
 	Paused() (uid int, ok bool) // 0 if it is not
+	Breakpoint() (Hook, bool)   // at which it is
 	Resume(result spec.Status) error
 	// Heartbeat says that somebody is still in control. After Patience without one,
-	// hooks stop acting and a waiting tick goes on.
+	// a waiting tick goes on and the hooks lapse.
 	Heartbeat()
 }
 

@@ -11,7 +11,9 @@ import (
 
 // A HookSet holds the hooks of one tree. Any goroutine may call its methods, but one at a time may fire.
 type HookSet struct {
-	any atomic.Bool
+	acting   atomic.Bool   // some hook was able to, at the last look
+	onActing func()        // is called, with the set locked, when that begins
+	nudges   chan struct{} // for the waiting tick
 
 	mu        sync.Mutex
 	nodes     int
@@ -19,6 +21,8 @@ type HookSet struct {
 	heard     map[bool]time.Time // by Remote, so that onlookers of one kind hold no breakpoint of the other
 	waiting   *slot
 	verdict   chan spec.Status // for the waiting tick
+	released  time.Time        // when the last tick stopped waiting
+	steps     int              // how many more results of the root it takes to end a Step
 	listeners map[*func(uid int)]bool
 	closed    bool
 }
@@ -28,6 +32,17 @@ type point struct {
 	after bool
 }
 
+// A waiter is the goroutine that ticks, at a breakpoint.
+type waiter interface {
+	attend() // before it waits, and after each nudge; the set is not locked
+	cancelled() <-chan struct{}
+}
+
+type plainWaiter struct{}
+
+func (plainWaiter) attend()                    {}
+func (plainWaiter) cancelled() <-chan struct{} { return nil }
+
 type slot struct {
 	Hook
 	unlocked bool // ahead of the next hit
@@ -35,7 +50,10 @@ type slot struct {
 
 // NewHookSet returns an empty set for a tree of so many nodes.
 func NewHookSet(nodes int) *HookSet {
-	return &HookSet{nodes: nodes, hooks: map[point]*slot{}, heard: map[bool]time.Time{}, listeners: map[*func(int)]bool{}}
+	return &HookSet{
+		nodes: nodes, hooks: map[point]*slot{}, heard: map[bool]time.Time{}, listeners: map[*func(int)]bool{},
+		onActing: func() {}, nudges: make(chan struct{}, 1),
+	}
 }
 
 // SetHook adds or updates a hook, and counts as a heartbeat. It releases a tick that waits there if
@@ -46,12 +64,13 @@ func (s *HookSet) SetHook(h Hook) error {
 	if h.UID < 1 || h.UID > s.nodes {
 		return fmt.Errorf("%w: %d", ErrNoNode, h.UID)
 	}
+	s.review()
 	at := point{h.UID, h.After}
 	if s.hooks[at] == nil {
 		s.hooks[at] = new(slot)
 	}
 	s.hooks[at].Hook, s.heard[h.Remote] = h, time.Now()
-	s.any.Store(true)
+	s.review()
 	if s.waiting == s.hooks[at] && !h.Break {
 		s.pass(h.Result)
 	}
@@ -90,18 +109,22 @@ func (s *HookSet) EnableRemote(enabled bool) {
 			h.Enabled = enabled
 		}
 	}
+	s.review()
 	if !enabled && s.waiting != nil && s.waiting.Remote {
 		s.release(spec.Idle)
 	}
 }
 
-// Hooks lists the hooks in the order of [Sort].
+// Hooks lists the hooks in the order of [Sort]. Only those that would act now are Enabled.
 func (s *HookSet) Hooks() []Hook {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.review()
 	all := make([]Hook, 0, len(s.hooks))
 	for _, h := range s.hooks {
-		all = append(all, h.Hook)
+		listed := h.Hook
+		listed.Enabled = s.canAct(h)
+		all = append(all, listed)
 	}
 	Sort(all)
 	return all
@@ -109,23 +132,56 @@ func (s *HookSet) Hooks() []Hook {
 
 // Paused returns the node at which a tick waits.
 func (s *HookSet) Paused() (uid int, ok bool) {
+	h, ok := s.Breakpoint()
+	return h.UID, ok
+}
+
+// Breakpoint returns the hook at which a tick waits.
+func (s *HookSet) Breakpoint() (Hook, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting == nil {
-		return 0, false
+		return Hook{}, false
 	}
-	return s.waiting.UID, true
+	return s.waiting.Hook, true
+}
+
+func (s *HookSet) lastRelease() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.released
+}
+
+// nudge has a waiting tick attend to its Tap.
+func (s *HookSet) nudge() {
+	select {
+	case s.nudges <- struct{}{}:
+	default:
+	}
 }
 
 // Resume lets the waiting tick go on. Success or Failure is imposed on the node, this time only.
-func (s *HookSet) Resume(result spec.Status) error {
+func (s *HookSet) Resume(result spec.Status) error { return s.resume(result, false) }
+
+// Step is Resume for one tick: unless a breakpoint comes first, the next tick waits once the root has its result.
+func (s *HookSet) Step(result spec.Status) error { return s.resume(result, true) }
+
+var afterRoot = point{1, true}
+
+func (s *HookSet) resume(result spec.Status, step bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.waiting == nil {
 		return ErrNotPaused
 	}
 	s.heard[false] = time.Now()
+	if step {
+		if s.steps = 1; (point{s.waiting.UID, s.waiting.After}) != afterRoot {
+			s.steps++
+		}
+	}
 	s.pass(result)
+	s.review()
 	return nil
 }
 
@@ -146,16 +202,46 @@ func (s *HookSet) Unlock(uid int, after bool, result spec.Status, once bool) err
 	return nil
 }
 
-// Heartbeat keeps the hooks that are not Remote acting for another [Patience].
+// Heartbeat keeps the hooks that are not Remote acting for another [Patience]. It does not bring back those that have lapsed.
 func (s *HookSet) Heartbeat() { s.hear(false) }
 
-// RemoteHeartbeat does so for those that are.
+// RemoteHeartbeat lets those that are act for that long, as the Groot2 protocol has it.
 func (s *HookSet) RemoteHeartbeat() { s.hear(true) }
 
 func (s *HookSet) hear(remote bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.review()
 	s.heard[remote] = time.Now()
+	s.review()
+}
+
+// review lets hooks lapse, and finds out whether any can act.
+func (s *HookSet) review() {
+	unattended := time.Since(s.heard[false]) >= Patience
+	if unattended {
+		s.steps = 0
+	}
+	acting := s.steps > 0
+	for _, h := range s.hooks {
+		if unattended && h.Enabled && !h.Remote {
+			h.Enabled, h.Lapsed = false, true
+		}
+		acting = acting || s.canAct(h)
+	}
+	if was := s.acting.Swap(acting); acting && !was {
+		s.onActing()
+	}
+}
+
+// isActing takes no lock unless it was so.
+func (s *HookSet) isActing() bool {
+	if s.acting.Load() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.review()
+	}
+	return s.acting.Load()
 }
 
 // OnFire calls f whenever a Remote hook acts. It runs on the goroutine that ticks, with the set locked, so it
@@ -172,17 +258,28 @@ func (s *HookSet) OnFire(f func(uid int)) (stop func()) {
 }
 
 // Fire lets the hook at a node act, if there is one, and returns the result that it gives.
-func (s *HookSet) Fire(uid int, after bool) spec.Status { return s.fire(point{uid, after}, func() {}) }
+func (s *HookSet) Fire(uid int, after bool) spec.Status {
+	return s.fire(point{uid, after}, plainWaiter{})
+}
 
-func (s *HookSet) fire(at point, beforeWaiting func()) spec.Status {
+func (s *HookSet) fire(at point, w waiter) spec.Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if h := s.armed(at); h != nil && h.Break {
-		s.mu.Unlock()
-		beforeWaiting()
-		s.mu.Lock()
+	endsStep := at == afterRoot && s.steps == 1
+	if at == afterRoot {
+		s.steps = max(0, s.steps-1)
+	}
+	if h := s.armed(at); endsStep || h != nil && h.Break {
+		s.attend(w)
 	}
 	h := s.armed(at)
+	if endsStep && !s.closed && (h == nil || !h.Break) {
+		stop := &slot{Hook: Hook{UID: at.uid, After: at.after, Break: true, Enabled: true}}
+		if h != nil {
+			stop.Result = h.Result
+		}
+		return s.wait(stop, w)
+	}
 	if h == nil {
 		return spec.Idle
 	}
@@ -192,7 +289,7 @@ func (s *HookSet) fire(at point, beforeWaiting func()) spec.Status {
 		}
 	}
 	if h.Break && !h.unlocked {
-		return s.wait(h)
+		return s.wait(h, w)
 	}
 	if h.unlocked = false; h.Once {
 		s.remove(h)
@@ -201,15 +298,25 @@ func (s *HookSet) fire(at point, beforeWaiting func()) spec.Status {
 }
 
 func (s *HookSet) armed(at point) *slot {
-	if h := s.hooks[at]; h != nil && h.Enabled && !s.closed && time.Since(s.heard[h.Remote]) < Patience {
+	if h := s.hooks[at]; h != nil && s.canAct(h) {
 		return h
 	}
 	return nil
 }
 
-// wait gives up the lock until the tick is released or the heartbeat fails.
-func (s *HookSet) wait(h *slot) spec.Status {
-	s.waiting, s.verdict = h, make(chan spec.Status, 1)
+func (s *HookSet) canAct(h *slot) bool {
+	return h.Enabled && !s.closed && time.Since(s.heard[h.Remote]) < Patience
+}
+
+func (s *HookSet) attend(w waiter) {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	w.attend()
+}
+
+// wait gives up the lock until the tick is released, the heartbeat fails or the program wants to end.
+func (s *HookSet) wait(h *slot, w waiter) spec.Status {
+	s.waiting, s.verdict, s.steps = h, make(chan spec.Status, 1), 0
 	for verdict := s.verdict; ; {
 		left := Patience - time.Since(s.heard[h.Remote])
 		if left <= 0 {
@@ -221,6 +328,13 @@ func (s *HookSet) wait(h *slot) spec.Status {
 		case result := <-verdict:
 			s.mu.Lock()
 			return result
+		case <-w.cancelled():
+			s.mu.Lock()
+			s.release(spec.Idle)
+			return <-verdict
+		case <-s.nudges:
+			s.mu.Lock()
+			s.attend(w)
 		case <-time.After(left):
 			s.mu.Lock()
 		}
@@ -237,7 +351,7 @@ func (s *HookSet) pass(result spec.Status) {
 
 func (s *HookSet) release(result spec.Status) {
 	if s.waiting != nil {
-		s.waiting = nil
+		s.waiting, s.released = nil, time.Now()
 		s.verdict <- result
 	}
 }
@@ -248,10 +362,7 @@ func (s *HookSet) drop(h *slot) {
 	}
 }
 
-func (s *HookSet) remove(h *slot) {
-	delete(s.hooks, point{h.UID, h.After})
-	s.any.Store(len(s.hooks) > 0)
-}
+func (s *HookSet) remove(h *slot) { delete(s.hooks, point{h.UID, h.After}) }
 
 // startOver is for a new tree, in which UIDs mean other nodes.
 func (s *HookSet) startOver(nodes int) {
@@ -260,7 +371,7 @@ func (s *HookSet) startOver(nodes int) {
 	for _, h := range s.hooks {
 		s.drop(h)
 	}
-	s.nodes = nodes
+	s.nodes, s.steps = nodes, 0
 }
 
 func (s *HookSet) close() {

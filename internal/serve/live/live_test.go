@@ -191,7 +191,10 @@ func TestForcedResults(t *testing.T) {
 		time.Sleep(live.Patience)
 		expect("no heartbeat", bt.Success, 3)
 		tap.Heartbeat()
-		expect("heartbeat again", bt.Failure, 4)
+		expect("heartbeat again", bt.Success, 4)
+		if hooks := tap.Hooks(); len(hooks) != 1 || hooks[0].Enabled || !hooks[0].Lapsed {
+			t.Errorf("the hook has not lapsed: %+v", hooks)
+		}
 		must(t, tap.SetHook(live.Hook{UID: 2, After: true, Enabled: true, Break: true}))
 		must(t, tap.Unlock(2, true, spec.Failure, false))
 		expect("unlocked early", bt.Failure, 5)

@@ -9,11 +9,12 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 )
 
-// An Update is a new tree or a tick.
+// An Update is a new tree, a tick, or a halt that no tick has followed yet.
 type Update struct {
 	Header *record.Header // first of all, and when the tree has changed
 	Tick   *record.Tick
-	At     time.Time // when the tick was, by the wall clock
+	Halt   *record.Tick // it has the number of the next tick, which will repeat its events
+	At     time.Time    // when the tick was, by the wall clock
 }
 
 // A Feed gives a Tap's updates to a function, when it is asked to. Until then it costs nothing.
@@ -34,7 +35,9 @@ func (t *Tap) FeedFromStart(f func(Update)) *Feed {
 func (f *Feed) CatchUp() (more bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.player.Read(&f.listener)
+	more = f.player.Read(&f.listener)
+	f.listener.tellOfHalt(f.player.SinceLastTick())
+	return more
 }
 
 // News has a message whenever there may be updates, and is closed by Stop.
@@ -63,6 +66,9 @@ type listener struct {
 	deliver func(Update)
 	stopped atomic.Bool
 	ticked  bool
+	began   time.Time
+	last    int // the number of the tree's last tick
+	halts   int // the events and faults that have been told since
 }
 
 func (l *listener) tell(u Update) {
@@ -71,12 +77,24 @@ func (l *listener) tell(u Update) {
 	}
 }
 
-func (l *listener) Tree(h record.Header) { l.tell(Update{Header: &h}) }
+func (l *listener) Tree(h record.Header) {
+	l.last, l.halts = 0, 0
+	l.tell(Update{Header: &h})
+}
+
+func (l *listener) tellOfHalt(e record.End) {
+	if count := len(e.Events) + len(e.Faults); count > l.halts && l.last > 0 {
+		t := e.AsLastHalt(l.last)
+		l.halts = count
+		l.tell(Update{Halt: &t, At: record.Header{Began: l.began}.At(t)})
+	}
+}
 
 func (l *listener) Tick(t record.Tick, began time.Time) {
 	if !l.ticked {
 		t.Lost, l.ticked = 0, true // they came before the Feed began
 	}
+	l.began, l.last, l.halts = began, t.Number, 0
 	l.tell(Update{Tick: &t, At: record.Header{Began: began}.At(t)})
 }
 

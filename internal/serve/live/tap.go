@@ -8,14 +8,18 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/ticktree/ticktree/bt"
-	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/admit"
 	"github.com/ticktree/ticktree/internal/engine/collect"
+	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/tape"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -28,19 +32,26 @@ const (
 // A Tap watches one instance. Any goroutine may call its methods.
 type Tap struct {
 	*HookSet
-	inbox *bt.Inbox
-	reel  *collect.Reel
+	inbox    *bt.Inbox
+	reel     *collect.Reel
+	pulse    hook.Pulse
+	attached time.Time
+	woken    atomic.Bool // the inbox has the message of wake
 
 	// Only the instance's goroutine uses these.
 	instance     *bt.Instance
 	intercepting bool
 
-	mu        sync.Mutex
-	models    []*def.Type
-	portTypes map[string]*value.Type // of the entries that have one
-	initial   map[string]any         // all entries, as they were when the tree was first seen
-	held      map[string]any         // all entries, at a breakpoint
-	progress  []Step
+	mu       sync.Mutex
+	models   []*def.Type
+	outline  *outline.Outline
+	rules    func() *admit.Rules
+	initial  map[string]any // all entries, as they were when the tree was first seen
+	held     map[string]any // all entries, at a breakpoint
+	progress []Step
+	edits    []*edit
+	refusal  error // of an edit, which nobody has been told
+	busy     sighting
 }
 
 // A Step is a node's result in a tick that has not ended. Idle stands for a halt.
@@ -52,30 +63,32 @@ type Step struct {
 // Attach starts watching, on the instance's goroutine. If h is nil, the header comes from the tree.
 // An instance obeys the hooks of one Tap at a time: the newest that has any.
 func Attach(in *bt.Instance, h *record.Header) *Tap {
-	t := &Tap{HookSet: NewHookSet(0), inbox: in.Inbox(), instance: in}
+	t := &Tap{HookSet: NewHookSet(0), inbox: in.Inbox(), instance: in, pulse: inside.Pulse(in), attached: time.Now()}
+	t.onActing = t.wake
 	t.follow()
 	t.reel = collect.NewReel(in, collect.ReelOptions{
 		Bytes: keptBytes, Ticks: keptTicks, Header: h,
-		Before: func() { t.intercept(t.any.Load()) }, After: t.afterTick, Swapped: t.follow,
+		Before: func() { t.intercept(t.isActing()) }, After: t.afterTick, Swapped: t.follow,
 	})
 	return t
 }
 
 // follow starts over with the instance's present tree.
 func (t *Tap) follow() {
-	outline := inside.Outline(t.instance.Tree())
+	nodes, enums := inside.Outline(t.instance.Tree()), inside.Enums(t.instance.Tree())
 	models := map[string]*def.Type{}
-	for _, n := range outline.Nodes {
+	for _, n := range nodes.Nodes {
 		if !n.StandIn {
 			models[n.Type] = n.Impl
 		}
 	}
-	t.startOver(len(outline.Nodes))
-	entries, portTypes := t.readEntries(), t.readPortTypes()
+	t.startOver(len(nodes.Nodes))
+	slots, _ := inside.Entries(t.instance)
+	entries, rules := t.readEntries(), sync.OnceValue(func() *admit.Rules { return admit.New(nodes, enums, slots) })
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.models, t.initial, t.portTypes = slices.Collect(maps.Values(models)), entries, portTypes
+	t.models, t.initial, t.outline, t.rules = slices.Collect(maps.Values(models)), entries, nodes, rules
 }
 
 func (t *Tap) afterTick(tape.Frame) {
@@ -99,14 +112,18 @@ func (t *Tap) intercept(on bool) {
 type interceptor struct{ *Tap }
 
 func (i interceptor) Before(node int32) bt.Status {
-	return bt.Status(i.fire(point{int(node) + 1, false}, i.showProgress))
+	return bt.Status(i.fire(point{int(node) + 1, false}, i))
 }
 
 func (i interceptor) After(node int32, _ bt.Status) bt.Status {
-	return bt.Status(i.fire(point{int(node) + 1, true}, i.showProgress))
+	return bt.Status(i.fire(point{int(node) + 1, true}, i))
 }
 
-// showProgress publishes how far the tick has come, just before it waits.
+func (i interceptor) attend() { i.applyEdits(i.showProgress) }
+
+func (i interceptor) cancelled() <-chan struct{} { return i.pulse.Cancelled() }
+
+// showProgress publishes how far the tick has come.
 func (t *Tap) showProgress() {
 	var steps []Step
 	for _, e := range t.reel.Unfinished() {

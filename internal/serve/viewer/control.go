@@ -36,13 +36,14 @@ func (v *Viewer) control(r *http.Request) (any, error) {
 	allowed, known := map[string]bool{
 		"play": v.can.Play, "pause": v.can.Play, "step": v.can.Play, "restart": v.can.Play,
 		"mock": v.can.Mock, "set": v.can.Set, "hook": v.can.Hooks, "unhook": v.can.Hooks, "resume": v.can.Hooks,
+		"resume-once": v.can.Hooks, "rehook": v.can.Hooks, "unhook-lapsed": v.can.Hooks,
 	}[c.Action]
 	switch {
 	case !known:
 		return nil, fmt.Errorf("there is no action %q", c.Action)
 	case !allowed:
 		return nil, refuse(http.StatusForbidden, fmt.Sprintf("this %s does not take %s", v.source, c.Action))
-	case c.Action == "hook" || c.Action == "unhook" || c.Action == "resume":
+	case slices.Contains([]string{"hook", "unhook", "resume", "resume-once", "rehook", "unhook-lapsed"}, c.Action):
 		defer v.update(func() {})
 		return nil, v.steer(c)
 	}
@@ -55,8 +56,11 @@ func (v *Viewer) steer(c command) error {
 		return err
 	}
 	v.hooks.Heartbeat()
-	if c.Action == "resume" {
-		return v.hooks.Resume(result)
+	switch c.Action {
+	case "resume", "resume-once":
+		return v.resume(result, c.Action == "resume-once")
+	case "rehook", "unhook-lapsed":
+		return v.settleLapsed(c.Action == "rehook")
 	}
 	switch err := v.current().checkUIDs(c.UID); {
 	case err != nil:

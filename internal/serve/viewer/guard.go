@@ -42,12 +42,20 @@ func checkSite(r *http.Request) error {
 	return nil
 }
 
-// hasToken compares digests, so that the time taken tells nothing, not even the length.
+// hasToken also takes a token as it stood in the page's address, since a header cannot hold every text.
+// There a plus is a space if the token was escaped, and itself if it was pasted.
 func (v *Viewer) hasToken(r *http.Request) bool {
 	given, ok := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if !ok {
-		given = r.URL.Query().Get("token")
+		return v.isToken(r.URL.Query().Get("token"))
 	}
+	escaped, _ := url.QueryUnescape(given) // "" is no token
+	pasted, _ := url.PathUnescape(given)
+	return v.isToken(given) || v.isToken(escaped) || v.isToken(pasted)
+}
+
+// isToken compares digests, so that the time taken tells nothing, not even the length.
+func (v *Viewer) isToken(given string) bool {
 	got, want := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(v.token))
 	return subtle.ConstantTimeCompare(got[:], want[:]) == 1
 }

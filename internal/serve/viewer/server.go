@@ -67,7 +67,7 @@ func (v *Viewer) serve(listener net.Listener) *Server {
 	}
 	var open atomic.Int32
 	s := &Server{URL: page.String(), done: make(chan struct{}), server: &http.Server{
-		Handler: v, MaxHeaderBytes: maxHeader, ErrorLog: log.New(io.Discard, "", 0),
+		Handler: v, MaxHeaderBytes: maxHeader + 2*len(page.RawQuery), ErrorLog: log.New(io.Discard, "", 0),
 		ReadHeaderTimeout: headerTime, ReadTimeout: requestTime, WriteTimeout: 2 * requestTime, IdleTimeout: idleTime,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 		ConnState: func(conn net.Conn, state http.ConnState) {

@@ -1,12 +1,12 @@
 package viewer
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/ticktree/ticktree/internal/serve/live"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 const (
@@ -15,6 +15,10 @@ const (
 )
 
 type state struct {
+	Life      string         `json:"life"`
+	Now       time.Time      `json:"now"`
+	Program   programState   `json:"program"`
+	TreeName  string         `json:"treeName"`
 	Version   int            `json:"version"`
 	Tree      int            `json:"tree"`
 	Source    string         `json:"source"`
@@ -42,6 +46,7 @@ type hookState struct {
 
 // getState waits for a version other than the client's. Only a client that could resume a tick
 // counts as a heartbeat, so that an onlooker cannot keep a tree at a breakpoint.
+// A tab in the background, whose timers cannot be relied on, asks slowly: it waits for the whole time.
 func (v *Viewer) getState(r *http.Request) (any, error) {
 	after := -1
 	if err := readNumbers(r, map[string]*int{"after": &after}); err != nil {
@@ -54,7 +59,7 @@ func (v *Viewer) getState(r *http.Request) (any, error) {
 	timeout := time.After(pollTime)
 	for waiting := true; waiting; {
 		version, changed := v.look()
-		if version != after {
+		if version != after && !r.URL.Query().Has("slowly") {
 			break
 		}
 		select {
@@ -81,6 +86,7 @@ func (v *Viewer) look() (version int, changed <-chan struct{}) {
 			v.update(func() { v.pausedAt = uid })
 		}
 	}
+	v.lookAtProgram(hooks, was.program)
 	if v.peer != nil {
 		connected, err := v.peer.Connected()
 		problem, withheld := "", v.peer.Withheld()
@@ -96,27 +102,22 @@ func (v *Viewer) look() (version int, changed <-chan struct{}) {
 
 func (v *Viewer) state(trusted bool) state {
 	v.mu.RLock()
-	source, hooks := v.hooks, []hookState{}
-	v.mu.RUnlock()
-	if source != nil {
-		for _, h := range source.Hooks() {
-			if !h.Enabled {
-				continue
-			}
-			hook := hookState{UID: h.UID, After: h.After, Break: h.Break}
-			if h.Result == spec.Success || h.Result == spec.Failure {
-				hook.Result = h.Result.String()
-			}
-			hooks = append(hooks, hook)
-		}
-	}
-	v.mu.RLock()
 	defer v.mu.RUnlock()
+	hooks := []hookState{}
+	for _, h := range v.status.program.Acting {
+		hook := hookState{UID: h.UID, After: h.After, Break: h.Break}
+		if h.Imposes() {
+			hook.Result = h.Result.String()
+		}
+		hooks = append(hooks, hook)
+	}
 	s := state{
 		Version: v.version, Tree: v.run.number, Source: v.source, Title: v.title, Can: v.can, Hooks: hooks, OpensAt: v.opensAt,
 		Playing: v.status.playing, Connected: v.status.connected, Problem: v.status.problem,
 		Notes: append([]string{}, v.status.notes...), PausedAt: v.pausedAt, Mocks: v.status.overrides, Withheld: v.status.withheld,
 	}
+	s.Life, s.Now, s.Program, s.TreeName = v.life, time.Now(), v.status.program, v.run.header.Tree
+	s.Title = cmp.Or(s.Title, s.TreeName, "Behavior tree")
 	if s.Mocks == nil {
 		s.Mocks = map[int]string{}
 	}

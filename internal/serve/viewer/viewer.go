@@ -28,6 +28,7 @@ var recordingWindow = history.Window{Ticks: math.MaxInt, Bytes: min(2<<30, math.
 type Viewer struct {
 	// These are fixed before the first request.
 	token    string
+	life     string // tells this Viewer from one that had its address before
 	source   string
 	title    string
 	opensAt  int // a tick, or 0
@@ -35,7 +36,8 @@ type Viewer struct {
 	window   history.Window
 	obey     func(context.Context, command) error // does the commands other than hooks
 	save     func(context.Context, io.Writer) error
-	peer     Peer // nil unless the source is a connection
+	peer     Peer      // nil unless the source is a connection
+	tap      *live.Tap // nil unless it is an instance
 	stop     func()
 	follow   func() (stop func()) // for the time of a request; nil if the source feeds the Viewer unasked
 	requests chan struct{}        // holds a mark for each one in progress
@@ -77,13 +79,14 @@ type status struct {
 	problem   string
 	notes     []string
 	withheld  live.Withheld
+	program   programState
 	overrides map[int]string
 	file      fileStatus
 }
 
 func newViewer(source, title string, window history.Window) *Viewer {
 	v := &Viewer{
-		token: rand.Text(), source: source, title: title, window: window, stop: func() {},
+		token: rand.Text(), life: rand.Text(), source: source, title: title, window: window, stop: func() {},
 		requests: make(chan struct{}, maxRequests), closed: make(chan struct{}), changed: make(chan struct{}),
 		run: new(run), status: status{connected: true},
 	}

@@ -7,7 +7,7 @@ const tokenKey = `ticktree token ${location.pathname}`;
 // The token leaves the address bar, so that it gets into no bookmark or screenshot.
 const address = new URL(location.href);
 if (address.searchParams.has("token")) {
-  sessionStorage.setItem(tokenKey, address.searchParams.get("token") ?? "");
+  sessionStorage.setItem(tokenKey, /[?&]token=([^&]*)/.exec(address.search)?.[1] ?? ""); // still escaped, as a header needs it
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
 }
@@ -15,8 +15,13 @@ if (address.searchParams.has("token")) {
 /** A RequestError has a message for the user: the server's own, if it gave one. */
 export class RequestError extends Error {}
 
+/** A Silence is the lack of any answer. */
+export class Silence extends RequestError {
+  message = "The viewer's server does not answer.";
+}
+
 function unreachable() {
-  return Promise.reject(new RequestError("The viewer's server does not answer."));
+  return Promise.reject(new Silence());
 }
 
 /** @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
@@ -53,7 +58,10 @@ export function parse(text) {
 const json = async (path, body) => parse(await request(path, body));
 
 /** @type {(after: number) => Promise<Status>} */
-export const status = (after) => json(after < 0 ? "state" : `state?after=${after}`);
+export const status = async (after) => {
+  const path = after < 0 ? "state" : `state?after=${after}${document.hidden ? "&slowly" : ""}`;
+  return parse(await request(path, undefined, AbortSignal.timeout(15_000))); // a lost connection may never say so
+};
 
 /** @type {() => Promise<Tree>} */
 export const tree = () => json("tree");

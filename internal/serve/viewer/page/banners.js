@@ -2,8 +2,9 @@
 
 import { button, byId, element, fill, setText } from "./dom.js";
 import { nameOf, visible } from "./format.js";
+import { programState } from "./program.js";
 import { on, store } from "./store.js";
-import { resume } from "./transport.js";
+import { forward, resume } from "./transport.js";
 
 const sources = { simulation: "Simulation", recording: "Recording", connection: "Connected", instance: "Live instance" };
 
@@ -15,11 +16,13 @@ on(["status"], () => {
   const sampled = status.withheld?.transitions ? ", sampled" : "";
   document.title = title ? `${title} · Ticktree` : "Ticktree";
   setText(byId("title"), title);
-  setText(byId("source"), offline ? "Disconnected" : sources[status.source] + sampled + (readOnly ? ", read-only" : ""));
-  byId("source").dataset.state = offline ? "offline" : status.source;
+  const idle = outage || status.connected ? programState() : undefined;
+  const source = idle?.state === "waiting" ? `${sources[status.source]}, waiting` : (idle?.label ?? sources[status.source]);
+  setText(byId("source"), offline && !idle ? "Disconnected" : source + sampled + (readOnly ? ", read-only" : ""));
+  byId("source").dataset.state = idle?.state ?? (offline ? "offline" : status.source);
   byId("save").hidden = !status.can.save;
 
-  const problem = outage || status.problem;
+  const problem = outage && idle ? "" : outage || status.problem;
   setText(byId("problem"), problem);
   byId("problem").hidden = !problem;
   byId("empty").hidden = outline.size > 0 || problem !== "";
@@ -32,14 +35,15 @@ on(["status"], () => {
 
   const node = outline.node(status.pausedAt);
   byId("paused").hidden = !node;
-  fill(byId("paused"), [node?.path, status.can.hooks, status.source], () => {
+  fill(byId("paused"), [node?.path, status.can.hooks, status.source, status.program?.pausedAfter], () => {
     if (!node) return [];
     const choices = [
       button("primary", () => resume(""), "Continue"),
+      button("plain", forward, "Step"),
       button("plain", () => resume("SUCCESS"), "Succeed"),
       button("plain", () => resume("FAILURE"), "Fail"),
     ];
     const caveat = status.source === "connection" ? "" : element("small", "", "in a tick not shown yet");
-    return [element("span", "", "Stopped at ", element("b", "", nameOf(node)), caveat), ...(status.can.hooks ? choices : [])];
+    return [element("span", "", status.program?.pausedAfter ? "Stopped after " : "Stopped before ", element("b", "", nameOf(node)), caveat), ...(status.can.hooks ? choices : [])];
   });
 });

@@ -15,6 +15,9 @@ const form = /** @type {HTMLFormElement} */ (byId("new-entry"));
 /** @type {Map<string, {row: HTMLElement, field: HTMLInputElement}>} */
 const rows = new Map();
 
+/** At a breakpoint, the entries as they are in the middle of the tick. */
+const heldEntries = () => (store.status.pausedAt && store.cursor >= store.status.last ? store.status.program?.held : undefined);
+
 /** Text that is not JSON is a string. @param {string} key @param {string} text */
 async function write(key, text) {
   let value = text;
@@ -22,7 +25,8 @@ async function write(key, text) {
     value = parse(text);
   } catch {}
   if (!(await order({ action: "set", key, value }))) return false;
-  toast(`${visible(key)} will be ${shorten(valueText(value), 60)} from the next tick.`);
+  const [name, shown] = [visible(key), shorten(valueText(value), 60)];
+  toast(store.status.pausedAt && store.status.source === "instance" ? `${name} is ${shown} now.` : `${name} will be ${shown} from the next tick.`);
   follow();
   return true;
 }
@@ -41,8 +45,8 @@ function newRow(key) {
 }
 
 function show() {
-  const board = new Map(Object.entries(store.moment?.board ?? {}));
-  const written = new Set(Object.keys(store.moment?.tick.set ?? {}));
+  const board = new Map(Object.entries(heldEntries() ?? store.moment?.board ?? {}));
+  const written = new Set(Object.keys(heldEntries() ? {} : (store.moment?.tick.set ?? {})));
   const all = [...new Set([...board.keys(), ...written])];
   const wanted = filter.value.trim().toLowerCase();
   const matching = all.filter((key) => key.toLowerCase().includes(wanted)).sort();
@@ -69,6 +73,7 @@ function show() {
   }
 
   filter.hidden = all.length < 8 && !wanted;
+  setText(byId("held"), heldEntries() ? "As it is at the breakpoint." : "");
   form.hidden = !store.status.can.set;
   const hidden = matching.length - keys.size;
   const none = store.status.withheld?.entries ?? "No entries.";

@@ -4,6 +4,7 @@ import { follow, seek, stepBy } from "./cursor.js";
 import { byId, element } from "./dom.js";
 import { editExpression, jump, seekExpression } from "./finder.js";
 import { foldIdle, pick, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
+import { settleLapsed } from "./program.js";
 import { focusSearch } from "./search.js";
 import { saveScenario } from "./session.js";
 import { chooseResult, toggleBreakpoint } from "./steering.js";
@@ -22,7 +23,7 @@ const stride = 120; // pixels
 const commands = {
   Time: [
     ["Play or pause; continue from a breakpoint", ["Space", playOrPause]],
-    ["Previous, next tick", ["←", () => stepBy(-1)], ["→", forward]],
+    ["Previous, next tick; step from a breakpoint", ["←", () => stepBy(-1)], ["→", forward]],
     ["Back, forward 100 ticks", ["PageUp", () => seek(store.cursor - 100)], ["PageDown", () => seek(store.cursor + 100)]],
     ["First tick; last tick, and follow", ["Home", () => seek(store.status.first)], ["End", follow]],
     ["Zoom the timeline in, out", ["]", () => zoomTime(2)], ["[", () => zoomTime(1 / 2)]],
@@ -49,6 +50,7 @@ const commands = {
     ["Make the node succeed, fail, run", ["1", () => chooseResult("SUCCESS")], ["2", () => chooseResult("FAILURE")], ["3", () => chooseResult("RUNNING")]],
     ["Give it its own result back", ["4", () => chooseResult("")]],
     ["Breakpoint before, after the node", ["b", () => toggleBreakpoint(false)], ["B", () => toggleBreakpoint(true)]],
+    ["Turn on the hooks that a page left; remove them", ["5", () => settleLapsed(true)], ["6", () => settleLapsed(false)]],
     ["Restart the simulation", ["r", restart]],
     ["Save it as a scenario", ["S", saveScenario]],
   ],

@@ -30,7 +30,7 @@ export function catchUp(newRun) {
   if (newRun) store.following = isLive();
   const { first, last, opensAt = 0 } = store.status;
   const tick = store.following ? last : clamp(store.cursor || opensAt, first, last);
-  if (newRun || tick !== store.moment?.asked) moveTo(tick);
+  if (newRun || tick !== store.moment?.asked || (isLive() && store.moment?.lastHalt)) moveTo(tick);
 }
 
 /** Shows a tick, and stays there. @param {number} tick */

@@ -11,25 +11,39 @@ import { announce, store } from "./store.js";
 
 const pollGap = 30; // ms; a tree that ticks faster than this is shown at this pace
 const retryGap = 1000;
+const patience = 4000; // for a poll, which the server answers within a second
+let answeredAt = 0;
 
 /** Polls for ever. The polls are also the heartbeat that keeps breakpoints in force. */
 export async function watch() {
   for (;;) {
+    const watchdog = setTimeout(() => loseTouch(new api.Silence()), patience);
     try {
-      await accept(await api.status(store.outage ? -1 : store.status.version));
+      const status = await api.status(store.outage ? -1 : store.status.version).finally(() => clearTimeout(watchdog));
+      answeredAt = Date.now();
+      await accept(status);
     } catch (error) {
-      store.outage = /** @type {Error} */ (error).message;
-      announce("status");
+      loseTouch(/** @type {Error} */ (error));
     }
-    await new Promise((resolve) => setTimeout(resolve, store.outage ? retryGap : pollGap));
+    // In the background a timer may be a minute late, so there the server sets the pace.
+    if (store.outage || !document.hidden) await new Promise((resolve) => setTimeout(resolve, store.outage ? retryGap : pollGap));
   }
+}
+
+/** Without a heartbeat no hook acts, and no tick waits. @param {Error} error */
+function loseTouch(error) {
+  store.outage = error.message;
+  store.silentSince = error instanceof api.Silence ? answeredAt : 0;
+  store.status = { ...store.status, pausedAt: 0, hooks: [] };
+  announce("status");
 }
 
 /** @param {Status} status */
 async function accept(status) {
   const before = store.status;
-  const newRun = status.tree !== before.tree || store.outage !== "";
-  if (!newRun && status.version === before.version) return;
+  const wasOut = store.outage !== "";
+  const newRun = status.tree !== before.tree || status.life !== before.life;
+  if (!newRun && !wasOut && status.version === before.version) return;
   if (newRun) await loadTree();
   store.status = status;
   store.outage = "";

@@ -11,6 +11,8 @@ export const store = {
   status: { version: -1, tree: -1, source: "recording", title: "", first: 0, last: 0, playing: false, connected: true, problem: "", can: {}, pausedAt: 0 },
   /** Why the server cannot be reached, or "". */
   outage: "",
+  /** When it last answered, in ms, if it now says nothing at all; otherwise 0. */
+  silentSince: 0,
 
   // Topic "tree". Topic "run" says that the ticks held so far are void, whether or not the tree changed.
   outline: new Outline([]),

@@ -22,8 +22,12 @@ export function playOrPause() {
   return order({ action: playing ? "pause" : "play" });
 }
 
-/** At its last tick, a simulation makes another. */
+/** At its last tick, a simulation makes another, and so does a program that waits at a breakpoint. */
 export function forward() {
+  if (store.status.pausedAt && store.status.can.hooks && store.cursor >= store.status.last) {
+    follow();
+    return order({ action: "resume-once" });
+  }
   if (!store.status.can.play || store.cursor < store.status.last) return stepBy(1);
   follow();
   return order({ action: "step" });

@@ -2,6 +2,10 @@
 
 /**
  * @typedef {object} Status
+ * @property {string} [life] changes when the server restarts
+ * @property {string} [now] by the server's clock
+ * @property {Program} [program]
+ * @property {string} [treeName]
  * @property {number} version
  * @property {number} tree changes when the tree does, or the run starts over
  * @property {"simulation"|"recording"|"connection"|"instance"} source
@@ -19,6 +23,17 @@
  * @property {number} pausedAt the node whose breakpoint holds the tick, or 0
  * @property {Record<number, string>} [mocks] the results that the user chose
  */
+
+/**
+ * @typedef {object} Program what a live one is doing besides its ticks
+ * @property {Activity} activity
+ * @property {{waiting?: string[], refused?: string}} edits
+ * @property {Record<string, unknown>} [held] the entries at a breakpoint
+ * @property {boolean} [pausedAfter] that breakpoint is after its node
+ * @property {number} [lapsed] how many hooks are off because their page went away
+ */
+
+/** @typedef {{state?: "waiting"|"stopped"|"hung"|"silent"|"unanswered", node?: number, words?: string, since?: string, until?: string}} Activity */
 
 /** @typedef {{uid: number, after: boolean, break: boolean, result?: string}} Hook */
 
