@@ -56,6 +56,7 @@ func (runs *asyncRuns) start(e *engine, n *node) {
 	run.c = &Context{
 		program: e.program, agent: e.agent, node: n.id, clock: clock{now: e.Now(), source: given}, extra: &extra{run: run},
 	}
+	run.stream.Store(uint64(e.stream.fork()))
 	run.ctx, run.cancel = context.WithCancel(e.extra.services.runValues())
 	runs.byNode[n.id], runs.started = run, append(runs.started, run)
 	runs.starts++

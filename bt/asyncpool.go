@@ -28,6 +28,8 @@ type asyncPool struct {
 
 // An asyncRun is one start of an Async node.
 type asyncRun struct {
+	stream atomic.Uint64 // several goroutines may draw from it
+
 	pool   *asyncPool
 	node   *node
 	user   runner

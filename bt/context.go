@@ -13,6 +13,7 @@ type Context struct {
 	state   nodeStates
 	board   blackboard
 	clock   clock
+	stream  stream
 	agent   any
 	extra   *extra
 	node    int32 // the node whose code is running
@@ -53,6 +54,7 @@ type services struct {
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
 
 	missedAgent bool // a node asked for the agent and there is none, which a search must know
+	programDrew bool // a node has drawn from Rand, likewise
 }
 
 func (c *Context) needExtra() *extra {

@@ -59,7 +59,7 @@ func (internals) Explore(instance any, w hook.Watcher) hook.Explorer {
 		details: make([]hook.Detail, entries), watched: make([]bool, entries), boxes: new(sync.Map), running: noNode,
 	}
 	x.program.isObserved = false // it has no fast paths, but no observers either
-	e.program = x.program
+	e.program, e.stream = x.program, streamOf(0)
 	e.needServices()
 	for i := range x.program.nodes {
 		x.adopt(&x.program.nodes[i])
@@ -150,10 +150,13 @@ func (x *explorer) watchProgram(id int32) (before int32) {
 	case before == noNode || !x.parts[before].isProgram:
 	case e.extra.services.missedAgent:
 		x.noteOutsider(before, "it reads the agent")
+	case e.extra.services.programDrew:
+		x.noteOutsider(before, "it draws from Rand")
 	case e.clock.source != wallUnread:
 		x.noteOutsider(before, "it reads the clock")
 	}
 	e.clock.set(0)
+	e.extra.services.programDrew = false
 	if x.running, e.extra.services.missedAgent = id, false; id != noNode && x.parts[id].isProgram {
 		e.clock.source = wallUnread
 	}

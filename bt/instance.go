@@ -20,6 +20,7 @@ type Option struct {
 	_      extensible
 	agent  any
 	timing bool
+	stream stream
 }
 
 // WithAgent gives the instance a value that its nodes get from [Context.Agent], so that one Tree can
@@ -36,6 +37,9 @@ func (t *Tree) New(opts ...Option) *Instance {
 	for _, option := range opts {
 		if option.agent != nil {
 			in.engine.agent = option.agent
+		}
+		if option.stream != 0 {
+			in.engine.stream = option.stream
 		}
 		if option.timing {
 			in.engine.needServices().observers.timing = true
@@ -85,7 +89,7 @@ func (in *Instance) haltNodes(ids ...int32) error {
 }
 
 // Reset halts the instance and clears all that its nodes keep, users' structs and subtrees' own entries
-// included. Root entries, the inbox, observers and the clock stay. Its error is as [Instance.Halt]'s.
+// included. Root entries, the inbox, observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s.
 func (in *Instance) Reset() error {
 	if in.isBusy() {
 		return errBusy
@@ -101,7 +105,7 @@ func (in *Instance) Reset() error {
 }
 
 // Swap halts the instance and makes it run another tree, from the start. Root entries, the inbox,
-// observers and the clock stay. Its error is as [Instance.Halt]'s, and the swap takes place even then.
+// observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s, and the swap takes place even then.
 func (in *Instance) Swap(t *Tree) error {
 	if in.isBusy() {
 		return errBusy

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/saved"
@@ -32,7 +31,7 @@ func (in *Instance) Migrate(data []byte) ([]Change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bt: cannot migrate: %w", err)
 	}
-	err = in.takeOver(m.staged, time.Duration(state.Now))
+	err = in.takeOver(m.staged, state)
 	for _, id := range m.plan.childrenFirst(m.halted) {
 		if n := m.plan.heir(id); n != nil {
 			if at, exists := m.places[id]; exists { // a halt may depend on how far the node was

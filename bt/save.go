@@ -13,7 +13,7 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
-// Save returns the instance's state: statuses, built-ins' memory, entries, the time, and users' structs.
+// Save returns the instance's state: statuses, built-ins' memory, entries, the time, the random stream, and users' structs.
 //
 // A struct's state is saved as it is if it is plain: numbers, booleans, texts and types that have a binary form, in
 // arrays, slices, maps and structs. Otherwise the struct must implement [encoding.BinaryMarshaler] and
@@ -30,6 +30,7 @@ func (in *Instance) Save() ([]byte, error) {
 	}
 	e := &in.engine
 	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current()), Edition: e.program.edition().encoded}
+	state.Stream = uint64(e.stream)
 	var errs []error
 	for i := range e.program.nodes {
 		record, err := saveNode(e, &e.program.nodes[i])
@@ -72,6 +73,7 @@ func saveNode(e *engine, n *node) (record saved.Node, err error) {
 
 // Restore halts the instance and gives it a state that [Instance.Save] returned for the same tree.
 // Actions resume at OnRunning, and Async nodes start again. The clock goes on from the saved time.
+// So does the random stream, unless the saved instance had no seed and had never drawn: then this one keeps its own.
 //
 // Data that is damaged, or from a tree with other nodes, ports or scripts, is refused, and the instance is left
 // as it was; [Instance.Migrate] takes the latter. Any other error is as [Instance.Halt]'s, and the state is restored even then.
@@ -90,18 +92,19 @@ func (in *Instance) Restore(data []byte) error {
 	if err := load(staged, state); err != nil {
 		return fmt.Errorf("bt: cannot restore: %w", err)
 	}
-	return in.takeOver(staged, time.Duration(state.Now))
+	return in.takeOver(staged, state)
 }
 
 // takeOver halts the instance, and gives it the state of a staged engine of the same tree.
-func (in *Instance) takeOver(staged *engine, now time.Duration) error {
+func (in *Instance) takeOver(staged *engine, state *saved.State) error {
 	e, err := &in.engine, in.Halt()
 	e.state, e.board = staged.state, staged.board
 	if staged.extra != nil || e.extra != nil {
 		from, to := staged.needExtra(), e.needExtra()
 		to.own, to.reasons, e.hasError = from.own, from.reasons, staged.hasError
 	}
-	e.clock.set(now)
+	e.clock.set(time.Duration(state.Now))
+	e.stream = cmp.Or(stream(state.Stream), e.stream)
 	return errors.Join(err, e.announce(Event{Kind: EventReplace}))
 }
 

@@ -32,6 +32,7 @@ type State struct {
 	Entries     []Entry
 	Reasons     []Reason
 	Edition     string // of the tree; see [EncodeEdition]
+	Stream      uint64 // the random one; 0 if it has no seed yet, and in version 1
 }
 
 // A Node is the state of one node.
@@ -99,6 +100,7 @@ func (s *State) Encode() []byte {
 		w.text(r.Text)
 	}
 	w.text(s.Edition)
+	w.number(int64(s.Stream))
 	return binary.LittleEndian.AppendUint32(w, crc32.ChecksumIEEE(w))
 }
 
@@ -168,7 +170,7 @@ func Decode(data []byte) (*State, error) {
 		s.Reasons = append(s.Reasons, Reason{int32(r.number()), r.text()})
 	}
 	if v >= 2 {
-		s.Edition = r.text()
+		s.Edition, s.Stream = r.text(), uint64(r.number())
 	}
 	return s, r.err()
 }
