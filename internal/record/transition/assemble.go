@@ -24,6 +24,9 @@ type Assembler struct {
 	resume []int // by UID: the position of the child that it ticked last since it started
 	synced bool  // the root was seen to start or end, so that what is IDLE here is so in the program
 
+	hidesResets bool // a node may be halted without a change to say so
+
+	reset  Change // of a node that may have reset itself, until the next change tells; no UID if there is none
 	halts  []halt // those whose cause is still to be seen
 	now    time.Duration
 	paused bool // since the last change that was not a mere reset
@@ -37,7 +40,8 @@ type Assembler struct {
 // NewAssembler returns an Assembler for the tree that h describes.
 func NewAssembler(h record.Header) *Assembler {
 	nodes := newNodes(h)
-	return &Assembler{nodes: nodes, depth: make([]int, len(nodes)), resume: make([]int, len(nodes))}
+	target, _ := spec.ParseTarget(h.Target) // none, if it is not known
+	return &Assembler{nodes: nodes, depth: make([]int, len(nodes)), resume: make([]int, len(nodes)), hidesResets: target.In(spec.Version3)}
 }
 
 // Add returns the ticks that a change shows to be over. It ignores an unknown node or status.
@@ -45,11 +49,18 @@ func (a *Assembler) Add(c Change) []record.Tick {
 	if c.UID < 1 || c.UID >= len(a.nodes) || c.Status > spec.Skipped {
 		return nil
 	}
+	a.settleReset(&c)
 	a.paused = a.paused || c.At-a.now >= pause
 	a.now = c.At
-	if n := &a.nodes[c.UID]; c.Status == spec.Idle {
+	switch n := &a.nodes[c.UID]; {
+	case c.Status == spec.Idle && n.mayResetItself():
+		a.reset = c
+	case c.Status == spec.Idle:
 		a.addIdle(n)
-	} else {
+	default:
+		if a.hidesResets && c.Status.IsFinished() {
+			a.haltBelow(n)
+		}
 		a.placeHalts(n)
 		a.addStatus(n, c.Status)
 		a.paused = false
@@ -62,6 +73,7 @@ func (a *Assembler) Add(c Change) []record.Tick {
 // If the last changes halted the whole tree, they come as a tick in which nothing ran: its status is
 // SKIPPED, and all its events are Before it.
 func (a *Assembler) Flush() []record.Tick {
+	a.settleReset(nil)
 	a.placeHalts(nil)
 	for i := range a.path {
 		a.path[i].isCut = true
@@ -84,7 +96,10 @@ func (a *Assembler) addStatus(n *node, s spec.Status) {
 	switch {
 	case s == spec.Running && depth > 0: // it says only now what its tick returns
 		a.leaveTo(depth)
-		a.top().until = a.now
+		if !n.isSeen { // it was only taken to be RUNNING before
+			a.top().Kind, a.synced = record.Start, a.synced || n.parent == nil
+		}
+		a.top().until, n.isSeen = a.now, true
 		a.leave(spec.Running)
 		return
 	case s == spec.Running && n.status == spec.Running:
@@ -97,7 +112,7 @@ func (a *Assembler) addStatus(n *node, s spec.Status) {
 	isNew := a.depth[n.UID] == 0 && n.status != spec.Running
 	a.reach(n, a.now, a.paused)
 	v := a.top()
-	if isNew {
+	if n.isSeen = true; isNew {
 		v.Kind = record.Start
 		a.synced = a.synced || n.parent == nil
 	}
@@ -169,8 +184,11 @@ func (a *Assembler) addIdle(n *node) {
 		a.leaveTo(depth - 1)
 		return
 	}
-	a.halts, a.paused = append(a.halts, halt{n, a.now, a.paused}), false
-	if n.parent == nil || a.isPreempted(n) {
+	if a.halts = append(a.halts, halt{n, a.now, a.paused}); a.hidesResets {
+		n = a.preemptedAbove(n)
+		a.haltBranch(n)
+	}
+	if a.paused = false; n.parent == nil || a.isPreempted(n) {
 		a.placeHalts(nil)
 	}
 }
@@ -226,7 +244,7 @@ func (a *Assembler) placeBranch(branch []halt, next *node) {
 		a.reach(top.parent, first.at, first.paused)
 	}
 	for _, h := range branch {
-		h.status = spec.Idle
+		h.status, h.isSeen = spec.Idle, true
 		a.addEvent(record.Event{UID: h.UID, Kind: record.Halt}, h.at)
 	}
 	if top.parent == nil {

@@ -12,6 +12,7 @@ import (
 // is left out, and so is a halt that has not reached its cause; isWhole is then false. If the log is known to be cut,
 // any tick in which the root has given no result is taken to be such a tick.
 func (a *Assembler) End(isCut bool) (ticks []record.Tick, isWhole bool) {
+	a.settleReset(nil)
 	isWhole = len(a.halts) == 0
 	if len(a.path) > 0 && (isCut || a.mustGoOn() || !isWhole && !a.halts[0].paused && len(a.top().children) > 0) {
 		for _, v := range a.path {

@@ -89,6 +89,9 @@ func TestDerivedChanges(t *testing.T) {
 func TestAssembledTicks(t *testing.T) {
 	eachStory(t, "testdata/assemble.txtar", func(t *testing.T, lines []string) {
 		h, _ := simulate(t, lines[0], "{ticks: 1, blackboard: {x: 1}}")
+		if strings.Contains(t.Name(), "version_3") {
+			h.Target = spec.Humble.String()
+		}
 		uids := map[string]int{}
 		for _, n := range h.Nodes {
 			uids[n.Name] = n.UID

@@ -73,7 +73,11 @@ type node struct {
 	parent   *node // nil for the root
 	position int   // among its siblings, from 1
 	status   spec.Status
+	isSeen   bool // it has reported a change
 }
+
+// mayPredate reports whether the node may have been RUNNING since before the first change.
+func (n *node) mayPredate() bool { return n == nil || !n.isSeen && n.parent.mayPredate() }
 
 func (t traits) has(some traits) bool { return t&some != 0 }
 

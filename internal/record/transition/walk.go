@@ -69,7 +69,7 @@ func (a *Assembler) reach(n *node, at time.Duration, paused bool) {
 func (a *Assembler) descend(n *node) {
 	if p := n.parent; p != nil {
 		if a.depth[p.UID] == 0 {
-			if !a.synced && !p.has(silent) {
+			if !a.synced && !p.has(silent) && p.mayPredate() {
 				p.status = spec.Running // since before the first change
 			}
 			a.descend(p)
