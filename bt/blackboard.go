@@ -32,6 +32,9 @@ type dynamicScript struct {
 type boundScript struct {
 	run   script.Program
 	slots []int32 // that it mentions
+
+	// One that is not yet bound cannot, since binding changes the keys, and nor can one that may follow a pointer.
+	canBeRehearsed bool
 }
 
 func (k *keyTable) find(name outline.Entry) *value.Slot {
@@ -140,14 +143,15 @@ func (b *blackboard) compile(t *Tree, s dynamicScript) (bound boundScript, err e
 	if keys.programs == nil || len(keys.programs) == maxPrograms {
 		keys.programs = map[dynamicScript]boundScript{}
 	}
-	keys.programs[s] = boundScript{run, slots}
+	extension, _ := parsed.Extension()
+	keys.programs[s] = boundScript{run, slots, extension == ""}
 	return keys.programs[s], nil
 }
 
 // runCode runs such a script in the running node's scope.
 func runCode(c *Context, code string, isTest bool) bool {
 	s := dynamicScript{code, c.program.outline.Nodes[c.node].Scope, isTest}
-	if c.phase == rehearsing && c.board.keys.programs[s].run == nil { // compiling would change the real instance's keys
+	if c.phase == rehearsing && !c.board.keys.programs[s].canBeRehearsed {
 		rehearsalOf(c).wake()
 		return false
 	}

@@ -48,10 +48,24 @@ func (c *compiler) compileScript(a *def.Attr, scope int32, isTest bool) script.P
 			Enums: c.enums, Slot: func(key string) *value.Slot { return c.slot(scope, key) },
 		})
 	}
+	if err == nil {
+		c.noteLookedInto(parsed, scope)
+	}
 	if wrong, ok := errors.AsType[*script.Error](err); ok {
 		c.errors.Addf(a.PosAt(wrong.Offset), "%s: %w", a.Name, err)
 	}
 	return program
+}
+
+func (c *compiler) noteLookedInto(parsed *script.Script, scope int32) {
+	if what, _ := parsed.Extension(); what == "" {
+		return
+	}
+	for _, use := range parsed.Uses() {
+		if slot := c.keys.find(c.outline.Resolve(scope, use.Name)); use.Inside && slot != nil {
+			c.lookedInto = append(c.lookedInto, slot.Index)
+		}
+	}
 }
 
 func bindScript(parsed *script.Script, isTest bool, names script.Names) (script.Program, error) {

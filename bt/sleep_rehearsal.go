@@ -32,6 +32,9 @@ var rehearsals = sync.Pool{New: func() any { return new(rehearsal) }}
 func rehearsalOf(c *Context) *rehearsal { return (*rehearsal)(unsafe.Pointer(c)) }
 
 func (r *rehearsal) nextWake(real *engine) (wake time.Duration) {
+	if slices.ContainsFunc(real.program.lookedInto, func(slot int32) bool { return real.board.Entries[slot].Value().MayChangeUnseen() }) {
+		return real.clock.now
+	}
 	e, state := &r.engine, real.state.bytes(real.program.Tree)
 	r.state = append(r.state[:0], state...)
 	r.real, r.awake, r.promises, r.cursor, r.board = real, false, nil, 0, stampOf(real.board.Entries)

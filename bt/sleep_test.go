@@ -148,10 +148,14 @@ func TestNextWake(t *testing.T) {
 		"a write that a check awaits":  {bt.ReactiveFallback(bt.ScriptCondition("n == 1"), bt.Sequence(bt.Script("n := 1"), bt.Sleep(100*ms))), 10 * ms},
 		"a write after a promise":      {bt.ReactiveSequence(quiet(bt.Forever, true), bt.Sequence(bt.Script("n := 1"), bt.Sleep(100*ms))), 10 * ms},
 		"until an entry is written":    {bt.Builtin("Precondition").With("if", "n > 0").With("else", "RUNNING").Children(silent), bt.Forever},
+		"a field of a value":           {bt.Sleep(100*ms).With("_while", "pose.x > 0"), 110 * ms},
+		"a field behind a pointer":     {bt.Sleep(100*ms).With("_while", "enemy.x > 0"), 10 * ms},
 		"a root that would start anew": {quiet(bt.Forever, true), 10 * ms},
 	} {
 		in := bt.MustCompile(c.root).New()
 		in.Set("n", 0)
+		in.Set("pose", savePose{X: 1})
+		in.Set("enemy", &savePose{X: 1})
 		if _, err := in.TickAt(10 * ms); err != nil || in.NextWake() != c.want {
 			t.Errorf("%s: got %v, %v; want %v", name, in.NextWake(), err, c.want)
 		}

@@ -46,6 +46,7 @@ type layout struct {
 	keys       keyTable
 	portTypes  map[string]*value.Type // by their Go names
 	mentions   mentions
+	lookedInto []int32 // the slots whose fields, elements or length a script reads
 	hasAsync   bool
 	waitsAlone bool // some node can be RUNNING with no action of the program's
 }

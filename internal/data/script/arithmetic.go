@@ -58,6 +58,9 @@ func (o *operand) read(b board) float64 {
 
 // arithmetic compiles an expression for which isReal holds.
 func (c compiler) arithmetic(e *expr) numberFunc {
+	if e.kind == callExpr {
+		return c.call(e)
+	}
 	switch {
 	case isTest(e):
 		test := c.test(e)

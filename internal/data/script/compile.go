@@ -118,7 +118,7 @@ func (c compiler) isReal(e *expr) bool {
 	if e.kind == binaryExpr && e.text == "+" {
 		return c.isNumber(e.operands[1]) || c.isNumber(e.operands[0])
 	}
-	return isTest(e) || e.kind == prefixExpr || e.kind == binaryExpr && e.text != ".."
+	return isTest(e) || e.kind == prefixExpr || e.kind == callExpr || e.kind == binaryExpr && e.text != ".."
 }
 
 // isNumber looks at one level only, which keeps a long sum linear.
@@ -147,6 +147,8 @@ func (c compiler) value(e *expr) valueFunc {
 	switch e.kind {
 	case nameExpr:
 		return c.entry(e)
+	case fieldExpr, indexExpr:
+		return c.partValue(e)
 	case choiceExpr:
 		return c.choice(e)
 	case assignExpr:

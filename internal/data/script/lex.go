@@ -16,6 +16,7 @@ const (
 	literalToken
 	nameToken
 	symbolToken
+	fieldToken // with its dot
 )
 
 type token struct {
@@ -26,7 +27,7 @@ type token struct {
 }
 
 // Longer symbols come first, so that the first match is the right one.
-var symbols = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ! ~ ( ) ;")
+var symbols = strings.Fields(":= += -= *= /= == != <= >= && || .. = ? : < > | ^ & + - * / ! ~ ( ) [ ] , ;")
 
 // next reads the token after the current one.
 func (p *parser) next() {
@@ -45,6 +46,8 @@ func (p *parser) next() {
 		p.token.kind, p.token.text, p.token.literal = literalToken, rest[:len(text)+2], value.OfText(text)
 	case first == '@' || first == '_' || unicode.IsLetter(first):
 		p.word(rest)
+	case first == '.' && wordLength(rest[1:]) > 0:
+		p.token.kind, p.token.text = fieldToken, rest[:1+wordLength(rest[1:])]
 	default:
 		for _, symbol := range symbols {
 			if strings.HasPrefix(rest, symbol) {

@@ -5,6 +5,7 @@ type Use struct {
 	Name          string
 	Offset        int
 	Reads, Writes bool
+	Inside        bool // it reads the value's fields, elements or length
 }
 
 // Uses lists the names in s, in the order in which they are evaluated.
@@ -18,10 +19,14 @@ func (s *Script) Uses() []Use {
 		case assignExpr:
 			target := e.operands[0]
 			visit(e.operands[1])
-			uses = append(uses, Use{target.text, target.offset, e.text != ":=" && e.text != "=", true})
+			uses = append(uses, Use{Name: target.text, Offset: target.offset, Reads: e.text != ":=" && e.text != "=", Writes: true})
 		default:
+			first := len(uses)
 			for _, operand := range e.operands {
 				visit(operand)
+			}
+			for i := first; i < len(uses) && e.looksInside(); i++ {
+				uses[i].Inside = true
 			}
 		}
 	}
@@ -29,6 +34,30 @@ func (s *Script) Uses() []Use {
 		visit(statement)
 	}
 	return uses
+}
+
+func (e *expr) looksInside() bool {
+	return e.kind == fieldExpr || e.kind == indexExpr || e.kind == callExpr && e.text == "len"
+}
+
+// Extension returns the first thing in s that BehaviorTree.CPP's scripts lack, in words, or "".
+func (s *Script) Extension() (what string, offset int) {
+	var visit func([]*expr)
+	visit = func(all []*expr) {
+		for _, e := range all {
+			switch visit(e.operands); {
+			case what != "":
+			case e.kind == fieldExpr:
+				what, offset = "fields, as in "+e.text, e.offset
+			case e.kind == indexExpr:
+				what, offset = "elements in brackets", e.offset
+			case e.kind == callExpr:
+				what, offset = "the function "+e.text, e.offset
+			}
+		}
+	}
+	visit(s.statements)
+	return what, offset
 }
 
 // IsEmpty reports whether s has no statement.

@@ -7,7 +7,6 @@ package script
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 )
@@ -55,6 +54,9 @@ const (
 	chainExpr  // a < b <= c; each operand after the first is a prefixExpr that holds its operator
 	choiceExpr // a ? b : c
 	assignExpr
+	fieldExpr // a.b
+	indexExpr // a[b]
+	callExpr
 )
 
 type expr struct {
@@ -207,22 +209,16 @@ func (p *parser) operand() *expr {
 		p.next()
 		e := p.nested(p.assignment)
 		p.expect(")")
-		return e
+		return p.parts(e)
 	case p.token.kind == literalToken:
 		return p.take(literalExpr)
 	case p.token.kind == nameToken:
 		name := p.take(nameExpr)
-		p.refuseCall(name)
-		return name
+		if p.startsCall(name) {
+			return p.call(name)
+		}
+		return p.parts(name)
 	}
 	p.fail("expected a value")
 	return nil
-}
-
-// refuseCall keeps f(x) from being read as the two statements f and (x). A statement that
-// ends with a name may still be followed by a line that begins with a bracket.
-func (p *parser) refuseCall(name *expr) {
-	if p.at("(") && (name.offset == p.statementStart || !strings.Contains(p.code[name.offset:p.token.offset], "\n")) {
-		site{p.code, name.offset}.fail("there is no function %.40q: scripts have none; use operators, or compute it in a node", name.text)
-	}
 }

@@ -60,6 +60,9 @@ func Of(v any) Value {
 	return ofReflected(reflect.ValueOf(v))
 }
 
+// OfPart returns a copy of a Go value that reflection has reached through exported fields.
+func OfPart(v reflect.Value) Value { return ofReflected(v) }
+
 func ofReflected(v reflect.Value) Value {
 	switch TypeOf(v.Type()).Kind {
 	case Unset:

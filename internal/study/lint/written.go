@@ -36,7 +36,9 @@ func (c *checker) checkWritten(file string, p *project.Project) {
 		if !a.checked[w.Name] && (w.Name == file || a.included[w.Name]) {
 			a.checked[w.Name] = true
 			f := newWrittenFile(c, w, p)
-			if slices.ContainsFunc(f.nodes, func(n writtenNode) bool { return f.isOnlyOurs(n) || n.Attr(def.HaltFirst) != nil }) {
+			if slices.ContainsFunc(f.nodes, func(n writtenNode) bool {
+				return f.isOnlyOurs(n) || n.Attr(def.HaltFirst) != nil || f.scriptExtensions(n) != nil
+			}) {
 				a.signs[w.Name] = max(a.signs[w.Name], forTicktree)
 			}
 			f.run()

@@ -22,8 +22,8 @@ var questions = []string{"running", "started", "halted", "ticked", "succeeded", 
 const quoted = `'[^']*'|"[^"]*"`
 
 var (
-	// callPart matches a quoted text, the start of previous, a name with any plain argument, or a bracket.
-	callPart = regexp.MustCompile(quoted + `|` + previous + ` *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|[^()]*)\s*\))?|[()]`)
+	// callPart matches a quoted text, the start of previous or of a script's function, a name with any plain argument, or a bracket.
+	callPart = regexp.MustCompile(quoted + `|(?:` + previous + `|` + strings.Join(script.Functions, "|") + `) *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|[^()]*)\s*\))?|[()]`)
 	// logicPart matches a quoted text, a bracket, && or ||.
 	logicPart = regexp.MustCompile(quoted + `|[()]|&&|\|\|`)
 )
@@ -51,7 +51,7 @@ func (s *Set) Compile(text Text, mistakes *source.List) *Expression {
 		case strings.HasSuffix(part, "(") && at[2] < 0:
 			open = append(open, at)
 		case part == ")" && len(open) > 0:
-			if last := open[len(open)-1]; text.Code[last[0]] != '(' {
+			if last := open[len(open)-1]; strings.HasPrefix(text.Code[last[0]:], previous) {
 				c.recall(last[0], last[1], at[1])
 			}
 			open = open[:len(open)-1]
@@ -63,7 +63,7 @@ func (s *Set) Compile(text Text, mistakes *source.List) *Expression {
 			}
 		}
 	}
-	if slices.ContainsFunc(open, func(at []int) bool { return text.Code[at[0]] != '(' }) {
+	if slices.ContainsFunc(open, func(at []int) bool { return strings.HasPrefix(text.Code[at[0]:], previous) }) {
 		c.fail("%s( has no closing bracket", previous)
 	}
 	return c.expression(0, len(c.code))
