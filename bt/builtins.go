@@ -29,6 +29,7 @@ var builtinTypes = slices.Concat(
 		alwaysSuccessType, alwaysFailureType, sleepType, scriptType, scriptConditionType,
 		setBlackboardType, unsetBlackboardType, wasEntryUpdatedType,
 		hysteresisType, debounceType, holdType, cooldownType,
+		waitForEventType, takeEventType,
 	},
 )
 

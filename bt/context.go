@@ -3,6 +3,7 @@ package bt
 import (
 	"context"
 	"time"
+	"unsafe"
 )
 
 // A Context is a node's view of its instance. It is valid only during the call that it was passed to.
@@ -40,6 +41,7 @@ type extra struct {
 	reasons  reasons
 	services *services
 	promises *promises
+	queues   *queues
 	run      *asyncRun // set in the Context of an Async run, and nothing else is
 }
 
@@ -70,6 +72,9 @@ func (c *Context) needServices() *services {
 	}
 	return c.extra.services
 }
+
+// instance returns the one that c is part of, which must be neither an Async run's nor a rehearsal's.
+func (c *Context) instance() *Instance { return (*Instance)(unsafe.Pointer(c)) }
 
 // asyncRun returns the run if c is an Async node's Context, and otherwise nil.
 func (c *Context) asyncRun() *asyncRun {

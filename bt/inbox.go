@@ -15,16 +15,18 @@ type Inbox struct {
 	mu       sync.Mutex
 	messages []message
 	newest   map[string]int // the messages since the last function, by key
+	untaken  map[string]int // the events that were sent through it and still wait, by name
 
 	pool     asyncPool
 	applying bool // only the instance's goroutine uses this
 }
 
-// A message is a write or a function.
+// A message is a write, an event or a function.
 type message struct {
-	key string
-	v   value.Value
-	do  func(*Instance)
+	isEvent bool
+	key     string
+	v       value.Value
+	do      func(*Instance)
 }
 
 // Inbox returns the instance's inbox. Any goroutine may call it.
@@ -48,6 +50,36 @@ func (box *Inbox) Set(key string, v any) {
 	}
 	box.newest[key] = len(box.messages)
 	box.post(message{key: key, v: held})
+}
+
+// Send queues an event, as [Instance.Send] does. Unlike writes, all are kept.
+func (box *Inbox) Send(event string, payload any) error {
+	held := value.Of(payload)
+	box.mu.Lock()
+	defer box.mu.Unlock()
+	if box.untaken[event] >= queueLimit {
+		return queueFull(event)
+	}
+	if box.untaken == nil {
+		box.untaken = map[string]int{}
+	}
+	box.untaken[event]++
+	box.post(message{isEvent: true, key: event, v: held})
+	return nil
+}
+
+func (box *Inbox) noteTaken(event string) {
+	box.mu.Lock()
+	defer box.mu.Unlock()
+	if box.untaken[event] > 0 {
+		box.untaken[event]--
+	}
+}
+
+func (box *Inbox) noteQueuesReplaced() {
+	box.mu.Lock()
+	defer box.mu.Unlock()
+	clear(box.untaken)
 }
 
 // Do calls f between ticks, on the goroutine that ticks. It may do anything with the instance but tick it.
@@ -90,7 +122,9 @@ func (in *Instance) applyInbox() {
 	var faults []*Fault
 	before := e.clock
 	for _, m := range box.take() {
-		if m.do == nil {
+		if m.isEvent {
+			e.queueFor(m.key).push(m.v)
+		} else if m.do == nil {
 			e.board.root(m.key).Set(m.v)
 		} else if fault := try("an inbox function", m.do, in); fault != nil {
 			faults = append(faults, fault)

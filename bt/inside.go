@@ -115,3 +115,8 @@ func (internals) Write(context any, key string, v any) {
 	c.board.entry(slot).Set(value.Of(v))
 	c.noteWrites(slot.Index)
 }
+
+func (internals) TakeEvent(context any, event string) (payload any, found bool) {
+	v, found := context.(*Context).takeEvent(event)
+	return v.Any(), found
+}

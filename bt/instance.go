@@ -89,7 +89,7 @@ func (in *Instance) haltNodes(ids ...int32) error {
 }
 
 // Reset halts the instance and clears all that its nodes keep, users' structs and subtrees' own entries
-// included. Root entries, the inbox, observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s.
+// included. Root entries, waiting events, the inbox, observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s.
 func (in *Instance) Reset() error {
 	if in.isBusy() {
 		return errBusy
@@ -104,7 +104,7 @@ func (in *Instance) Reset() error {
 	return errors.Join(err, e.announce(Event{Kind: EventReplace}))
 }
 
-// Swap halts the instance and makes it run another tree, from the start. Root entries, the inbox,
+// Swap halts the instance and makes it run another tree, from the start. Root entries, waiting events, the inbox,
 // observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s, and the swap takes place even then.
 func (in *Instance) Swap(t *Tree) error {
 	if in.isBusy() {

@@ -100,6 +100,12 @@ func (m *migration) stageEntries() error {
 	var slots []*value.Slot
 	var entries []value.Entry
 	for _, record := range m.state.Entries {
+		if record.Scope == eventScope {
+			if err := m.staged.loadEvent(&record); err != nil {
+				return err
+			}
+			continue
+		}
 		slot := &value.Slot{Scope: record.Scope, Key: record.Key}
 		if _, lasts := m.plan.entryOf(slot); !lasts {
 			continue

@@ -13,7 +13,7 @@ import (
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
-// Save returns the instance's state: statuses, built-ins' memory, entries, the time, the random stream, and users' structs.
+// Save returns the instance's state: statuses, built-ins' memory, entries, waiting events, the time, the random stream, and users' structs.
 //
 // A struct's state is saved as it is if it is plain: numbers, booleans, texts and types that have a binary form, in
 // arrays, slices, maps and structs. Otherwise the struct must implement [encoding.BinaryMarshaler] and
@@ -50,6 +50,11 @@ func (in *Instance) Save() ([]byte, error) {
 		state.Entries = append(state.Entries, record)
 	}
 	slices.SortFunc(state.Entries, func(a, b saved.Entry) int { return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Key, b.Key)) })
+	if events, err := e.saveEvents(); err != nil {
+		errs = append(errs, err)
+	} else {
+		state.Entries = append(state.Entries, events...)
+	}
 	for _, r := range e.reasons() {
 		state.Reasons = append(state.Reasons, saved.Reason{Node: r.node, Text: r.err.Error()})
 	}
@@ -101,7 +106,10 @@ func (in *Instance) takeOver(staged *engine, state *saved.State) error {
 	e.state, e.board = staged.state, staged.board
 	if staged.extra != nil || e.extra != nil {
 		from, to := staged.needExtra(), e.needExtra()
-		to.own, to.reasons, e.hasError = from.own, from.reasons, staged.hasError
+		to.own, to.reasons, to.queues, e.hasError = from.own, from.reasons, from.queues, staged.hasError
+	}
+	if box := in.inbox.Load(); box != nil {
+		box.noteQueuesReplaced()
 	}
 	e.clock.set(time.Duration(state.Now))
 	e.stream = cmp.Or(stream(state.Stream), e.stream)
@@ -116,14 +124,9 @@ func load(e *engine, state *saved.State) error {
 		}
 	}
 	for _, record := range state.Entries {
-		if record.Scope < privateScope || int(record.Scope) >= len(e.program.outline.Scopes) {
-			return saved.ErrDamaged
+		if err := loadEntry(e, &record); err != nil {
+			return err
 		}
-		var entry value.Entry
-		if err := record.Decode(&entry, e.program.portTypes); err != nil {
-			return fmt.Errorf("entry %q: %w", record.Key, err)
-		}
-		*e.board.entry(e.board.slot(outline.Entry{Scope: record.Scope, Key: record.Key})) = entry
 	}
 	for _, r := range state.Reasons {
 		if !e.program.has(r.Node) {
@@ -132,6 +135,21 @@ func load(e *engine, state *saved.State) error {
 		e.node = r.Node
 		e.Fail(errors.New(r.Text))
 	}
+	return nil
+}
+
+func loadEntry(e *engine, record *saved.Entry) error {
+	if record.Scope == eventScope {
+		return e.loadEvent(record)
+	}
+	if record.Scope < privateScope || int(record.Scope) >= len(e.program.outline.Scopes) {
+		return saved.ErrDamaged
+	}
+	var entry value.Entry
+	if err := record.Decode(&entry, e.program.portTypes); err != nil {
+		return fmt.Errorf("entry %q: %w", record.Key, err)
+	}
+	*e.board.entry(e.board.slot(outline.Entry{Scope: record.Scope, Key: record.Key})) = entry
 	return nil
 }
 

@@ -5,8 +5,10 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/roster"
+	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
 // A shift ticks the agents of a crowd on one goroutine. Promises are needed only from a tick until its rehearsal,
@@ -21,6 +23,21 @@ type shift struct {
 func (internals) NewShift() hook.Shift { return new(shift) }
 
 func (internals) Seat(instance any) *roster.Seat { return instance.(*Instance).seat.Load() }
+
+func (internals) SeatOf(context any) *roster.Seat {
+	if c := context.(*Context); c != nil && c.asyncRun() == nil {
+		return c.instance().seat.Load()
+	}
+	return nil
+}
+
+func (internals) RootEntry(instance any, key string) *value.Entry {
+	board := &instance.(*Instance).engine.board
+	if slot := board.keys.find(outline.Entry{Key: key}); slot != nil {
+		return board.entry(slot)
+	}
+	return nil
+}
 
 func (internals) SetSeat(instance any, seat *roster.Seat) {
 	in := instance.(*Instance)
@@ -75,6 +92,30 @@ func (sh *shift) Tick(instance unsafe.Pointer, now time.Duration) (wake time.Dur
 	return wake, err
 }
 
+func (*shift) MaySleep(instance unsafe.Pointer) bool { return (*Instance)(instance).maySleep() }
+
+func (sh *shift) TickTimed(instance unsafe.Pointer, now time.Duration, report func(any, time.Duration)) (time.Duration, error) {
+	e := &(*Instance)(instance).engine
+	hadServices := e.hasServices
+	all := &e.needServices().observers
+	wasTiming := all.timing
+	all.timing, all.program = true, nil
+	wake, err := sh.Tick(instance, now)
+	for _, t := range all.timings {
+		report(t.Node, t.Took)
+	}
+	if all.timing, all.program = wasTiming, nil; !hadServices && e.extra.services.areUnused() { // they would slow its later ticks
+		e.extra.services, e.hasServices, e.program = nil, false, e.program.plain
+		sh.takeBack(e)
+	}
+	return wake, err
+}
+
+func (s *services) areUnused() bool {
+	all := &s.observers
+	return s.async == nil && s.pulse == nil && len(all.attached)+len(all.tapes) == 0 && all.interceptor == nil && all.starting == nil
+}
+
 func (sh *shift) lend(e *engine) {
 	if e.extra == nil {
 		if sh.spare == nil {
@@ -91,7 +132,7 @@ func (sh *shift) takeBack(e *engine) {
 	if x == nil {
 		return
 	}
-	if x.promises = nil; x.own == nil && x.services == nil && !e.hasError {
+	if x.promises = nil; x.own == nil && x.services == nil && x.queues == nil && !e.hasError {
 		e.extra, sh.spare, e.clock.borrows = nil, x, true
 	}
 }

@@ -84,6 +84,9 @@ func live(tree *bt.Tree, seed uint64, skips, watched bool) (story []string, tick
 				in.Set(key, dice.IntN(2))
 			}
 		}
+		if dice.IntN(20) == 0 {
+			_ = in.Send(treegen.Events[dice.IntN(len(treegen.Events))], frame)
+		}
 		if !skips || in.NextWake() <= now {
 			if s, err := in.TickAt(now); s != bt.Running {
 				story = append(story, fmt.Sprint(now, s, err))
@@ -105,7 +108,7 @@ func TestTheLawOfSleep(t *testing.T) {
 	}
 	treegen.Check(t, runs, func(t *rapid.T) {
 		drawn := treegen.Draw(t, treegen.Options{
-			Types: sleepers, Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true,
+			Types: sleepers, Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Events: true,
 			Faults: rapid.Bool().Draw(t, "faults"), Target: treegen.Target(t), MaxNodes: rapid.IntRange(2, 20).Draw(t, "size"),
 		})
 		if rapid.Bool().Draw(t, "lasts") {

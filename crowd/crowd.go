@@ -5,7 +5,7 @@
 //	err := town.TickAt(now)
 //
 // An agent is due when the time of its [bt.Instance.NextWake] has come, and when it has been woken: by a write to
-// an entry, a message in its inbox, an Async node, a halt, or [Crowd.Wake]. What wakes it during a frame takes
+// an entry, an event, a message in its inbox, an Async node, a halt, or [Crowd.Wake]. What wakes it during a frame takes
 // effect in the next.
 package crowd
 
@@ -63,17 +63,26 @@ func New(opts ...Option) *Crowd {
 // Add makes an instance one of the crowd, and due in the next frame. Adding it again does nothing.
 // It is an error if the instance is nil, or in another crowd.
 func (c *Crowd) Add(in *bt.Instance) error {
-	if in == nil {
-		return errors.New("crowd: the instance is nil")
-	}
-	if seat := hook.Engine.Seat(in); seat != nil && !c.frame.roster.Has(seat) {
-		return errors.New("crowd: the instance is in another crowd")
+	if err := c.admits(in); err != nil {
+		return err
 	}
 	c.change(in, (*frame).add)
 	return nil
 }
 
-// Remove takes an instance out of the crowd, if it is in it; during a frame, that happens at its end.
+var errNil = errors.New("crowd: the instance is nil")
+
+func (c *Crowd) admits(in *bt.Instance) error {
+	if in == nil {
+		return errNil
+	}
+	if seat := hook.Engine.Seat(in); seat != nil && !c.frame.roster.Has(seat) {
+		return errors.New("crowd: the instance is in another crowd")
+	}
+	return nil
+}
+
+// Remove takes an instance out of the crowd and its squad, if it is in it; during a frame, that happens at its end.
 // It halts nothing, so call [bt.Instance.Halt] between frames if the agent is gone for good.
 func (c *Crowd) Remove(in *bt.Instance) {
 	if in != nil {
@@ -98,6 +107,9 @@ func (c *Crowd) Wake(in *bt.Instance) {
 		return
 	}
 	if seat := hook.Engine.Seat(in); c.frame.roster.Has(seat) {
+		if seat.IsSquad() {
+			c.change(in, (*frame).wakeMember)
+		}
 		seat.Stir()
 	}
 }
@@ -115,7 +127,7 @@ type Stats struct {
 func (c *Crowd) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := Stats{Agents: c.frame.roster.Count, Behind: c.frame.behind}
+	s := Stats{Agents: c.frame.agents, Behind: c.frame.behind}
 	for i := range c.frame.workers {
 		s.Ticked += c.frame.workers[i].count
 	}
@@ -149,7 +161,7 @@ func (c *Crowd) leave() {
 	c.inFrame, c.deferred = false, c.deferred[:0]
 }
 
-// An AgentError is what the tick of one agent returned.
+// An AgentError is what the tick of one agent returned, or why an event could not be sent to it.
 type AgentError struct {
 	_ [0]func() // fields may be added
 

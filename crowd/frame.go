@@ -1,6 +1,7 @@
 package crowd
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/bits"
@@ -21,6 +22,8 @@ import (
 // and then begins another. So each agent that is due gets one tick in each round.
 type frame struct {
 	roster   roster.Roster
+	agents   int
+	post     post
 	earliest time.Duration // of all seats
 	workers  []worker
 	budget   time.Duration
@@ -48,12 +51,13 @@ type turns struct {
 
 type worker struct {
 	*frame
-	shift  hook.Shift
-	help   func() // made once, so that starting it allocates nothing
-	count  int    // of ticks
-	faults []*AgentError
-	places []place          // that have been gathered
-	agents []unsafe.Pointer // in them
+	shift   hook.Shift
+	help    func()   // made once, so that starting it allocates nothing
+	sampler *sampler // nil unless a profile is being made
+	count   int      // of ticks
+	faults  []*AgentError
+	places  []place          // that have been gathered
+	agents  []unsafe.Pointer // in them
 
 	_ [64]byte // each has cache lines of its own
 }
@@ -78,14 +82,28 @@ func (f *frame) hire() {
 func (f *frame) add(in *bt.Instance) {
 	if hook.Engine.Seat(in) == nil {
 		hook.Engine.SetSeat(in, f.roster.Add(unsafe.Pointer(in)))
-		f.earliest = roster.Now
+		f.earliest, f.agents = roster.Now, f.agents+1
 	}
 }
 
 func (f *frame) remove(in *bt.Instance) {
-	if seat := hook.Engine.Seat(in); f.roster.Has(seat) {
+	seat := hook.Engine.Seat(in)
+	switch {
+	case !f.roster.Has(seat):
+		return
+	case seat.IsSquad():
+		(*Squad)(seat.Agent()).leave(f, in)
+	default:
 		f.roster.Remove(seat)
-		hook.Engine.SetSeat(in, nil)
+	}
+	hook.Engine.SetSeat(in, nil)
+	f.agents--
+}
+
+func (f *frame) wakeMember(in *bt.Instance) {
+	if seat := hook.Engine.Seat(in); f.roster.Has(seat) && seat.IsSquad() {
+		s := (*Squad)(seat.Agent())
+		s.members[s.find(in)].wake = roster.Now
 	}
 }
 
@@ -94,7 +112,7 @@ func (f *frame) run(now time.Duration) error {
 		f.workers[i].count = 0
 	}
 	if f.now = min(now, roster.Never-1); !f.roster.TakeStirred() && f.earliest > f.now {
-		return nil
+		return f.finish()
 	}
 	if f.budget > 0 {
 		f.number, f.began = f.number+1, time.Now()
@@ -109,7 +127,7 @@ func (f *frame) run(now time.Duration) error {
 		f.round()
 	}
 	f.behind, f.earliest = f.late.Load(), slices.Min(f.roster.Earliest)
-	return f.takeFaults()
+	return f.finish()
 }
 
 func (f *frame) round() {
@@ -148,9 +166,9 @@ func (w *worker) tickBlocks(blocks []int32) {
 	const dense, gathered = roster.BlockSize / 2, 24
 	for _, number := range blocks {
 		b := w.roster.Blocks[number]
-		seats := b.TakeDue(w.now)
+		seats, squads := b.TakeDue(w.now), b.Squads.Load()
 		for isDense := bits.OnesCount64(seats) > dense; seats != 0; seats &= seats - 1 {
-			if seat := bits.TrailingZeros64(seats); isDense {
+			if seat := bits.TrailingZeros64(seats); isDense || squads>>seat&1 != 0 {
 				w.tick(b, seat)
 			} else {
 				w.places = append(w.places, place{b, seat})
@@ -207,19 +225,33 @@ func (w *worker) tickInBudget(b *roster.Block) {
 }
 
 func (w *worker) tick(b *roster.Block, seat int) {
-	wake, err := w.shift.Tick(b.Agents[seat], w.now)
-	if b.Set(seat, wake); err != nil {
-		w.faults = append(w.faults, &AgentError{Instance: (*bt.Instance)(b.Agents[seat]), Err: err, seat: b.Number*roster.BlockSize + seat})
+	if b.Squads.Load()>>seat&1 != 0 {
+		b.Set(seat, (*Squad)(b.Agents[seat]).tick(w))
+	} else {
+		b.Set(seat, w.tickAgent(b.Agents[seat], b.Number*roster.BlockSize+seat))
 	}
-	w.count++
 }
 
-func (f *frame) takeFaults() error {
-	var faults []*AgentError
+func (w *worker) tickAgent(instance unsafe.Pointer, seat int) (wake time.Duration) {
+	var err error
+	if w.count++; w.sampler == nil {
+		wake, err = w.shift.Tick(instance, w.now)
+	} else {
+		wake, err = w.tickSampled(instance)
+	}
+	if err != nil {
+		w.faults = append(w.faults, &AgentError{Instance: (*bt.Instance)(instance), Err: err, seat: seat})
+	}
+	return wake
+}
+
+// finish delivers the frame's events, and returns all that went wrong.
+func (f *frame) finish() error {
+	faults := f.post.deliver(&f.roster)
 	for i := range f.workers {
 		faults, f.workers[i].faults = append(faults, f.workers[i].faults...), nil
 	}
-	slices.SortFunc(faults, func(a, b *AgentError) int { return a.seat - b.seat })
+	slices.SortStableFunc(faults, func(a, b *AgentError) int { return cmp.Compare(a.seat, b.seat) })
 	var all []error
 	for _, fault := range faults {
 		all = append(all, fault)

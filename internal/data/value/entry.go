@@ -53,6 +53,16 @@ func (e *Entry) Set(v Value) {
 	}
 }
 
+// SetCopy is Set with a copy of v's box, for which it uses its own if that has the type.
+func (e *Entry) SetCopy(v Value) {
+	if own := e.Value(); v.kind == Boxed && own.kind == Boxed && own.Box().Type() == v.Box().Type() {
+		own.content().Set(v.content())
+		e.Writes++
+		return
+	}
+	e.Set(v.Clone())
+}
+
 // Assign writes v as a script does: the entry keeps its ports' type, or else the kind that it holds.
 func (s *Slot) Assign(e *Entry, v Value, enums Enums) (err error) {
 	switch {

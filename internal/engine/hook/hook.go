@@ -39,10 +39,13 @@ var Engine interface {
 	Pulse(instance any) Pulse
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
+	TakeEvent(context any, event string) (payload any, found bool)
 	Ports(context any) (ports any)
 	Explore(instance any, w Watcher) Explorer
 	NewShift() Shift
 	Seat(instance any) *roster.Seat
+	SeatOf(context any) *roster.Seat
+	RootEntry(instance any, key string) *value.Entry
 	SetSeat(instance any, seat *roster.Seat)
 	Traits(t *def.Type) Traits
 }
@@ -53,6 +56,10 @@ type Shift interface {
 	Prepare(instances []unsafe.Pointer)
 	// Tick returns when the instance is next due.
 	Tick(instance unsafe.Pointer, now time.Duration) (wake time.Duration, err error)
+	// TickTimed also reports what each call of a node took.
+	TickTimed(instance unsafe.Pointer, now time.Duration, report func(nodeInfo any, took time.Duration)) (wake time.Duration, err error)
+	// MaySleep is false if something has woken the instance since its last tick.
+	MaySleep(instance unsafe.Pointer) bool
 }
 
 // A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.

@@ -122,3 +122,8 @@ func Explore(in *bt.Instance, w hook.Watcher) hook.Explorer { return hook.Engine
 
 // Traits says what reflection shows of a type that has code.
 func Traits(t *def.Type) hook.Traits { return hook.Engine.Traits(t) }
+
+// TakeEvent removes the oldest waiting event of a name, for a mock.
+func TakeEvent(c *bt.Context, event string) (payload any, found bool) {
+	return hook.Engine.TakeEvent(c, event)
+}

@@ -27,7 +27,6 @@ const BlockSize = 64
 type Roster struct {
 	Blocks   []*Block
 	Earliest []time.Duration // by block
-	Count    int
 	vacant   []*Seat
 
 	mu      sync.Mutex
@@ -43,6 +42,7 @@ type Block struct {
 
 	roster  *Roster
 	stirred atomic.Uint64 // a bit for each seat
+	Squads  atomic.Uint64 // likewise, if its agent is a squad, whose members share the seat
 }
 
 // TakeDue returns a bit for each seat that is due. Each of those must then be given a time with Set.
@@ -79,8 +79,15 @@ func (r *Roster) Add(agent unsafe.Pointer) *Seat {
 		r.grow()
 	}
 	s := r.vacant[len(r.vacant)-1]
-	r.vacant, r.Count = r.vacant[:len(r.vacant)-1], r.Count+1
+	r.vacant = r.vacant[:len(r.vacant)-1]
 	s.block.Agents[s.index], s.block.wake[s.index], r.Earliest[s.block.Number] = agent, Now, Now
+	return s
+}
+
+// AddSquad is Add for a squad.
+func (r *Roster) AddSquad(squad unsafe.Pointer) *Seat {
+	s := r.Add(squad)
+	s.block.Squads.Or(1 << s.index)
 	return s
 }
 
@@ -96,11 +103,21 @@ func (r *Roster) grow() {
 // Remove makes a seat vacant.
 func (r *Roster) Remove(s *Seat) {
 	s.block.Agents[s.index], s.block.wake[s.index] = nil, Never
-	r.vacant, r.Count = append(r.vacant, s), r.Count-1
+	s.block.Squads.And(^(1 << s.index))
+	r.vacant = append(r.vacant, s)
 }
 
 // Has reports whether a seat, which may be nil, is one of r's.
 func (r *Roster) Has(s *Seat) bool { return s != nil && s.block.roster == r }
+
+// Number orders the seats.
+func (s *Seat) Number() int { return s.block.Number*BlockSize + int(s.index) }
+
+// IsSquad reports whether the seat is a squad's. Any goroutine may call it.
+func (s *Seat) IsSquad() bool { return s.block.Squads.Load()>>s.index&1 != 0 }
+
+// Agent returns who sits there.
+func (s *Seat) Agent() unsafe.Pointer { return s.block.Agents[s.index] }
 
 // Wake returns when the seat is due, as of the last frame.
 func (s *Seat) Wake() time.Duration { return s.block.wake[s.index] }

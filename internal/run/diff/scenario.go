@@ -137,7 +137,7 @@ func (w *writer) keyed(wanted results) (leaves []scenario.Leaf) {
 func (w *writer) doesAlready(ref nodeRef, wanted []scenario.Result) bool {
 	e, told := w.both[ref.side], w.told[ref]
 	switch typ := e.outline.Nodes[ref.node].Impl; {
-	case told != nil:
+	case told != nil, typ.TakesEvents():
 	case typ.HasTrigger():
 		told = []scenario.Result{scenario.Truth(typ.Trigger.Default)}
 	case e.sim.IsMock(int(ref.node) + 1):

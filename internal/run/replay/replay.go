@@ -172,7 +172,7 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.N
 				sc.StandIns = append(sc.StandIns, scenario.StandIn{Type: scenario.Text{Text: n.Type}, As: scenario.Text{Text: n.StandIn}})
 				delete(used, n.Type)
 			}
-		case n.Spec != nil && p.Catalog.Stock(n.Type) != nil && !n.Spec.HasTrigger(): // it runs as it is
+		case n.Spec != nil && p.Catalog.Stock(n.Type) != nil && !n.Spec.HasTrigger() && !n.Spec.TakesEvents(): // it runs as it is
 		case x.recorded.IsLeaf(n.UID):
 			x.fed[n.UID] = true
 			if p.Catalog.Stock(n.Type) != nil { // a mock, although it has the name of one of ours

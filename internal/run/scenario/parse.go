@@ -165,6 +165,7 @@ func (r *reader) changes(n *yaml.Node, inherited []Change) []Change {
 		c.When = when
 		r.Fields(p.Value, "{set: {battery: 10}}", yamldoc.Fields{
 			"set":       func(n *yaml.Node) { c.Set = mergeEntries(c.Set, r.entries(n)) },
+			"send":      func(n *yaml.Node) { c.Send = mergeEntries(c.Send, r.entries(n)) },
 			"leaves":    func(n *yaml.Node) { c.Leaves = mergeLeaves(c.Leaves, r.leaves(n)) },
 			"triggers":  func(n *yaml.Node) { c.Triggers = mergeLeaves(c.Triggers, r.triggers(n)) },
 			"decisions": func(n *yaml.Node) { c.Decisions = mergeLeaves(c.Decisions, r.decisions(n)) },

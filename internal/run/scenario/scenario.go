@@ -73,6 +73,7 @@ type Moment struct {
 type Change struct {
 	When      Moment
 	Set       []Entry
+	Send      []Entry // events, with their payloads
 	Leaves    []Leaf
 	Triggers  []Leaf
 	Decisions []Leaf

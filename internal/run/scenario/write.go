@@ -94,6 +94,7 @@ func changesNode(changes []Change) *yaml.Node {
 	for _, c := range changes {
 		m := flow()
 		m.add("set", entriesNode(c.Set))
+		m.add("send", entriesNode(c.Send))
 		m.add("leaves", leavesNode(flow(), c.Leaves, resultNode))
 		m.add("triggers", leavesNode(flow(), c.Triggers, truthNode))
 		m.add("decisions", leavesNode(flow(), c.Decisions, decisionNode))

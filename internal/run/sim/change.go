@@ -18,11 +18,14 @@ func (s *Simulation) Change(c scenario.Change) error {
 	return s.apply([]scenario.Change{c})
 }
 
-// apply sets, then scripts, then halts, so that an _onHalted script sees all the new values.
+// apply sets and sends, then scripts, then halts, so that an _onHalted script sees all the new values.
 func (s *Simulation) apply(changes []scenario.Change) error {
 	halt := false
 	for _, c := range changes {
 		s.setAll(c.Set)
+		if err := s.sendAll(c.Send); err != nil {
+			return err
+		}
 		s.script(c.Leaves, c.Triggers)
 		s.scriptEach(c.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
 		halt = halt || c.Halt

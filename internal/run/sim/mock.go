@@ -32,7 +32,11 @@ type mock struct {
 }
 
 func (m *mock) OnStart(c *bt.Context) bt.Status {
-	if m.sim.outline.Nodes[inside.At(c)].Impl.Alone.Has(spec.Runs) { // it is known to be an action
+	typ := m.sim.outline.Nodes[inside.At(c)].Impl
+	if typ.TakesEvents() { // like any built-in, it halts nothing first
+		return m.call(c, true)
+	}
+	if typ.Alone.Has(spec.Runs) { // it is known to be an action
 		inside.WillRun(c)
 	}
 	status := m.call(c, true)
@@ -130,6 +134,9 @@ func (c Call) ScriptedBy(choose func(ways int) int) bt.Status {
 		state.started, state.last, state.dice.hasWait = now, nil, false
 	}
 	if !c.IsScripted() {
+		if typ := c.sim.outline.Nodes[c.UID-1].Impl; typ.TakesEvents() {
+			return c.takeEvent(typ)
+		}
 		return bt.Success
 	}
 	next, elapsed := &state.results[0], now-state.started

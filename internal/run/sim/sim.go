@@ -105,7 +105,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.unknown = unknownParents{decide: o.Decide, program: o.Types, allowsControls: o.AllowUnknownControls}
 
 	var mistakes source.List
-	types := withStandIns(p.Catalog.WithProgram(o.Types), p, o.Types, sc.StandIns, &mistakes)
+	types := withStandIns(p.Catalog.WithProgram(o.Types).WithoutCode((*def.Type).TakesEvents), p, o.Types, sc.StandIns, &mistakes)
 	trees := types.Bind(p.Trees)
 	tree, err := inside.Compile(trees.Tree(main.ID), trees, newSubstitutes(s, types, main, p.Trees).of,
 		bt.WithEnums(p.Enums), bt.WithEnums(sc.Enums), bt.WithTarget(target.String()))
@@ -119,6 +119,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(p, sc, &mistakes)
+	s.checkSends(sc.At, &mistakes)
 	s.planChecks(sc, &mistakes)
 	s.scriptDecisions(sc.Decisions, &mistakes)
 	if int64(s.length.ticks-1) > math.MaxInt64/int64(s.period) {

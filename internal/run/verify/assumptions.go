@@ -30,6 +30,7 @@ func (w *world) assumptions() []string {
 		declared = about("The " + w.claimants() + " says holds of these types, so all nodes of each are one fact, whatever their names and ports")
 		changing = about("Conditions that have state, or a port on an entry that the tree writes, may be true or false on any call")
 		free     = about("Other mocks may return SUCCESS, FAILURE or RUNNING on any call")
+		takers   = about("An event may be waiting on any call of these")
 		goLeaves = about("The program's leaves stand for the world, so their code is not run; they do not panic, and its actions may return all that their kind can")
 		writers  = about("These may write their declared outputs on any call or halt, with any value of the type that the model or else the tree expects, and have set them when they succeed")
 		guessed  = about("No model says which of their ports are outputs, so these only read entries that the tree depends on")
@@ -54,6 +55,8 @@ func (w *world) assumptions() []string {
 		case !w.isFree(node):
 		case !w.isMock(node):
 			unknown.add(n.Type)
+		case typ.TakesEvents():
+			takers.add(n.Type)
 		case w.factOf[i] != none:
 			facts.add(n.Type)
 		case w.results[i] == spec.Finishes:

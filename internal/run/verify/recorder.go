@@ -140,6 +140,8 @@ func (r *recorder) finish() *Run {
 			list, usual = &sc.Triggers, scenario.Truth(rules.Trigger.Default)
 		} else if r.t.sim.IsUnknownParent(i + 1) {
 			list, usual = &sc.Decisions, scenario.Result{}
+		} else if r.t.outline.Nodes[i].Impl.TakesEvents() {
+			usual = scenario.Result{}
 		}
 		if len(results) > 1 || len(results) == 1 && !reflect.DeepEqual(results[0], usual) {
 			*list = append(*list, r.leaf(int32(i), results...))

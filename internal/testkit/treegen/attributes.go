@@ -85,6 +85,8 @@ func (g *generator) port(t *def.Type, index, children int) string {
 			return g.input()
 		}
 		return "spare"
+	case spec.Event:
+		return pick(g, Events...)
 	case spec.Test:
 		return g.test()
 	case spec.Script:

@@ -21,6 +21,9 @@ import (
 // Inputs are the root entries that the trees read. Give each 0 or 1 before the first tick, and at will later.
 var Inputs = []string{"a", "b", "c"}
 
+// Events are the names of those that the trees take.
+var Events = []string{"ping", "pong"}
+
 // Counter is the root entry in which scripts leave a trace of their order. Give it a number before the first tick.
 const Counter = "count"
 
@@ -32,6 +35,7 @@ type Options struct {
 	Types    []bt.Node   // the test's own, with no required port; controls must take 1 to 4 children
 
 	Guards, PostScripts, Subtrees, Nav2, HaltFirst bool
+	Events                                         bool // the tree may take events
 	Faults                                         bool // the tree may unset an input that it reads
 }
 
@@ -80,7 +84,7 @@ func Draw(t *rapid.T, o Options) Tree {
 			continue
 		}
 		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
-		case typ.Category == spec.SubTree:
+		case typ.Category == spec.SubTree, typ.TakesEvents() && !o.Events:
 		case !typ.IsBuiltin():
 			if o.Nav2 {
 				g.offer(1, n)

@@ -61,6 +61,17 @@ func (c Catalog) WithProgram(types map[string]*def.Node) *Catalog {
 	return &c
 }
 
+// WithoutCode keeps only the Specs of the stock types that match, so that a tool can run something else in their place.
+func (c Catalog) WithoutCode(matches func(*def.Type) bool) *Catalog {
+	c.stock = maps.Clone(c.stock)
+	for id, t := range c.stock {
+		if matches(t) {
+			c.stock[id] = &def.Type{Spec: t.Spec, Pos: t.Pos}
+		}
+	}
+	return &c
+}
+
 // WithModels adds models, by ID.
 func (c Catalog) WithModels(models map[string]*def.Type) *Catalog {
 	c.models = append(slices.Clip(c.models), models)

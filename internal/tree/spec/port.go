@@ -46,6 +46,9 @@ const (
 	Unsets  Role = "unsets"  // names the entry that it unsets
 	Copies  Role = "copies"  // the value that it writes; it fails only if this is an entry that is unset
 
+	Event   Role = "event"   // names the events that it takes, which come from outside the tree
+	Payload Role = "payload" // what such an event carries
+
 	Rounds    Role = "rounds"     // how often the child may go on; -1 is endless
 	Retries   Role = "retries"    // how often the first child may be tried again
 	Items     Role = "items"      // a list, with a round for each item
@@ -88,6 +91,9 @@ func (s *Spec) PortFor(role Role) *Port {
 	}
 	return nil
 }
+
+// TakesEvents reports whether the node's result depends on what the program sends.
+func (s *Spec) TakesEvents() bool { return s.PortFor(Event) != nil }
 
 // NamesFor returns the names of the ports that have a role.
 func (s *Spec) NamesFor(role Role) (names []string) {

@@ -1,0 +1,59 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
+	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// Events come from the world, so a node that takes them is a mock: a scenario can script it, and a proof leaves it free.
+// Unless it is scripted, it takes the events that the scenario sends.
+
+func (c Call) takeEvent(typ *def.Type) bt.Status {
+	event, _ := c.Ports.Lookup(c.Context, typ.NameFor(spec.Event))
+	payload, found := inside.TakeEvent(c.Context, fmt.Sprint(event))
+	if !found {
+		return bt.Status((typ.Alone &^ spec.Succeeds).All()[0])
+	}
+	c.Ports.Set(c.Context, typ.NameFor(spec.Payload), payload)
+	return bt.Success
+}
+
+func (s *Simulation) sendAll(events []scenario.Entry) error {
+	for _, e := range events {
+		if err := s.instance.Send(e.Key.Text, e.Value); err != nil {
+			return source.Errorf(e.Key.Pos, "%w", err)
+		}
+	}
+	return nil
+}
+
+// checkSends refuses an event that would wait for ever.
+func (s *Simulation) checkSends(changes []scenario.Change, mistakes *source.List) {
+	if !slices.ContainsFunc(changes, func(c scenario.Change) bool { return len(c.Send) > 0 }) {
+		return
+	}
+	taken := map[string]bool{}
+	for _, n := range s.outline.Nodes {
+		if a := n.Attr(n.Impl.NameFor(spec.Event)); a != nil {
+			if _, isKey := a.Key(); isKey {
+				return
+			}
+			taken[a.Text] = true
+		}
+	}
+	for _, c := range changes {
+		for _, e := range c.Send {
+			if !taken[e.Key.Text] {
+				mistakes.Addf(e.Key.Pos, "no node of the tree takes the event %q%s", e.Key.Text, source.Suggest(e.Key.Text, maps.Keys(taken)))
+			}
+		}
+	}
+}
