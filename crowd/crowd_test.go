@@ -49,9 +49,9 @@ func settle(t *testing.T, town *crowd.Crowd, n int, nap func(int) time.Duration)
 	return all, instances
 }
 
-func must(t *testing.T, err error) {
+func must(t *testing.T, errs ...error) {
 	t.Helper()
-	if err != nil {
+	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -53,3 +53,24 @@ func Example() {
 	// ticked at 3s and due again at 1h0m3s
 	// ticked at 7s and due again at 1m7s
 }
+
+func ExampleSquad() {
+	guard := bt.MustCompile(bt.Sequence(bt.ScriptCondition("suspect == ''"), bt.Script("suspect := name")))
+	town := crowd.New()
+	watch := town.NewSquad("suspect")
+	if err := watch.Set("suspect", ""); err != nil {
+		log.Fatal(err)
+	}
+	for _, name := range []string{"the miller", "the baker"} {
+		in := guard.New()
+		in.Set("name", name)
+		if err := watch.Add(in); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := town.TickAt(0); err != nil {
+		log.Print(err)
+	}
+	fmt.Println(watch.Get("suspect"))
+	// Output: the miller true
+}

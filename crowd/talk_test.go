@@ -13,13 +13,6 @@ import (
 	"github.com/ticktree/ticktree/crowd"
 )
 
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // gossip has agents in and out of squads tell each other numbers, whose order shows in their sums.
 func gossip(t *testing.T, workers int) (sums []any) {
 	town, agents := crowd.New(crowd.WithWorkers(workers)), make([]*bt.Instance, 600)

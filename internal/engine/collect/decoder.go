@@ -107,6 +107,9 @@ func (d *decoder) note(item tape.Item) {
 	}
 }
 
+// followsFromTheTree reports whether a reader can work out what a node of the type wrote.
+func followsFromTheTree(s *spec.Spec) bool { return s.Flow != spec.Unknown && !s.TakesEvents() }
+
 func (d *decoder) addWrite(c *cell) {
 	t, uid := &d.pending, int(d.author)
 	if d.inTick {
@@ -114,7 +117,7 @@ func (d *decoder) addWrite(c *cell) {
 	}
 	switch {
 	case d.author == tape.Tree:
-	case d.author != tape.Program && d.outline.Nodes[uid-1].Impl.Flow != spec.Unknown: // what a built-in writes follows from the tree
+	case d.author != tape.Program && followsFromTheTree(&d.outline.Nodes[uid-1].Impl.Spec):
 	case d.inTick:
 		wrote := d.wrote[uid]
 		put(&wrote, c.name, c.plain)

@@ -175,7 +175,7 @@ func (x *player) cast(p *project.Project) (*scenario.Scenario, map[string]*def.N
 		case n.Spec != nil && p.Catalog.Stock(n.Type) != nil && !n.Spec.HasTrigger() && !n.Spec.TakesEvents(): // it runs as it is
 		case x.recorded.IsLeaf(n.UID):
 			x.fed[n.UID] = true
-			if p.Catalog.Stock(n.Type) != nil { // a mock, although it has the name of one of ours
+			if p.Catalog.Stock(n.Type) != nil && !n.Rules().TakesEvents() { // a mock, although it has the name of one of ours
 				own[n.Type] = &def.Node{Impl: &def.Type{Spec: spec.Spec{ID: n.Type, Category: spec.Category(n.Category)}}}
 			}
 		case own[n.Type] == nil:
