@@ -26,7 +26,7 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 		faults, scripts := rapid.Bool().Draw(rt, "faults"), rapid.Bool().Draw(rt, "scripts")
 		options := treegen.Options{
 			Types: witnesses, Guards: scripts, PostScripts: scripts, Subtrees: true, Nav2: true, HaltFirst: true, Faults: faults,
-			Target: treegen.Target(rt),
+			Events: true, Target: treegen.Target(rt),
 		}
 		if rapid.Bool().Draw(rt, "only the nodes that have shortcuts") {
 			options.Builtins = []string{"Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "TryCatch", "Script"}
@@ -140,6 +140,9 @@ func (w *trial) run(tree *bt.Tree, how watching) {
 			} else if w.faults && w.oneIn(40) {
 				in.Set(key, nil)
 			}
+		}
+		if w.oneIn(4) {
+			w.require(in.Send(treegen.Events[w.dice.IntN(len(treegen.Events))], 1) == nil, 0, "an event was refused")
 		}
 		if (how == watchedBadly || how == watchedOnlyBadly) && w.oneIn(3) {
 			in.Observe(w.panicAfter(w.dice.IntN(20)))
