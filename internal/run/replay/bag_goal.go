@@ -29,6 +29,7 @@ const (
 type goalPlayer struct {
 	sim              *sim.Simulation
 	recorded, edited *tree
+	feeds            *feeds
 	isFed            []bool // by recorded UID: a leaf whose results come from the bag
 	hasTimers        bool
 	readsEntries     bool // to decide what to tick
@@ -41,7 +42,7 @@ type goalPlayer struct {
 }
 
 func newGoalPlayer(ran, edited bagtrees.Tree) (x *goalPlayer, err error) {
-	x = &goalPlayer{recorded: newTree(recorded.NewWiring(ran.Header, ran.Outline, ran.Project.Catalog)), unknown: map[int]bool{}}
+	x = &goalPlayer{recorded: newTree(recorded.NewWiring(ran.Header, ran.Outline, ran.Project.Catalog), ran.Header), unknown: map[int]bool{}}
 	x.gave, x.isFed = make([]spec.Status, len(x.recorded.Nodes)), make([]bool, len(x.recorded.Nodes))
 	own, parents := map[string]*def.Node{}, map[int]bool{}
 	for _, n := range edited.Header.Nodes {
@@ -64,8 +65,9 @@ func newGoalPlayer(ran, edited bagtrees.Tree) (x *goalPlayer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	x.edited = newTree(recorded.NewWiring(edited.Header, edited.Outline, edited.Project.Catalog))
+	x.edited = newTree(recorded.NewWiring(edited.Header, edited.Outline, edited.Project.Catalog), edited.Header)
 	match(x.recorded, x.edited)
+	x.feeds = newFeeds(x.recorded, x.edited, func(int, string) bool { return false })
 	x.loseTrack() // the navigator may have run goals before the bag began
 	for uid := 1; uid < len(x.isFed); uid++ {
 		twin, n := x.recorded.twin[uid], x.recorded.Nodes[uid]

@@ -3,12 +3,14 @@ package replay
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -114,15 +116,17 @@ func (x *goalPlayer) answer(c sim.Call) bt.Status {
 	i, owed := m.find(uid), slices.IndexFunc(m.events, x.isOwed)
 	isDue := i >= 0 && (owed < 0 || i <= owed || !x.isOwed(m.events[i]) || m.events[owed].Kind == record.Halt)
 	asked := act{uid, record.Start, spec.Idle, x.edited.Nodes[c.UID]}
-	switch {
-	case !c.Starting && (!isDue || m.events[i].Kind != record.Running):
+	if !c.Starting && (!isDue || m.events[i].Kind != record.Running) {
 		return bt.Running
+	}
+	switch change := x.changedInput(c.UID); {
 	case uid == 0:
 		m.part("%s is not in the recorded tree, so its result was never recorded.", asked.node.Label())
-	case x.recorded.portTrait(uid) != x.edited.portTrait(c.UID):
-		m.part("%s is given other inputs, so its result was never recorded.", asked.node.Label())
+	case change != "":
+		m.part("%s", change)
 	case isDue && (m.events[i].Kind == record.Start || !c.Starting):
 		e := m.take(i)
+		x.feeds.called(c.UID, e.Status)
 		x.gave[uid], m.played = e.Status, append(m.played, act{uid, e.Kind, e.Status, asked.node})
 		return bt.Status(e.Status)
 	case i < 0 && x.mayRepeatUnseen(uid):
@@ -136,6 +140,37 @@ func (x *goalPlayer) answer(c sim.Call) bt.Status {
 	}
 	m.played = append(m.played, asked)
 	return bt.Running
+}
+
+// changedInput describes a port of an edited leaf that has another literal, or is fed otherwise.
+func (x *goalPlayer) changedInput(uid int) string {
+	twin := x.edited.twin[uid]
+	if twin == 0 {
+		return ""
+	}
+	before, after := x.recorded.Ports(twin), x.edited.Ports(uid)
+	for _, name := range portNames(before, after) {
+		was, is := x.recorded.withLiteral(before[name]), x.edited.withLiteral(after[name])
+		cause := ""
+		if was.IsEntry() && is.IsEntry() {
+			if cause = x.feeds.change(uid, name, false); cause == "" {
+				continue
+			}
+		} else if was.Direction == spec.Output || is.Direction == spec.Output || sameInput(was.Text, is.Text) {
+			continue
+		}
+		return strings.TrimSpace(fmt.Sprintf("%s is given %s, so its result was never recorded. %s",
+			x.edited.Nodes[uid].Label(), describePort(name, was.Text, is.Text, "from another source"), cause))
+	}
+	return ""
+}
+
+// withLiteral returns a port as if the literal that a call has put in its entry were its own.
+func (t *tree) withLiteral(p recorded.Port) recorded.Port {
+	if given, found := t.Nodes[t.Owner(p.Entry)].Attrs[p.Entry.Key]; found && p.IsEntry() && !t.scripted[p.Entry.Key] {
+		return recorded.Port{Text: given, Direction: p.Direction}
+	}
+	return p
 }
 
 // resultToPass returns the result that takes a node whose position is unknown past a leaf which the recorded one did

@@ -19,7 +19,6 @@ type entries struct {
 	*player
 	scopes           map[string]string // the edited instance path, by the recorded one
 	guessed          bool              // the trace has only Set
-	scripted         map[string]bool   // the keys that the edited tree's own scripts write
 	wasRoot, nowRoot map[string]any
 	moved            map[string]move // by the recorded entry
 	fromProgram      map[string]bool // the recorded entries that the program is known to write
@@ -31,7 +30,7 @@ type entries struct {
 func newEntries(x *player) *entries {
 	root := x.recorded.Nodes[1]
 	e := &entries{
-		player: x, scopes: map[string]string{}, guessed: root.Category == "" && !root.Custom, scripted: recorded.ScriptedKeys(x.sim.Header()),
+		player: x, scopes: map[string]string{}, guessed: root.Category == "" && !root.Custom,
 		wasRoot: map[string]any{}, nowRoot: map[string]any{}, moved: map[string]move{}, fromProgram: map[string]bool{}, places: map[outline.Entry]int{},
 	}
 	for _, n := range x.edited.Nodes[1:] {
@@ -66,7 +65,7 @@ func (e *entries) forgetPlaces() {
 // that opens the tick was the program's.
 func (e *entries) guess(t record.Tick) record.Tick {
 	t.Given = maps.Clone(t.Set)
-	maps.DeleteFunc(t.Given, func(name string, _ any) bool { return e.scripted[recorded.LocalKey(name)] && t.Number > 1 })
+	maps.DeleteFunc(t.Given, func(name string, _ any) bool { return e.edited.scripted[recorded.LocalKey(name)] && t.Number > 1 })
 	for i := 0; i < len(t.Events) && t.Events[i].Kind == record.Halt; i++ {
 		if t.Events[i].UID == 1 && i+1 < len(t.Events) && t.Events[i+1].Guard != def.While {
 			t.Before = i + 1
@@ -78,7 +77,7 @@ func (e *entries) guess(t record.Tick) record.Tick {
 func (e *entries) afterTick(t record.Tick) {
 	if e.guessed { // a wrong guess must not last
 		written := maps.Clone(t.Set)
-		maps.DeleteFunc(written, func(name string, _ any) bool { return !e.scripted[recorded.LocalKey(name)] })
+		maps.DeleteFunc(written, func(name string, _ any) bool { return !e.edited.scripted[recorded.LocalKey(name)] })
 		e.set(written)
 	}
 }
@@ -98,7 +97,10 @@ func (e *entries) editedName(name string) string {
 	return name
 }
 
-func (e *entries) setOne(name string, v any) { e.setEdited(e.editedName(name), v) }
+func (e *entries) setOne(name string, v any) {
+	e.feeds.wrote(origin{name: name}, name, e.editedName(name))
+	e.setEdited(e.editedName(name), v)
+}
 
 func (e *entries) setEdited(name string, v any) {
 	// Only keys of leaves can be wrong.
@@ -130,7 +132,7 @@ func (e *entries) differences() (all []string) {
 // hasMoved reports whether a leaf's writes to a root entry now go elsewhere, or a port finds its value in another entry.
 func (e *entries) hasMoved(key string, was any) bool {
 	_, isMoved := e.moved[key]
-	return isMoved || slices.ContainsFunc(e.links, func(l link) bool {
+	return isMoved || slices.ContainsFunc(e.feeds.links, func(l link) bool {
 		return l.was == outline.Entry{Key: key} && l.is != l.was && sameEntry(was, record.Plain(e.get(l.is)))
 	})
 }

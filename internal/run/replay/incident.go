@@ -50,7 +50,7 @@ func runIncident(ticks record.Source, isLog bool, p *project.Project, main strin
 	if err != nil {
 		return Outcome{}, err
 	}
-	o, err := Run(in.Trace(), p, main)
+	o, err := run(in.Trace(), isLog, p, main)
 	if err != nil {
 		return o, err
 	}
@@ -67,6 +67,20 @@ func runIncident(ticks record.Source, isLog bool, p *project.Project, main strin
 		d.When = "the made-up lead-in, so the edited tree cannot be brought into the recorded state in the same way"
 	}
 	return o, nil
+}
+
+// doubtCalls is for a log, which leaves out the flags that share a caller's entries.
+func (x *player) doubtCalls() {
+	for uid, twin := range x.recorded.twin {
+		switch {
+		case !x.recorded.isCall(uid):
+		case twin == 0:
+			x.followsFeeds = false
+			x.notef("a log does not say whether %s had _autoremap, and that call is gone, so who feeds each input is not compared", x.recorded.Nodes[uid].Label())
+		default:
+			x.notef("a log does not say which subtrees had _autoremap, so that is taken to be as it is now")
+		}
+	}
 }
 
 // resumed is a trace whose first tick has been read.

@@ -41,16 +41,23 @@ func (x *player) changedInput(uid int) string {
 	if x.original != nil {
 		then, _ = take(x.original.inputs, twin)
 	}
-	now, names := x.readInputs(uid), slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	now := x.readInputs(uid)
+	for _, name := range portNames(before, after) {
 		was, is := before[name], after[name]
 		old, isKnown := then[name]
 		if !was.IsEntry() && was.Text != "" {
 			old, isKnown = was.Text, true
 		}
 		switch {
-		case !isKnown && was.IsEntry(), sameInput(old, now[name]), was.Direction == spec.Output, is.Direction == spec.Output:
+		case !isKnown && was.IsEntry(), was.Direction == spec.Output, is.Direction == spec.Output:
+		case sameInput(old, now[name]):
+			if !x.followsFeeds {
+				continue
+			}
+			if cause := x.feeds.change(uid, name, old != nil); cause != "" {
+				x.causes = append(x.causes, cause)
+				return describePort(name, was.Text, is.Text, "from another source")
+			}
 		case was.Direction == "" && x.isWritten(twin, name):
 			x.notef("%s is taken for an output of %s, which writes it; it now holds another value before the call, which matters if the leaf reads it too",
 				name, x.edited.Nodes[uid].Label())
@@ -61,9 +68,15 @@ func (x *player) changedInput(uid int) string {
 	return ""
 }
 
+func portNames(before, after map[string]recorded.Port) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // describeChange says what a port is given. What that holds, and why, it leaves in causes.
 func (x *player) describeChange(name string, was, is recorded.Port, old, now any) string {
-	before, after := x.recorded.origin(was, old), x.edited.origin(is, now)
+	before, after := x.recorded.spell(was, old), x.edited.spell(is, now)
 	if strings.HasPrefix(before, "{") || strings.HasPrefix(after, "{") {
 		x.causes = append(x.causes, fmt.Sprintf("Its port %s is %s, where it was %s.", name, show(now), show(old)))
 	}
@@ -72,19 +85,23 @@ func (x *player) describeChange(name string, was, is recorded.Port, old, now any
 			x.causes = append(x.causes, move.String())
 		}
 	}
+	return describePort(name, before, after, "with another value")
+}
+
+func describePort(name, before, after, ifSame string) string {
 	switch {
-	case is.Text == "":
+	case after == "":
 		return fmt.Sprintf("no %s in place of %q", name, before)
-	case was.Text == "":
+	case before == "":
 		return fmt.Sprintf("%s=%q, which it did not have", name, after)
 	case before == after:
-		return fmt.Sprintf("%s=%q with another value", name, after)
+		return fmt.Sprintf("%s=%q %s", name, after, ifSame)
 	}
 	return fmt.Sprintf("%s=%q in place of %q", name, after, before)
 }
 
-// origin spells where a port's value comes from: a literal, its own or a call's, or else an entry.
-func (t *tree) origin(p recorded.Port, held any) string {
+// spell says where a port's value comes from: a literal, its own or a call's, or else an entry.
+func (t *tree) spell(p recorded.Port, held any) string {
 	if !p.IsEntry() {
 		return p.Text
 	}

@@ -13,10 +13,13 @@ import (
 // A tree is the recorded or the edited one.
 type tree struct {
 	*recorded.Wiring
-	twin []int // by UID, the same node in the other tree, or 0
+	twin     []int           // by UID, the same node in the other tree, or 0
+	scripted map[string]bool // the keys that its scripts and built-in nodes write
 }
 
-func newTree(w *recorded.Wiring) *tree { return &tree{w, make([]int, len(w.Nodes))} }
+func newTree(w *recorded.Wiring, h record.Header) *tree {
+	return &tree{w, make([]int, len(w.Nodes)), recorded.ScriptedKeys(h)}
+}
 
 func (t *tree) isCall(uid int) bool { return t.Nodes[uid].Type == def.SubTreeType }
 

@@ -54,9 +54,7 @@ func (p *replayedParent) Tick(c *bt.Context, children []bt.Child) bt.Status {
 		x.repeatFault(twin)
 		return giveUp("was stopped by a fault at this point")
 	}
-	x.answers[uid]++
-	x.entries.write(c, call.Writes)
-	return bt.Status(call.Status)
+	return x.repeat(c, call)
 }
 
 // stepsToFault returns the steps of a call that a fault cut off, the last of which leads to the fault.

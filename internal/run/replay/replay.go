@@ -28,7 +28,8 @@ type player struct {
 	sim              *sim.Simulation
 	story            *recorded.Tree
 	recorded, edited *tree
-	links            []link
+	feeds            *feeds
+	followsFeeds     bool   // all the recorded wiring and writes are known
 	fed              []bool // by recorded UID: a leaf whose results come from the trace
 	entries          *entries
 	trace            *lookahead
@@ -52,6 +53,10 @@ type player struct {
 
 // Run plays a trace to a project's main tree, up to the first difference.
 func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) {
+	return run(ticks, false, p, main)
+}
+
+func run(ticks record.Source, isFromLog bool, p *project.Project, main string) (Outcome, error) {
 	trace, h := &lookahead{source: ticks}, ticks.Header()
 	t, err := trace.next()
 	if errors.Is(err, io.EOF) {
@@ -66,7 +71,10 @@ func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) 
 	if err != nil {
 		return Outcome{}, err
 	}
-	x.trace = trace
+	x.trace, x.followsFeeds = trace, !x.entries.guessed
+	if isFromLog {
+		x.doubtCalls()
+	}
 	o := Outcome{Notices: x.sim.Notices()}
 	for o.Stopped == "" {
 		o.Ticks++
@@ -115,7 +123,7 @@ func newPlayers(h record.Header, first record.Tick, p *project.Project, main str
 	if main == "" && p.Trees[h.Tree] != nil {
 		main = h.Tree
 	}
-	x, err := newPlayer(story, h.Enums, p, main, false)
+	x, err := newPlayer(story, h, p, main, false)
 	if err != nil {
 		return nil, err
 	}
@@ -127,32 +135,32 @@ func newPlayers(h record.Header, first record.Tick, p *project.Project, main str
 		x.notef("the trace does not show the default %s, so it is taken to be as it is now", assumed)
 	}
 	rebuilt := &project.Project{Trees: story.Trees, Catalog: p.Catalog, Enums: p.Enums, StandIns: p.StandIns}
-	if x.original, err = newPlayer(story, h.Enums, rebuilt, recorded.MainID, true); err != nil {
+	if x.original, err = newPlayer(story, h, rebuilt, recorded.MainID, true); err != nil {
 		x.notef("what the leaves read from entries is not compared, as the recorded tree cannot be built again: %v", source.Split(err)[0])
 	}
 	return x, nil
 }
 
-func newPlayer(story *recorded.Tree, enums map[string]int64, p *project.Project, main string, isOriginal bool) (*player, error) {
+func newPlayer(story *recorded.Tree, h record.Header, p *project.Project, main string, isOriginal bool) (*player, error) {
 	x := &player{
-		story: story, recorded: newTree(story.Wiring), isOriginal: isOriginal, inputs: map[int][]inputs{},
+		story: story, recorded: newTree(story.Wiring, h), isOriginal: isOriginal, inputs: map[int][]inputs{},
 		answers: map[int]int{}, running: map[int]bool{}, written: map[typePort]bool{}, noted: map[string]bool{},
 	}
 	sc, types := x.cast(p)
-	for name, n := range enums {
+	for name, n := range h.Enums {
 		sc.Enums[name] = int(n)
 	}
 	var err error
 	if x.sim, err = sim.New(p, sc, sim.Options{Main: main, Types: types, Behavior: x.answer, Halted: func(c sim.Call) { x.halted(c.Context) }}); err != nil {
 		return nil, err
 	}
-	x.edited = newTree(recorded.NewWiring(x.sim.Header(), inside.Outline(x.sim.Instance().Tree()), p.Catalog))
+	x.edited = newTree(recorded.NewWiring(x.sim.Header(), inside.Outline(x.sim.Instance().Tree()), p.Catalog), x.sim.Header())
 	if isOriginal {
 		matchInOrder(x.recorded, x.edited)
 	} else {
 		match(x.recorded, x.edited)
-		x.links = x.findLinks()
 	}
+	x.feeds = newFeeds(x.recorded, x.edited, x.isWritten)
 	x.entries = newEntries(x)
 	return x, nil
 }
@@ -201,6 +209,9 @@ func (x *player) play(t record.Tick) *Difference {
 	}
 	x.load(t)
 	in := x.sim.Instance()
+	if t.Reset {
+		x.feeds.forget()
+	}
 	x.entries.give(t, false)
 	// A fault in a halt or in the tick shows in the played tick.
 	if t.Reset {
@@ -304,7 +315,15 @@ func (x *player) answer(c sim.Call) bt.Status {
 		}[c.Starting])
 		return bt.Running
 	}
-	x.answers[c.UID]++
-	x.entries.write(c.Context, call.Writes)
+	return x.repeat(c.Context, call)
+}
+
+// repeat ends a node's call as the recorded one ended.
+func (x *player) repeat(c *bt.Context, call recorded.Call) bt.Status {
+	uid := int(inside.At(c)) + 1
+	if x.answers[uid]++; x.followsFeeds {
+		x.feeds.called(uid, call.Status)
+	}
+	x.entries.write(c, call.Writes)
 	return bt.Status(call.Status)
 }

@@ -156,17 +156,21 @@ func observe(t *testing.T, xml, yaml string) (o observed) {
 	return o
 }
 
-var entryFinding = regexp.MustCompile(`^The entry (\w+) is `)
+var (
+	entryFinding = regexp.MustCompile(`^The entry (\w+) is `)
+	unfedFinding = regexp.MustCompile(`(leaf\d+) \(t.xml:\d+\) is given in=.*\nIts port in (was fed by|led to)`)
+)
+
+const leafModel = `<TreeNodesModel><Action ID="Leaf"><input_port name="in"/><output_port name="out"/></Action></TreeNodesModel>`
 
 func TestRewiringIsADifferenceExactlyWhenALeafGetsAnotherInput(t *testing.T) {
-	const model = `<TreeNodesModel><Action ID="Leaf"><input_port name="in"/><output_port name="out"/></Action></TreeNodesModel>`
 	runs, verdicts := 2000, map[bool]int{}
 	if testing.Short() {
 		runs = 250
 	}
 	for seed := range runs {
 		w := wirer{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
-		root, models := w.node(3), w.pick("", model)
+		root, models := w.node(3), w.pick("", leafModel)
 		yaml := "{ticks: 6, blackboard: {a: given}, at: {3: {set: {b: later}}}, leaves: {" + strings.Join(w.results, ", ") + "}}"
 		old := root.file(models)
 		for range 1 + w.IntN(2) {
@@ -183,6 +187,8 @@ func TestRewiringIsADifferenceExactlyWhenALeafGetsAnotherInput(t *testing.T) {
 		if d := o.Difference; d != nil {
 			if entry := entryFinding.FindStringSubmatch(d.Findings[0]); entry != nil {
 				isRight = (tick == 0 || d.Tick < tick) && was.roots[d.Tick-1][entry[1]] != is.roots[d.Tick-1][entry[1]]
+			} else if unfed := unfedFinding.FindStringSubmatch(o.Text()); unfed != nil { // neither entry was set
+				isRight = (tick == 0 || d.Tick <= tick) && slices.Contains(was.inputs[d.Tick-1], unfed[1]+" <nil>")
 			} else {
 				isRight = d.Tick == tick && strings.Contains(o.Text(), leaf+" (t.xml") && strings.Contains(o.Text(), "is given in=")
 			}
@@ -193,6 +199,33 @@ func TestRewiringIsADifferenceExactlyWhenALeafGetsAnotherInput(t *testing.T) {
 	}
 	if min(verdicts[true], verdicts[false]) < runs/10 {
 		t.Errorf("too few edits of one kind: %v", verdicts)
+	}
+}
+
+func TestMocksThatWriteNothingGiveTheVerdictOfThoseThatWrite(t *testing.T) {
+	outputs, differences := regexp.MustCompile(`, outputs: \{.*?\}`), 0
+	const runs = 250
+	for seed := range runs {
+		w := wirer{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
+		root := w.node(3)
+		yaml := "{ticks: 3, blackboard: {a: a0, b: b0, c: c0, _p: p0}, leaves: {" + strings.ReplaceAll(strings.Join(w.results, ", "), "RUNNING, ", "") + "}}"
+		old := root.file(leafModel)
+		w.rewire(root)
+		edited := root.file(leafModel)
+		silent := outputs.ReplaceAllString(yaml, "")
+		tick, leaf := firstOtherInput(observe(t, old, yaml), observe(t, edited, yaml))
+		o := replayed(t, old, silent, edited)
+		if strings.Contains(o.Text(), "where it was") { // a first value differs, which no write has replaced
+			tick, leaf = firstOtherInput(observe(t, old, silent), observe(t, edited, silent))
+		}
+		if d := o.Difference; d == nil && tick != 0 || d != nil && (d.Tick != tick || !strings.Contains(d.Findings[0], leaf+" (t.xml")) {
+			t.Fatalf("seed %d: %q gets another input in tick %d\n%s\n\n%s\n%s\n%s", seed, leaf, tick, old, edited, yaml, o.Text())
+		} else if d != nil {
+			differences++
+		}
+	}
+	if differences < runs/10 || differences > runs*9/10 {
+		t.Errorf("%d of %d edits are differences", differences, runs)
 	}
 }
 

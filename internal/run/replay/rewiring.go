@@ -15,12 +15,14 @@ type link struct {
 	was, is outline.Entry
 }
 
-func (x *player) findLinks() (links []link) {
-	for uid, twin := range x.edited.twin {
-		if twin == 0 || x.edited.isCall(uid) {
+func (l link) leadsAlike(other link) bool { return l.is == other.is }
+
+func findLinks(recorded, edited *tree) (links []link) {
+	for uid, twin := range edited.twin {
+		if twin == 0 || edited.isCall(uid) {
 			continue
 		}
-		before, after := x.recorded.Ports(twin), x.edited.Ports(uid)
+		before, after := recorded.Ports(twin), edited.Ports(uid)
 		for _, name := range slices.Sorted(maps.Keys(after)) {
 			if was, is := before[name], after[name]; was.IsEntry() && is.IsEntry() {
 				links = append(links, link{uid, name, was.Entry, is.Entry})
@@ -35,12 +37,12 @@ func (x *player) findLinks() (links []link) {
 func (x *player) noteRewiring() {
 	type pair struct{ was, is outline.Entry }
 	before, after, together := map[outline.Entry]int{}, map[outline.Entry]int{}, map[pair]int{}
-	for _, l := range x.links {
+	for _, l := range x.feeds.links {
 		before[l.was]++
 		after[l.is]++
 		together[pair{l.was, l.is}]++
 	}
-	for _, l := range x.links {
+	for _, l := range x.feeds.links {
 		was, is, count := x.recorded.Name(l.was), x.edited.Name(l.is), together[pair{l.was, l.is}]
 		isRenamed := before[l.was] == count && after[l.is] == count
 		_, isMoved := x.entries.moved[was]

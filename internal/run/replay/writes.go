@@ -45,6 +45,7 @@ func (e *entries) route(uid int, w recorded.Write) (key string, isSure bool) {
 	if key != "" {
 		m.entry = e.edited.Name(e.edited.Resolve(uid, key))
 	}
+	e.feeds.wrote(origin{e.edited.twin[uid], m.port}, w.Entry, m.entry)
 	if m.entry != e.editedName(w.Entry) {
 		e.moved[w.Entry] = m
 	}
