@@ -213,6 +213,7 @@ func (r *run) finish() {
 	if len(r.goals) > 0 && r.goals[0].MissesStart {
 		r.timeline.notef("it begins in the middle of a run, so what happened before tick 1 is not known")
 	}
+	r.noteUnseenRoot()
 	if len(r.losses) > 0 {
 		r.timeline.notef("messages were lost in at least %s, the first before tick %d; nothing shows how many, so each gap counts as one tick",
 			plural.Count(len(r.losses), "place"), r.losses[0])
@@ -224,6 +225,25 @@ func (r *run) finish() {
 		}
 	}
 	r.noteTrees()
+}
+
+// noteUnseenRoot doubts a tree of which the log has one branch alone, if the root does not go on when that ends.
+func (r *run) noteUnseenRoot() {
+	root, last := r.present.root(), len(r.changes)-1
+	for last > 0 && r.changes[last].to == spec.Idle {
+		last--
+	}
+	branch := r.placeOf(last).node
+	if r.isJoined || branch.parent != root || !root.isPrompt || !r.changes[last].to.IsFinished() {
+		return
+	}
+	for i := range r.changes {
+		if !branch.holds(r.placeOf(i).node) {
+			return
+		}
+	}
+	r.timeline.notef("%s is never in it, and does not go on after the %v of %s; the tree that ran may have had that node for its root",
+		root.Label(), r.changes[last].to, branch.Label())
 }
 
 // noteTrees says which tree fits where.

@@ -54,6 +54,9 @@ func (r *Recording) open(path string, o Options) error {
 	if rosbag.Is(path) {
 		return r.openBag(path, o)
 	}
+	if err := refuseFolder(path); err != nil {
+		return err
+	}
 	in, err := r.stream(path, o)
 	if err != nil {
 		return err
@@ -63,6 +66,9 @@ func (r *Recording) open(path string, o Options) error {
 	if isZipped {
 		head, _ = in.Peek(headSize)
 		head = unzipHead(head)
+	}
+	if err := refuseBag(head); err != nil {
+		return fmt.Errorf("%s: %w", r.Name, err)
 	}
 	kind := btlog.KindOf(head)
 	if r.IsTrace = kind == btlog.NotALog; r.IsTrace {

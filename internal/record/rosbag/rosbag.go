@@ -29,6 +29,7 @@ type reader struct {
 	topics map[string]bool // all that have the type
 	count  int             // of the messages that were taken
 	notes  []string
+	isCut  bool // some file is
 
 	bad     error // what take said of a message
 	isFatal bool  // another message followed that one, so no power loss explains it
@@ -84,6 +85,8 @@ func (r *reader) isInDoubt() bool { return r.Topic == "" && len(r.topics) > 1 }
 func (r *reader) checkTopics() error {
 	topics := slices.Sorted(maps.Keys(r.topics))
 	switch {
+	case len(topics) == 0 && r.isCut:
+		return fmt.Errorf("what is left of the bag has no message of the type %s", r.Type)
 	case len(topics) == 0:
 		return fmt.Errorf("the bag has no topic of the type %s, such as /behavior_tree_log", r.Type)
 	case r.isInDoubt():
@@ -145,7 +148,7 @@ func (r *reader) readFile(path string) error {
 	err = r.readContainer(file, info.Size())
 	if errors.Is(err, errCut) && !r.isFatal {
 		r.notef("%s gave %s of the topic before its end: %v", info.Name(), plural.Count(r.count-before, "message"), err)
-		r.bad, err = nil, nil
+		r.bad, r.isCut, err = nil, true, nil
 	}
 	if r.bad != nil && !r.isInDoubt() {
 		return r.bad
