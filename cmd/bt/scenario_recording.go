@@ -13,6 +13,7 @@ import (
 	"github.com/ticktree/ticktree/internal/load/project"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/moment"
+	"github.com/ticktree/ticktree/internal/record/nav2log"
 	"github.com/ticktree/ticktree/internal/record/recording"
 	"github.com/ticktree/ticktree/internal/record/rosbag"
 	"github.com/ticktree/ticktree/internal/run/incident"
@@ -55,7 +56,11 @@ func writeIncident(cmd *cobra.Command, path string, trees, models []string, outp
 	}
 	if output != "" {
 		printNotices(cmd, output, draft.Notes)
-		cmd.PrintErrln(term.Safe(fmt.Sprintf("Wrote %s. Try it with: bt test %[1]s", output)))
+		try := "bt test"
+		if len(trees) == 0 {
+			try = "bt run TREE.xml --scenario"
+		}
+		cmd.PrintErrln(term.Safe(fmt.Sprintf("Wrote %s. Try it with: %s %[1]s", output, try)))
 	}
 	if draft.Problem != "" {
 		return exitWith(exitNotHeld, fmt.Errorf("%s: %s\nThe scenario is right only up to there", path, draft.Problem))
@@ -94,7 +99,9 @@ func readBagExcerpt(cmd *cobra.Command, path string, trees []string, main string
 		return nil, nil, fmt.Errorf("%s is a bag, which does not hold its tree; name the tree that ran after it", path)
 	}
 	source, done, err := openWith(cmd, path, bagOptions(cmd, ran))
-	if err != nil {
+	if errors.Is(err, nav2log.ErrMisfit) {
+		return nil, nil, fmt.Errorf("%w; name with --xml every tree that ran in the bag, also outside the range", err)
+	} else if err != nil {
 		return nil, nil, err
 	}
 	defer done()
@@ -107,9 +114,25 @@ func readBagExcerpt(cmd *cobra.Command, path string, trees []string, main string
 		headers[t.File] = t.Header
 	}
 	if excerpt.KeepOneTree(record.GoalsOf(source), headers); !cmd.Flags().Changed("xml") {
-		trees = nil // the header names the one that is left
+		return excerpt, nil, nil // the header names the one that is left
 	}
-	return excerpt, trees, nil
+	trees, err = editedForm(cmd, excerpt.Header, trees, main)
+	return excerpt, trees, err
+}
+
+// editedForm chooses, if paths hold the trees of several goals, the files of the one that has the name of the tree that ran.
+func editedForm(cmd *cobra.Command, ran record.Header, paths []string, main string) ([]string, error) {
+	edited, err := loadBagTrees(cmd, paths, main)
+	if err != nil || len(edited) < 2 {
+		return paths, err
+	}
+	name := filepath.Base(ran.Nodes[0].File)
+	for _, t := range edited {
+		if filepath.Base(t.File) == name {
+			return filesOf(t.Header, ""), nil
+		}
+	}
+	return nil, fmt.Errorf("the range ran %s, and no edited tree is named %s; name the one file that replaces it", ran.Nodes[0].File, name)
 }
 
 var completeRecordingsAndTrees = completeFiles(slices.Concat(recording.Extensions, []string{"xml", "btproj"})...)

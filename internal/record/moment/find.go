@@ -158,3 +158,12 @@ func ignoreEOF(err error) error {
 	}
 	return err
 }
+
+// Name names a tick by its number and its times.
+func Name(h record.Header, t record.Tick) string {
+	since := record.Duration(t.Time).Round(time.Millisecond)
+	if at := h.At(t); !at.IsZero() {
+		return fmt.Sprintf("tick %d (%v, %s)", t.Number, since, Show(at))
+	}
+	return fmt.Sprintf("tick %d (%v)", t.Number, since)
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/study/recorded"
 	"github.com/ticktree/ticktree/internal/text/plural"
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -50,10 +51,10 @@ func (in *Incident) Scenario(o Options) (*Draft, error) {
 		if usual, err := o.Project.Main(""); err != nil || usual.ID != o.Main {
 			sc.Main = text(o.Main)
 		}
-		if r.isRecordedTree(o.Project, o.Main) {
+		if mismatch := r.mismatch(o.Project, o.Main); mismatch == "" {
 			p, main = o.Project, o.Main
 		} else {
-			d.Notes = append(d.Notes, "The tree that it names is not the recorded one, so it was tried on the tree that the recording describes.")
+			d.Notes = append(d.Notes, "It was tried on the tree that the recording describes, since the one that it names "+mismatch+".")
 		}
 	}
 	for _, tree := range o.Trees {
@@ -75,12 +76,28 @@ func (in *Incident) Scenario(o Options) (*Draft, error) {
 	return d, err
 }
 
-func (r *run) isRecordedTree(p *project.Project, main string) bool {
+// mismatch says how a project's tree is not the recorded one, or returns "".
+func (r *run) mismatch(p *project.Project, main string) string {
 	s, err := sim.New(p, &r.base, sim.Options{Main: main})
-	return err == nil && slices.EqualFunc(s.Header().Nodes, r.Header.Nodes, func(a, b record.Node) bool {
-		hasAttrs := all(slices.Collect(maps.Keys(a.Attrs)), func(name string) bool { return a.Attrs[name] == b.Attrs[name] })
-		return a.Parent == b.Parent && a.Type == b.Type && a.Name == b.Name && hasAttrs && (r.IsLog || len(a.Attrs) == len(b.Attrs)) // a log adds the defaults
-	})
+	if err != nil {
+		return fmt.Sprintf("cannot be run (%v)", source.Split(err)[0])
+	}
+	named, ran := s.Header().Nodes, r.Header.Nodes
+	for i := range min(len(named), len(ran)) {
+		a, b := &named[i], &ran[i]
+		if a.Parent != b.Parent || a.Type != b.Type || a.Name != b.Name {
+			return fmt.Sprintf("has %s in place of %s", a.Label(), b.Path)
+		}
+		for _, name := range slices.Concat(slices.Sorted(maps.Keys(a.Attrs)), slices.Sorted(maps.Keys(b.Attrs))) {
+			if is, isGiven := a.Attrs[name]; is != b.Attrs[name] && (isGiven || !r.IsLog) { // a log adds the defaults
+				return fmt.Sprintf("gives %s %s=%q in place of %q", a.Label(), name, is, b.Attrs[name])
+			}
+		}
+	}
+	if len(named) != len(ran) {
+		return fmt.Sprintf("has %s in place of %d", plural.Count(len(named), "node"), len(ran))
+	}
+	return ""
 }
 
 // try runs a scenario's text, which must do just what the run did.
@@ -138,7 +155,7 @@ func (in *Incident) Notes() []string {
 		notef("The leaves start, end and are halted in the recorded order, within %v of their times in a run. A leaf that is asked on every tick may be asked more or less often.", max(drift, r.pace.period))
 	}
 	if r.isCut {
-		notef("The log ends within a tick, so the rest of the last tick is made up, and no check looks at it.")
+		notef("The log ends where the tree would go on, so the rest of the last tick is made up, and no check looks at it.")
 	}
 	if r.hasPauses() {
 		notef("The pauses between runs are left out.")
@@ -210,7 +227,11 @@ func (r *run) noteKeys(roles []role) (notes []string) {
 	}
 	for _, n := range r.Nodes[1:] {
 		if r.sim.IsMock(n.UID) && all(roles, func(role role) bool { return !slices.Contains(role.uids, n.UID) }) {
-			silent = append(silent, n.Name)
+			name := n.Name
+			if slices.ContainsFunc(r.Nodes, func(other *record.Node) bool { return other.Name == name && len(r.calls[other.UID]) > 0 }) {
+				name = n.Path.String()
+			}
+			silent = append(silent, name)
 		}
 	}
 	if len(silent) > 0 {

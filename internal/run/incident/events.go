@@ -60,7 +60,7 @@ func (s *subject) newTimeline(start int) *timeline {
 	}
 	x := extractor{subject: s, l: l, last: map[int]map[int]record.Event{}, steps: map[int][]record.Event{}, childless: map[int]nodeTick{}}
 	for i, t := range l.ticks {
-		x.add(i, t)
+		x.add(i, s.withAsyncOutputs(t))
 	}
 	return l
 }

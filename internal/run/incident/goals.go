@@ -29,7 +29,7 @@ func (e *Excerpt) KeepOneTree(goals []record.Goal, headers map[string]record.Hea
 		e.notef("It ends before %s, from which another tree ran. Use --from for the rest.", e.When(e.history[to]))
 	}
 	h := headers[kept.File]
-	h.Began = e.Header.Began
+	h.Began, h.Sparse = e.Header.Began, e.Header.Sparse
 	e.Header, e.history, e.first = h, e.history[from:to], e.first-from
 	for i := range e.history {
 		t := &e.history[i]

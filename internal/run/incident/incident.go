@@ -42,7 +42,8 @@ type subject struct {
 	spent   int // ticks, in all runs
 	longest int // likewise, in one
 
-	pollers      []int // by UID
+	pollers      []int           // by UID
+	asyncOutputs map[string]bool // the entries that only Async nodes seem to write
 	inputs       []input
 	isSetAtFirst map[string]bool // the entries that a new instance has
 	hasTimers    bool
@@ -88,6 +89,7 @@ func newSubject(e *Excerpt, today *project.Project, target spec.Target, p pace) 
 		s.countsWrites = s.countsWrites || holds == spec.WriteCount
 		s.pollers[n.UID] = s.poller(n.UID)
 	}
+	s.asyncOutputs = s.findAsyncOutputs()
 	return s, nil
 }
 
@@ -110,7 +112,11 @@ func (s *subject) standIns() (all []scenario.StandIn) {
 
 // bestRun tries the paces in turn.
 func bestRun(e *Excerpt, today *project.Project, target spec.Target) (best *run, err error) {
-	for _, p := range e.paces(sim.PeriodOf(target)) {
+	usual := sim.PeriodOf(target)
+	if e.Header.Sparse { // only Nav2 writes such a log
+		usual = sim.PeriodOf(spec.Humble)
+	}
+	for _, p := range e.paces(usual) {
 		if best != nil && best.follows() && (best.slips == 0 || !p.dividesGaps) {
 			continue
 		}
@@ -276,6 +282,21 @@ func (in *Incident) Origin(tick int) (number int, when string) {
 		return t.Number, fmt.Sprintf("%v after %s", r.duration(gap), r.When(t))
 	}
 	return t.Number, r.When(t)
+}
+
+// IsLog reports whether the recording has only changes of status.
+func (in *Incident) IsLog() bool { return in.run.IsLog }
+
+// Stopped says why the excerpt ends before the recording's range does, or returns "".
+func (in *Incident) Stopped() string { return in.run.stopped }
+
+// InheritsUntil returns the last tick of the Trace that is given entries which were written before the recording began,
+// by the program or by a node. It is 0 if there are none.
+func (in *Incident) InheritsUntil() int {
+	if len(in.run.timeline.entries) == 0 {
+		return 0
+	}
+	return 1 + slices.IndexFunc(in.run.origins, func(origin int) bool { return origin >= 0 })
 }
 
 // Covered returns how many recorded ticks the first ticks of the Trace stand for.

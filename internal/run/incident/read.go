@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/moment"
@@ -24,6 +23,7 @@ type Excerpt struct {
 	isNew    bool           // the instance had not run before history[0]
 	mayBeCut bool           // it ends where a log does, which may be within a tick
 	notes    []string
+	stopped  string // why it ends before its range does, if so
 }
 
 // Read reads a recording as far as the end of a range. That ends early at what no scenario can repeat.
@@ -53,9 +53,11 @@ func (e *Excerpt) add(t record.Tick, isInRange bool) bool {
 	switch {
 	case isBreak && e.first >= 0:
 		e.notef("It ends before %s, since ticks are missing there or a saved state was restored. Use --from for the rest.", e.When(t))
+		e.stopped = "ticks are missing or a saved state was restored before " + e.When(t)
 		return false
 	case len(t.Faults) > 0 && isInRange:
 		e.notef("It ends before the fault in %s, which would end a scenario: %s.", e.When(t), t.Faults[0].Message)
+		e.stopped = "the recording has a fault in " + e.When(t)
 		return false
 	case t.IsLastHalt():
 		e.notef("It leaves out the halt with which the recording ends, since a scenario would start the tree again.")
@@ -137,13 +139,7 @@ func (e *Excerpt) runStarts() (starts []int) {
 }
 
 // When names a tick by its number and its times.
-func (e *Excerpt) When(t record.Tick) string {
-	since := record.Duration(t.Time).Round(time.Millisecond)
-	if at := e.Header.At(t); !at.IsZero() {
-		return fmt.Sprintf("tick %d (%v, %s)", t.Number, since, moment.Show(at))
-	}
-	return fmt.Sprintf("tick %d (%v)", t.Number, since)
-}
+func (e *Excerpt) When(t record.Tick) string { return moment.Name(e.Header, t) }
 
 func (e *Excerpt) notef(format string, args ...any) {
 	e.notes = append(e.notes, fmt.Sprintf(format, args...))
