@@ -99,6 +99,9 @@ func replayBag(cmd *cobra.Command, bag string, paths []string, main string) (rep
 		return replay.Outcome{}, err
 	}
 	defer done()
+	if !isNamed {
+		printNotices(cmd, bag, []string{"without --xml the tree is taken for the one that ran, so a change to a leaf's ports cannot show"})
+	}
 	outcome, err := replay.RunBag(source, ran, edited)
 	if len(ran) != 1 || len(edited) != 1 || err == nil && outcome.Difference == nil && outcome.Stopped == "" {
 		return outcome, err

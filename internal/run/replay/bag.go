@@ -15,6 +15,7 @@ import (
 
 // A bagReplay plays each goal of a bag to the edited form of the tree that ran it.
 type bagReplay struct {
+	header      record.Header
 	ran, edited []bagtrees.Tree
 	players     map[string]*playerPair // by the file that ran; nil if there is no edited form of it
 	last        *playerPair
@@ -39,7 +40,7 @@ type suspect struct {
 
 // RunBag plays the goals of a bag, whose source was opened with the trees that ran, up to the first difference.
 func RunBag(source record.Source, ran, edited []bagtrees.Tree) (Outcome, error) {
-	b := &bagReplay{ran: ran, edited: edited, players: map[string]*playerPair{}, skipped: map[string][]string{}}
+	b := &bagReplay{header: source.Header(), ran: ran, edited: edited, players: map[string]*playerPair{}, skipped: map[string][]string{}}
 	var ticks []record.Tick
 	for played := 0; ; {
 		t, err := source.Next()
@@ -63,7 +64,7 @@ func (b *bagReplay) conclude() (Outcome, error) {
 		b.outcome.Difference = b.suspects[0].Difference
 	}
 	for _, s := range b.suspects {
-		b.skip(s.goal, "the tree that ran does not follow the bag, which may have lost messages there as it has elsewhere")
+		b.skip(fmt.Sprint(s.goal), "the tree that ran does not follow the bag, which may have lost messages there as it has elsewhere")
 	}
 	var left []string
 	for _, reason := range b.reasons {
@@ -101,7 +102,7 @@ func (b *bagReplay) play(number int, goal record.Goal, ticks []record.Tick) erro
 	if err != nil {
 		return err
 	} else if pair == nil {
-		b.skip(number, "no edited tree has the name of "+goal.File)
+		b.skip(fmt.Sprint(number), fmt.Sprintf("%s ran, and no edited tree is named %s", goal.File, filepath.Base(goal.File)))
 		return nil
 	}
 	if pair != b.last && b.last != nil {
@@ -109,6 +110,9 @@ func (b *bagReplay) play(number int, goal record.Goal, ticks []record.Tick) erro
 		pair.ran.load()
 	}
 	compared, d, reason := pair.edited.playGoal(goal, ticks)
+	if d != nil {
+		d.place(b.header, record.Tick{Number: d.Tick, Time: d.Time})
+	}
 	followed, own := compared, d
 	if pair.ran != pair.edited {
 		followed, own, _ = pair.ran.playGoal(goal, ticks)
@@ -119,16 +123,20 @@ func (b *bagReplay) play(number int, goal record.Goal, ticks []record.Tick) erro
 	case d != nil:
 		b.outcome.Difference = d
 	case reason != "":
-		b.skip(number, reason)
+		label := fmt.Sprint(number)
+		if compared < len(ticks) {
+			label += fmt.Sprintf(" (tick %d)", ticks[compared].Number)
+		}
+		b.skip(label, reason)
 	}
 	return nil
 }
 
-func (b *bagReplay) skip(goal int, reason string) {
+func (b *bagReplay) skip(goal, reason string) {
 	if b.skipped[reason] == nil {
 		b.reasons = append(b.reasons, reason)
 	}
-	b.skipped[reason] = append(b.skipped[reason], fmt.Sprint(goal))
+	b.skipped[reason] = append(b.skipped[reason], goal)
 }
 
 func (b *bagReplay) playersFor(file string) (pair *playerPair, err error) {

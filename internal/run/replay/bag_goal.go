@@ -109,14 +109,18 @@ func (x *goalPlayer) playGoal(goal record.Goal, ticks []record.Tick) (compared i
 	}
 	compared, d = x.playEitherWay(ticks, goal.Root-1)
 	isUnknown := func(e record.Event) bool { return x.unknown[e.UID-goal.Root+1] }
+	const perhaps = "the tree parts from the bag, but perhaps only because "
 	switch {
 	case d == nil:
+	case d.isSure:
+		x.loseTrack()
+		return compared + 1, d, ""
 	case goal.MissesStart:
-		reason = "the bag lacks the start"
+		reason = perhaps + "the bag lacks the start"
 	case slices.ContainsFunc(ticks[compared:], func(t record.Tick) bool { return t.Time == d.Time && slices.ContainsFunc(t.Events, isUnknown) }):
-		reason = "a node remembers something from a part of the run that was not replayed"
+		reason = perhaps + "a node remembers something from a part of the run that was not replayed"
 	case x.readsEntries:
-		reason = "the tree decides by entries, which a bag does not hold"
+		reason = perhaps + "it decides by entries, which a bag does not hold"
 	default:
 		x.loseTrack()
 		return compared + 1, d, ""

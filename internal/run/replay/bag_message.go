@@ -21,6 +21,7 @@ type message struct {
 	status spec.Status    // of the root
 	played []act
 	parted string // the first finding
+	isSure bool   // that one holds whatever the bag lacks
 }
 
 func (x *goalPlayer) newMessage(ticks []record.Tick, offset int) (m message) {
@@ -88,7 +89,7 @@ func (x *goalPlayer) playMessage(at time.Duration) *Difference {
 		m.part("The root returns %v, where it returned %v.", status, m.status)
 		edited = append(edited, "root → "+status.String())
 	}
-	return &Difference{Findings: []string{m.parted}, Recorded: append(listActs(m.shown), "root → "+m.status.String()), Edited: edited}
+	return &Difference{Findings: []string{m.parted}, Recorded: append(listActs(m.shown), "root → "+m.status.String()), Edited: edited, isSure: m.isSure}
 }
 
 func (m *message) part(format string, args ...any) {
@@ -124,6 +125,7 @@ func (x *goalPlayer) answer(c sim.Call) bt.Status {
 		m.part("%s is not in the recorded tree, so its result was never recorded.", asked.node.Label())
 	case change != "":
 		m.part("%s", change)
+		m.isSure = isDue
 	case isDue && (m.events[i].Kind == record.Start || !c.Starting):
 		e := m.take(i)
 		x.feeds.called(c.UID, e.Status)

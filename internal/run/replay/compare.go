@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/record"
+	"github.com/ticktree/ticktree/internal/record/moment"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -15,6 +16,15 @@ type Difference struct {
 	When             string   // if not "", it names the moment in place of those two
 	Findings         []string // sentences
 	Recorded, Edited []string // what each tree did, in order
+
+	isSure bool // nothing that a bag lacks could explain it
+}
+
+// place gives the difference its tick, and the time by the wall clock if that is known.
+func (d *Difference) place(h record.Header, t record.Tick) {
+	if d.Tick, d.Time = t.Number, t.Time; !h.Began.IsZero() {
+		d.When = moment.Name(h, t)
+	}
 }
 
 // An act is a call to, or a halt of, one of the program's leaves.

@@ -21,6 +21,7 @@ type entries struct {
 	guessed          bool              // the trace has only Set
 	wasRoot, nowRoot map[string]any
 	moved            map[string]move // by the recorded entry
+	inherited        int             // the last tick whose given entries may be older than the recording
 	fromProgram      map[string]bool // the recorded entries that the program is known to write
 
 	places  map[outline.Entry]int // in the instance's slots

@@ -50,21 +50,21 @@ func runIncident(ticks record.Source, isLog bool, p *project.Project, main strin
 	if err != nil {
 		return Outcome{}, err
 	}
-	o, err := run(in.Trace(), isLog, p, main)
+	o, err := run(in.Trace(), in, p, main)
 	if err != nil {
 		return o, err
 	}
 	o.addNotices(in.Notes())
 	d := o.Difference
 	if o.Ticks = in.Covered(o.Ticks); d == nil {
-		o.Departure = in.Departure
+		o.Departure, o.Stopped = in.Departure, in.Stopped()
 		return o, nil
 	}
 	if in.Departure != "" {
 		o.addNotices([]string{in.Departure})
 	}
 	if d.Tick, d.When = in.Origin(d.Tick); d.When == "" {
-		d.When = "the made-up lead-in, so the edited tree cannot be brought into the recorded state in the same way"
+		d.When = "a made-up tick of the lead-in, which is to bring the tree into the state in which the recording begins"
 	}
 	return o, nil
 }

@@ -53,10 +53,11 @@ type player struct {
 
 // Run plays a trace to a project's main tree, up to the first difference.
 func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) {
-	return run(ticks, false, p, main)
+	return run(ticks, nil, p, main)
 }
 
-func run(ticks record.Source, isFromLog bool, p *project.Project, main string) (Outcome, error) {
+// run is given the incident, if the ticks are its trace.
+func run(ticks record.Source, from *incident.Incident, p *project.Project, main string) (Outcome, error) {
 	trace, h := &lookahead{source: ticks}, ticks.Header()
 	t, err := trace.next()
 	if errors.Is(err, io.EOF) {
@@ -72,13 +73,17 @@ func run(ticks record.Source, isFromLog bool, p *project.Project, main string) (
 		return Outcome{}, err
 	}
 	x.trace, x.followsFeeds = trace, !x.entries.guessed
-	if isFromLog {
-		x.doubtCalls()
+	if from != nil {
+		x.entries.inherited = from.InheritsUntil()
+		if from.IsLog() {
+			x.doubtCalls()
+		}
 	}
 	o := Outcome{Notices: x.sim.Notices()}
 	for o.Stopped == "" {
 		o.Ticks++
 		if o.Difference = x.playBoth(t); o.Difference != nil {
+			o.Difference.place(h, t)
 			break
 		}
 		if t, err = trace.next(); errors.Is(err, io.EOF) {

@@ -79,7 +79,7 @@ func (e *entries) write(c *bt.Context, writes []recorded.Write) {
 // give makes the writes from before, or after, the program's halt or reset.
 func (e *entries) give(t record.Tick, late bool) {
 	for _, name := range slices.Sorted(maps.Keys(t.Given)) {
-		if slices.Contains(t.Late, name) != late {
+		if slices.Contains(t.Late, name) != late || t.Number <= e.inherited && e.inherit(name, t.Given[name]) {
 			continue
 		}
 		if uid, w := e.writerBetweenTicks(t, name); uid == 0 {
@@ -91,6 +91,35 @@ func (e *entries) give(t record.Tick, late bool) {
 			e.setEdited(e.edited.Name(e.edited.Resolve(uid, key)), w.Value)
 		}
 	}
+}
+
+// inherit is for a value that an entry had when the recording began. If a leaf may have written it, then it goes
+// where that leaf now writes, and inherit reports so.
+func (e *entries) inherit(name string, v any) bool {
+	var users, writers []link
+	for _, l := range e.feeds.links {
+		if twin := e.edited.twin[l.uid]; e.recorded.Name(l.was) == name {
+			users = append(users, l)
+			if direction := e.edited.Ports(l.uid)[l.port].Direction; direction == spec.Output || direction != spec.Input && e.isWritten(twin, l.port) {
+				writers = append(writers, l)
+			}
+		}
+	}
+	if !slices.ContainsFunc(users, func(l link) bool { return e.edited.Name(l.is) != e.editedName(name) }) {
+		return false
+	}
+	mayWrite := func(l link) bool { return e.edited.Ports(l.uid)[l.port].Direction != spec.Input }
+	if first := users[0]; len(writers) == 0 && slices.ContainsFunc(users, mayWrite) && len(e.feeds.partners(first)) > 0 &&
+		!slices.ContainsFunc(users, func(l link) bool { return !first.leadsAlike(l) }) {
+		writers = users[:1]
+		e.notef("{%s} was set before the recording began, and is taken for a leaf's output, now in {%s}; that is wrong if the program set it", name, e.edited.Name(first.is))
+	}
+	for _, l := range writers {
+		e.moved[name] = move{e.edited.Nodes[l.uid], l.port, e.edited.Name(l.is)}
+		e.feeds.wrote(origin{name: name}, name, e.edited.Name(l.is))
+		e.setEdited(e.edited.Name(l.is), v)
+	}
+	return len(writers) > 0
 }
 
 // writerBetweenTicks returns the edited UID of the leaf that is taken to have made a write between ticks, or 0 for the program.
