@@ -25,6 +25,7 @@ func (internals) Pulse(instance any) hook.Pulse {
 	services := in.engine.needServices()
 	if services.pulse == nil {
 		services.pulse = &pulse{engine: &in.engine, observers: &services.observers, inbox: in.Inbox()}
+		in.stir() // an agent that sleeps in a crowd would have nothing to show until it woke
 	}
 	return services.pulse
 }

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	lull     = time.Second     // between ticks, which needs no explaining
+	lull     = 5 * time.Second // between ticks, which needs no explaining
+	rerun    = time.Second     // between two calls of Run, which is no stop
 	hangTime = 2 * time.Second // in one tick
 )
 
@@ -54,12 +55,12 @@ func (t *Tap) Activity() Activity {
 		return Activity{}
 	case beat.Busy || beat.Pace == hook.Awake:
 		return t.hang(beat, last)
+	case beat.Pace == hook.Returned && time.Since(beat.Since) >= rerun:
+		return Activity{State: Stopped, Since: beat.Since, Words: "Run returned at {since}." + ending(last, " %s.")}
 	case beat.Pace != hook.Unpaced && time.Since(beat.Since) < lull, time.Since(last.At) < lull:
 		return Activity{}
 	case beat.Pace == hook.Asleep || beat.Pace == hook.Quiet:
 		return waiting(beat)
-	case beat.Pace == hook.Returned:
-		return Activity{State: Stopped, Since: beat.Since, Words: "Run returned at {since}." + ending(last, " %s.")}
 	case last.At.IsZero():
 		return Activity{State: Silent, Since: t.attached, Words: "The program has made no tick since the monitor was attached, at {since}."}
 	case last.Halted || last.Status != spec.Running:

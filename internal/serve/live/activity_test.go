@@ -87,6 +87,20 @@ func TestARootThatHasFinishedOrFaulted(t *testing.T) {
 	})
 }
 
+func TestASlowLoopHasNotStopped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, tap := watch(t, bt.AlwaysSuccess())
+		for range 3 {
+			<-tick(in)
+			time.Sleep(2 * time.Second)
+			expectActivity(t, tap, "", 0, "")
+		}
+		run(t, in)
+		time.Sleep(2 * time.Second)
+		expectActivity(t, tap, live.Stopped, 2*time.Second, "Run returned")
+	})
+}
+
 func TestAnAgentOfACrowdWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, tap := watch(t, sleep(90_000))
@@ -99,6 +113,19 @@ func TestAnAgentOfACrowdWaits(t *testing.T) {
 		must(t, town.TickAt(time.Second))
 		time.Sleep(time.Minute)
 		expectActivity(t, tap, live.Stopped, time.Minute, "FAILURE")
+	})
+}
+
+func TestAnAgentThatSleptBeforeItWasWatched(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, town := bt.MustCompile(sleep(90_000)).New(), crowd.New(crowd.WithWorkers(1))
+		must(t, town.Add(in))
+		must(t, town.TickAt(0))
+		tap := live.Attach(in, nil)
+		defer tap.Close()
+		must(t, town.TickAt(time.Second))
+		time.Sleep(time.Minute)
+		expectActivity(t, tap, live.Waiting, time.Minute, "for 1m29s of its own clock")
 	})
 }
 

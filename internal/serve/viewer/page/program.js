@@ -88,7 +88,7 @@ let known;
 /** @param {Status} before @param {Status} now */
 function tellOfLoss(before, now) {
   const restarted = before.life !== now.life;
-  const what = !restarted ? (now.source === "instance" ? "The program has swapped its tree." : "The program has restarted, or swapped its tree.") :
+  const what = !restarted ? (now.source === "instance" ? "The program has swapped or reloaded its tree." : "The program has restarted, or changed its tree.") :
     now.source === "instance" ? "The program has restarted." : "bt view has restarted.";
   const lost = [
     before.last ? `The history up to tick ${count(before.last)} is gone.` : "",
