@@ -91,3 +91,19 @@ func plainParts(v reflect.Value, depth int) any {
 }
 
 func opaque(v any) string { return fmt.Sprintf("<%T>", v) }
+
+// Same reports whether two plain values are equal. A trace spells a whole real both as 80 and as 80.0.
+func Same(a, b any) bool {
+	if _, isReal := b.(float64); isReal {
+		a, b = b, a
+	}
+	if x, isReal := a.(float64); isReal {
+		switch n := b.(type) {
+		case int:
+			return x == float64(n)
+		case int64:
+			return x == float64(n)
+		}
+	}
+	return reflect.DeepEqual(a, b)
+}

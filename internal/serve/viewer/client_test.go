@@ -90,7 +90,7 @@ type tickAnswer struct {
 
 type nodeAnswer struct {
 	Why, Source string
-	Ports       []port
+	Ports       ports
 }
 
 func writeFile(t *testing.T, dir, name, text string) string {

@@ -51,6 +51,9 @@ var endpoints = map[string]endpoint{
 	"search":   {http.MethodPost, (*Viewer).search},
 	"overview": {http.MethodGet, (*Viewer).getOverview},
 	"node":     {http.MethodGet, (*Viewer).getNode},
+	"writer":   {http.MethodGet, (*Viewer).getWriter},
+	"changes":  {http.MethodGet, (*Viewer).getChanges},
+	"gaps":     {http.MethodGet, (*Viewer).getGaps},
 	"control":  {http.MethodPost, (*Viewer).control},
 	"scenario": {http.MethodGet, (*Viewer).getScenario},
 }

@@ -143,5 +143,5 @@ func (v *Viewer) getNode(r *http.Request) (any, error) {
 	if v.run.lines != nil {
 		line = v.run.lines[uid-1]
 	}
-	return map[string]any{"why": answer.Text, "answer": answer, "source": line, "ports": ports(v.run.header, uid, v.run.history.Board(n))}, nil
+	return map[string]any{"why": answer.Text, "answer": answer, "source": line, "ports": v.ports(uid, n)}, nil
 }

@@ -13,25 +13,10 @@ import (
 	"github.com/ticktree/ticktree/internal/show/draw"
 )
 
-func TestNodeHasItsLineAndPorts(t *testing.T) {
+func TestNodeHasItsLine(t *testing.T) {
 	c := simulated(t, t.TempDir(), strings.ReplaceAll(patrol, "\n", "\r\n"), patrolling)
 	node := ask[nodeAnswer](c, "api/node?uid=4&n=1", "")
 	c.same("source", node.Source, `<Move to="{target}" at="{speed}" limit="{@battery}" mode="fast"/>`)
-	c.same("ports", node.Ports, []port{
-		{"at", "{speed}", "Go::3/speed", 2.0}, {"limit", "{@battery}", "battery", 80.0},
-		{"mode", "fast", "", nil}, {"to", "{target}", "goal", "dock"},
-	})
-	c = simulated(t, t.TempDir(), strings.Replace(patrol, `target="{goal}" speed="2"`, `_autoremap="true"`, 1), patrolling)
-	c.same("an entry by _autoremap", ask[nodeAnswer](c, "api/node?uid=4", "").Ports[0].Key, "speed")
-}
-
-func TestVersion3RemapsLiteralsAndUnderscoresToo(t *testing.T) {
-	h := record.Header{Target: "humble", Nodes: []record.Node{
-		{UID: 1, Category: "SubTree", Attrs: map[string]string{"early": "1", "_autoremap": "true", "late": "2"}},
-		{UID: 2, Parent: 1, Attrs: map[string]string{"a": "{early}", "b": "{late}", "c": "{_own}"}},
-	}}
-	got := ports(h, 2, map[string]any{"/early": "1", "late": "2", "_own": "3"})
-	client{T: t}.same("ports", got, []port{{"a", "{early}", "/early", "1"}, {"b", "{late}", "late", "2"}, {"c", "{_own}", "_own", "3"}})
 }
 
 func TestFoldingKeepsUIDs(t *testing.T) {

@@ -25,6 +25,7 @@ type state struct {
 	Title     string         `json:"title"`
 	First     int            `json:"first"`
 	Last      int            `json:"last"`
+	LastGap   int            `json:"lastGap,omitempty"` // the last tick that is missing
 	OpensAt   int            `json:"opensAt,omitempty"`
 	Playing   bool           `json:"playing"`
 	Connected bool           `json:"connected"`
@@ -122,6 +123,9 @@ func (v *Viewer) state(trusted bool) state {
 		s.Mocks = map[int]string{}
 	}
 	s.First, s.Last = v.run.history.Range()
+	if gaps := v.run.history.Gaps(); len(gaps) > 0 {
+		s.LastGap = gaps[len(gaps)-1][1]
+	}
 	if n := v.run.history.Dropped(); n > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("The oldest %d ticks were dropped, to keep the viewer within about %d MB.", n, v.window.Bytes>>20))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/serve/viewer/history"
+	dataflow "github.com/ticktree/ticktree/internal/study/recorded"
 )
 
 // liveWindow is how much of a run that never ends is kept.
@@ -70,6 +71,7 @@ type run struct {
 	mocks   []int
 	lines   []string // the source line of each node, or nil
 	history *history.History
+	flow    func() (*dataflow.Flow, error) // see Viewer.flow
 }
 
 // A status is what the source says of itself. Its map and slice are replaced, never changed.
@@ -118,6 +120,7 @@ func (v *Viewer) update(change func()) {
 // begin starts a new run.
 func (v *Viewer) begin(h record.Header, mocks []int, lines []string) {
 	r := &run{header: h, mocks: append([]int{}, mocks...), lines: lines, history: history.New(h, v.window)}
+	r.flow = sync.OnceValues(func() (*dataflow.Flow, error) { return dataflow.NewFlow(h, r.history.Board(0)) })
 	v.update(func() { r.number, v.run = v.run.number+1, r })
 }
 

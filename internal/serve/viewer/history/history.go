@@ -32,6 +32,9 @@ type History struct {
 	lanes   []lane // by UID; the first is for all nodes together
 	touched []int  // the lanes with a deed in the last tick
 	entries map[string][]write
+
+	gaps         []Gap
+	firstDamaged int // the number of the first tick after a damaged line, or 0
 }
 
 type write struct {
@@ -57,6 +60,7 @@ func (h *History) Add(t record.Tick) {
 		previous = h.ticks[len(h.ticks)-1]
 	}
 	t.Number = max(t.Number, previous.Number+1)
+	h.noteGap(previous.Number, &t)
 	p := pack(t, previous)
 	if t.Lost > 0 || t.Reset {
 		p.since = position
@@ -83,6 +87,7 @@ func (h *History) drop(count int) {
 		h.bytes -= h.ticks[i].bytes
 	}
 	h.ticks, h.dropped = slices.Clone(h.ticks[count:]), h.dropped+count // a snapshot may share them
+	h.gaps = slices.DeleteFunc(slices.Clone(h.gaps), func(g Gap) bool { return g[1] < h.ticks[0].Number })
 	for i := range h.lanes {
 		l := &h.lanes[i]
 		if at := l.find(h.dropped); at > 0 {

@@ -90,6 +90,19 @@ export const overview = () => json("overview");
 /** @type {(uid: number, tick: number) => Promise<Details>} */
 export const details = (uid, tick) => json(`node?uid=${uid}&n=${tick}`);
 
+/** @type {(key: string, tick: number) => Promise<import("./entry.js").LastWrite>} */
+export const writer = (key, tick) => json(`writer?key=${encodeURIComponent(key)}&n=${tick}`);
+
+/**
+ * The numbers are for a plot, so they may be rounded.
+ * @type {(key: string, part: string[], after: number) => Promise<{ticks: number[], numbers: (number|null)[], through: number}>}
+ */
+export const changes = async (key, part, after) =>
+  JSON.parse(await request(`changes?${new URLSearchParams([["key", key], ["after", String(after)], ...part.map((name) => ["part", name])])}`));
+
+/** @type {() => Promise<[number, number][]>} */
+export const gaps = () => json("gaps");
+
 /** @param {{action: string} & Record<string, unknown>} order */
 export const control = (order) => request("control", order);
 

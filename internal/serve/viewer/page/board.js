@@ -2,17 +2,20 @@
 
 import { parse } from "./api.js";
 import { follow } from "./cursor.js";
-import { byId, element, setText, toast } from "./dom.js";
+import { button, byId, element, setText, toast } from "./dom.js";
+import { followEntry } from "./entry.js";
 import { count, shorten, valueText, visible } from "./format.js";
 import { order } from "./session.js";
 import { on, store } from "./store.js";
+import { isStructure, showValue } from "./value.js";
 
 const mostRows = 200;
+const longestInField = 12;
 const list = byId("entries");
 const filter = /** @type {HTMLInputElement} */ (byId("filter"));
 const form = /** @type {HTMLFormElement} */ (byId("new-entry"));
 
-/** @type {Map<string, {row: HTMLElement, field: HTMLInputElement}>} */
+/** @type {Map<string, {row: HTMLElement, field: HTMLInputElement, whole: HTMLElement}>} */
 const rows = new Map();
 
 /** At a breakpoint, the entries as they are in the middle of the tick. */
@@ -38,8 +41,9 @@ function newRow(key) {
     if (event.key === "Enter" && !field.readOnly) write(key, field.value).then((taken) => taken && field.blur());
   });
   field.addEventListener("blur", show);
-  const name = Object.assign(element("span", "key", visible(key)), { title: key });
-  const made = { row: element("div", "row", name, field), field };
+  const name = Object.assign(button("key link", () => followEntry(key), visible(key)), { title: "Follow this entry" });
+  const whole = element("div", "");
+  const made = { row: element("div", "row", name, field, whole), field, whole };
   rows.set(key, made);
   return made;
 }
@@ -60,7 +64,7 @@ function show() {
   /** @type {HTMLElement|undefined} */
   let above;
   for (const key of keys) {
-    const { row, field } = rows.get(key) ?? newRow(key);
+    const { row, field, whole } = rows.get(key) ?? newRow(key);
     if (!row.isConnected) above ? above.after(row) : list.prepend(row);
     above = row;
     row.classList.toggle("changed", written.has(key));
@@ -68,8 +72,12 @@ function show() {
     const text = board.get(key) == null ? "" : valueText(board.get(key));
     if (field.value !== text && (field !== document.activeElement || field.readOnly)) {
       field.value = text;
-      field.title = shorten(text, 1000);
     }
+    // A row stays long once it has been, so that the board holds still while ticks go by.
+    if (text.length > longestInField || isStructure(board.get(key))) row.classList.add("long");
+    whole.hidden = !row.matches(".long");
+    if (!whole.hidden) showValue(whole, board.get(key), (part) => followEntry(key, part));
+    row.classList.toggle("followed", key === store.entry?.key);
   }
 
   filter.hidden = all.length < 8 && !wanted;
@@ -88,4 +96,4 @@ form.addEventListener("submit", async (event) => {
   if (await write(String(fields.get("key")).trim(), String(fields.get("value")))) form.reset();
 });
 filter.addEventListener("input", show);
-on(["moment", "run", "status"], show);
+on(["moment", "run", "status", "entry"], show);

@@ -1,9 +1,12 @@
 // Every command, with its keys. The keyboard, the buttons (by data-key) and the help all come from this table.
 
+import { copyLink } from "./address.js";
 import { follow, seek, stepBy } from "./cursor.js";
 import { byId, element } from "./dom.js";
+import { focusEntries, goToChange, goToWrite, leaveEntry } from "./entry.js";
 import { editExpression, jump, seekExpression } from "./finder.js";
 import { foldIdle, pick, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
+import { focusGoTo } from "./go-to.js";
 import { settleLapsed } from "./program.js";
 import { focusSearch } from "./search.js";
 import { saveScenario } from "./session.js";
@@ -26,6 +29,7 @@ const commands = {
     ["Previous, next tick; step from a breakpoint", ["←", () => stepBy(-1)], ["→", forward]],
     ["Back, forward 100 ticks", ["PageUp", () => seek(store.cursor - 100)], ["PageDown", () => seek(store.cursor + 100)]],
     ["First tick; last tick, and follow", ["Home", () => seek(store.status.first)], ["End", follow]],
+    ["Go to a tick or a time", ["g", focusGoTo]],
     ["Zoom the timeline in, out", ["]", () => zoomTime(2)], ["[", () => zoomTime(1 / 2)]],
   ],
   Find: [
@@ -46,6 +50,11 @@ const commands = {
     ["Pan", ["w", () => pan(0, stride)], ["a", () => pan(stride, 0)], ["s", () => pan(0, -stride)], ["d", () => pan(-stride, 0)]],
     ["Grow down or to the right", ["o", turn]],
   ],
+  Entries: [
+    ["Choose an entry to follow; follow none", ["e", focusEntries], ["E", leaveEntry]],
+    ["Next, previous change", ["c", () => goToChange(1)], ["C", () => goToChange(-1)]],
+    ["Go to the write of this value", ["j", goToWrite]],
+  ],
   Steering: [
     ["Make the node succeed, fail, run", ["1", () => chooseResult("SUCCESS")], ["2", () => chooseResult("FAILURE")], ["3", () => chooseResult("RUNNING")]],
     ["Give it its own result back", ["4", () => chooseResult("")]],
@@ -55,6 +64,7 @@ const commands = {
     ["Save it as a scenario", ["S", saveScenario]],
   ],
   Page: [
+    ["Copy a link to this moment", ["l", copyLink]],
     ["Light or dark", ["t", switchTheme]],
     ["This help", ["?", () => help.showModal()]],
   ],

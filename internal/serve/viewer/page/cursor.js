@@ -1,8 +1,8 @@
 // Which tick the page shows.
 
 import * as api from "./api.js";
-import { toast } from "./dom.js";
 import { clamp } from "./format.js";
+import { gapAt } from "./gaps.js";
 import { marksOf } from "./marks.js";
 import { newest } from "./newest.js";
 import { announce, store } from "./store.js";
@@ -46,14 +46,11 @@ export function follow() {
   return moveTo(store.status.last);
 }
 
-/** Moves by one tick. Going back, it passes over any that were lost. @param {1|-1} step */
+/** Moves by one tick, and passes over any that are missing. @param {1|-1} step */
 export function stepBy(step) {
-  const { tick, lost = 0 } = store.moment?.tick ?? {};
-  return seek(store.cursor + step - (step < 0 && tick === store.cursor ? lost : 0));
+  const gap = gapAt(store.cursor + step);
+  return seek((gap ? gap[step < 0 ? 0 : 1] : store.cursor) + step);
 }
-
-/** Goes to a tick or a time that the user typed. @param {string} text */
-export const goTo = (text) => api.find(text).then(({ tick }) => seek(tick), (error) => toast(error.message));
 
 let replays = 0;
 

@@ -5,6 +5,7 @@ import "./board.js";
 import "./commands.js";
 import "./node.js";
 import "./overview.js";
+import "./plot.js";
 import "./summary.js";
 import { watch } from "./session.js";
 

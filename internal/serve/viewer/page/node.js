@@ -2,16 +2,17 @@
 
 import * as api from "./api.js";
 import { byId, element, fill, setText } from "./dom.js";
-import { nameOf, shorten, valueText, visible } from "./format.js";
+import { nameOf, visible } from "./format.js";
 import { badge, looks } from "./marks.js";
 import { newest } from "./newest.js";
+import { showPorts } from "./ports.js";
 import { on, store } from "./store.js";
 import { showAnswer } from "./why.js";
 
-/** @import {Details, Port} from "./types.js" */
+/** @import {Details} from "./types.js" */
 
 /** @type {Details} */
-const noDetails = { answer: { lines: [], places: [] }, source: "" };
+const noDetails = { answer: { lines: [], places: [] }, source: "", ports: { attrs: [], calls: [] } };
 let detailed = 0;
 
 const loadDetails = newest(async () => {
@@ -26,19 +27,11 @@ function showDetails({ answer, source, ports }) {
   showAnswer(answer);
   setText(byId("line"), source.trim());
   byId("line").hidden = !source;
-  fill(byId("ports"), ports ?? [], () => (ports ?? []).map(portRow));
-  byId("ports-part").hidden = !ports?.length;
+  showPorts(ports);
 }
 
 /** @param {string} place */
 const withoutFolder = (place) => place.replace(/^.*[\\/]/, "");
-
-/** @param {Port} port */
-function portRow({ name, text, key, value }) {
-  const written = element("span", "", visible(text.trim().replace(/\s*\n\s*/g, " ")));
-  if (key) written.append(element("span", "faint", " = "), element("b", "", shorten(valueText(value), 400)));
-  return element("div", "row", element("span", "key", visible(name)), written);
-}
 
 on(["selection", "moment"], () => {
   const { selected, outline, marks, moment } = store;

@@ -1,6 +1,7 @@
 // Paints the lanes that are in sight. A cell is one tick, or, when ticks are narrower than pixels, a bucket of them.
 
 import { count, nameOf } from "./format.js";
+import { paintGaps } from "./gaps.js";
 import { looks, paintGlyph, toneOf } from "./marks.js";
 import { store } from "./store.js";
 import { fitText } from "./surface.js";
@@ -54,6 +55,7 @@ export function paintTimeline(surface, view, lanes) {
   pen.save();
   clip(pen, labelWidth, 0, width, height);
   paintRuler(surface, view, pitch, xOf);
+  paintGaps(surface, xOf, labelWidth, rulerHeight, true);
   paintCursor(surface, xOf(store.cursor), pitch);
   clip(pen, labelWidth, rulerHeight, width, height);
   const cell = ((lanes.to - lanes.from + 1) * pitch) / lanes.buckets;

@@ -45,12 +45,16 @@ export const store = {
   // Topic "selection". Topic "reveal" asks the views to bring the selected node into sight.
   selected: 0,
 
+  // Topic "entry". Topic "series" says that more of its changes are known.
+  /** @type {{key: string, part: string[]}|null} the followed entry, and the way to a part of its value */
+  entry: null,
+
   // Topic "matches".
   /** @type {Set<number>} */
   matches: new Set(),
 };
 
-/** @typedef {"status"|"tree"|"run"|"layout"|"cursor"|"moment"|"selection"|"reveal"|"matches"|"theme"} Topic */
+/** @typedef {"status"|"tree"|"run"|"layout"|"cursor"|"moment"|"selection"|"reveal"|"matches"|"theme"|"entry"|"series"|"gaps"|"axis"} Topic */
 
 const bus = new EventTarget();
 

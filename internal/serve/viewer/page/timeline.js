@@ -5,9 +5,10 @@ import { isLive, seek } from "./cursor.js";
 import { byId, drag, wheelPixels } from "./dom.js";
 import { select, toggleFold } from "./folding.js";
 import { clamp } from "./format.js";
+import { gaps } from "./gaps.js";
 import { newest } from "./newest.js";
 import { barWidth, indentOf, labelWidth, lanesWidth, paintTimeline, rowHeight, rowsInSight, rulerHeight } from "./paint-timeline.js";
-import { on, store } from "./store.js";
+import { announce, on, store } from "./store.js";
 import { Surface } from "./surface.js";
 
 const fewestTicks = 24;
@@ -45,15 +46,23 @@ export const loadLanes = newest(async () => {
   surface.invalidate();
 });
 
-const ticksHeld = () => store.status.last - store.status.first + 1;
+/** A run that begins late has some of the gap before it on the axis. */
+function firstOnAxis() {
+  const { first, last } = store.status;
+  const [from, to] = gaps[0] ?? [];
+  return Math.max(1, to === first - 1 ? Math.max(from, first - Math.ceil(Math.max(fewestTicks, last - first) / 7)) : first);
+}
+
+const ticksHeld = () => store.status.last - firstOnAxis() + 1;
 const scrollRange = () => Math.max(0, store.rows.length * rowHeight - surface.height + rulerHeight);
 
 function refresh() {
-  const { first, last } = store.status;
+  const { last } = store.status;
   if (!zoomed) view.span = clamp(ticksHeld(), fewestTicks, isLive() ? liveTicks : Infinity);
-  view.from = clamp(view.from, Math.max(1, first), last + 1 - view.span);
+  view.from = clamp(view.from, firstOnAxis(), last + 1 - view.span);
   view.scroll = clamp(view.scroll, 0, scrollRange());
   surface.invalidate();
+  announce("axis");
   loadLanes();
 }
 
@@ -70,7 +79,7 @@ export function zoomTime(factor, tick = store.cursor + 0.5) {
 const tickAt = (event) => view.from + ((surface.point(event).x - labelWidth) * view.span) / lanesWidth(surface);
 
 /** @param {PointerEvent} event */
-const scrub = (event) => seek(Math.floor(tickAt(event)));
+export const scrub = (event) => seek(Math.floor(tickAt(event)));
 
 /** @param {PointerEvent} event */
 function dragBar(event) {
@@ -92,21 +101,20 @@ surface.canvas.addEventListener("pointerdown", (down) => {
   else select(uid);
 });
 
-surface.canvas.addEventListener(
-  "wheel",
-  (event) => {
-    event.preventDefault();
-    const { dx, dy } = wheelPixels(event);
-    const sideways = event.shiftKey || Math.abs(dx) > Math.abs(dy);
-    if (!sideways && (event.ctrlKey || event.metaKey || surface.point(event).y < rulerHeight)) {
-      return zoomTime(Math.exp(-clamp(dy, -60, 60) * 0.01), tickAt(event));
-    }
-    if (sideways) view.from += ((dx || dy) * view.span) / lanesWidth(surface);
-    else view.scroll += dy;
-    refresh();
-  },
-  { passive: false },
-);
+/** @param {WheelEvent} event */
+export function turnWheel(event) {
+  event.preventDefault();
+  const { dx, dy } = wheelPixels(event);
+  const sideways = event.shiftKey || Math.abs(dx) > Math.abs(dy);
+  if (!sideways && (event.ctrlKey || event.metaKey || surface.point(event).y < rulerHeight)) {
+    return zoomTime(Math.exp(-clamp(dy, -60, 60) * 0.01), tickAt(event));
+  }
+  if (sideways) view.from += ((dx || dy) * view.span) / lanesWidth(surface);
+  else view.scroll += dy;
+  refresh();
+}
+
+surface.canvas.addEventListener("wheel", turnWheel, { passive: false });
 
 byId("divider").addEventListener("pointerdown", (down) =>
   drag(down, (move) => {
@@ -130,5 +138,5 @@ on(["selection", "reveal"], () => {
   refresh();
 });
 
-on(["status", "layout"], refresh);
+on(["status", "layout", "gaps"], refresh);
 on(["moment", "matches"], surface.invalidate);

@@ -1,6 +1,6 @@
 // Play, pause and step, which mean the nearest thing for each source, and the bar that shows them.
 
-import { follow, goTo, isLive, replay, seek, stepBy } from "./cursor.js";
+import { follow, isLive, replay, seek, stepBy } from "./cursor.js";
 import { byId, fill, setText } from "./dom.js";
 import { clock, count } from "./format.js";
 import { badge } from "./marks.js";
@@ -43,9 +43,6 @@ export function resume(result) {
 
 const slider = /** @type {HTMLInputElement} */ (byId("scrub"));
 slider.addEventListener("input", () => seek(slider.valueAsNumber));
-
-const destination = /** @type {HTMLInputElement} */ (byId("go-to"));
-destination.addEventListener("keydown", (event) => event.key === "Enter" && goTo(destination.value));
 
 on(["status", "cursor"], () => {
   const { first, last, can } = store.status;

@@ -12,6 +12,7 @@
  * @property {string} title
  * @property {number} first the oldest tick held, or 0
  * @property {number} last
+ * @property {number} [lastGap] the last tick that is missing
  * @property {number} [opensAt] the tick to show first
  * @property {boolean} playing
  * @property {boolean} connected
@@ -71,10 +72,9 @@
  */
 
 /** @typedef {{asked: number, tick: Tick, at?: string, lastHalt?: boolean, running?: number[], board?: Record<string, unknown>}} Moment the tick asked for, or the nearest */
-/** @typedef {{name: string, text: string, key: string, value?: unknown}} Port */
 /** @typedef {{text: string, uid?: number, tick?: number}} Span part of a sentence, which may name a node or a tick */
 /** @typedef {{uid: number, name: string, file: string, line: number}} Place */
 /** @typedef {{lines: Span[][], places: Place[]}} Answer */
-/** @typedef {{answer: Answer, source: string, ports?: Port[]}} Details */
+/** @typedef {{answer: Answer, source: string, ports: import("./ports.js").Ports}} Details */
 
 export {};
