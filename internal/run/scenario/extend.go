@@ -128,6 +128,13 @@ func mergeLeaves(inherited, own []Leaf) []Leaf {
 	return append(own, without(inherited, own, func(l Leaf) string { return l.Key.Text })...)
 }
 
+// Then returns c with the entries, leaves and triggers of a later change in the place of those with the same keys.
+func (c Change) Then(later Change) Change {
+	c.Set = mergeEntries(c.Set, later.Set)
+	c.Leaves, c.Triggers = mergeLeaves(c.Leaves, slices.Clip(later.Leaves)), mergeLeaves(c.Triggers, slices.Clip(later.Triggers))
+	return c
+}
+
 func mergeStandIns(inherited, own []StandIn) []StandIn {
 	return append(without(inherited, own, func(s StandIn) string { return s.Type.Text }), own...)
 }

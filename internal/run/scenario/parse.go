@@ -191,6 +191,11 @@ func (r *reader) expectations(n *yaml.Node, inherited []Expectation) []Expectati
 			"running":    func(n *yaml.Node) { e.Running = r.nodeKeys(n) },
 			"not_ticked": func(n *yaml.Node) { e.NotTicked = r.nodeKeys(n) },
 			"blackboard": func(n *yaml.Node) { e.Blackboard = mergeEntries(e.Blackboard, r.entries(n)) },
+			"fault": func(n *yaml.Node) {
+				if e.Fault = r.Boolean(n); e.Fault && when.End {
+					r.Errorf(n, "a fault is expected under its tick or its time, and not under end")
+				}
+			},
 		})
 	}
 	return expectations.items

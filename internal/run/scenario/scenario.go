@@ -90,6 +90,7 @@ type Expectation struct {
 	Running    []Text
 	NotTicked  []Text
 	Blackboard []Entry
+	Fault      bool // the tick has one, after which the run goes on
 }
 
 // Path returns where one of the scenario's Trees is.

@@ -117,6 +117,7 @@ func expectationsNode(expectations []Expectation) *yaml.Node {
 		m.add("running", keys(e.Running))
 		m.add("not_ticked", keys(e.NotTicked))
 		m.add("blackboard", entriesNode(e.Blackboard))
+		m.add("fault", optional(e.Fault, scalar(true)))
 		all.Content = append(all.Content, scalar(e.When), m.Node)
 	}
 	return all.unlessEmpty()

@@ -76,20 +76,20 @@ func (l *loader) loadScenario() (*scenario.Scenario, error) {
 	return sc.Pick(l.Case)
 }
 
-func (l *loader) load() (r *run, warnings []*source.Error, err error) {
+func (l *loader) load() (w *world, err error) {
 	known := slices.Collect(maps.Keys(l.stamps))
 	l.stamps = map[string]stamp{}
 	l.watch(known...)
 	sc, trees := new(scenario.Scenario), l.trees
 	if l.scenario != "" {
 		if sc, err = l.loadScenario(); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	sc.Target = cmp.Or(l.target, sc.Target)
 	if len(trees) == 0 {
 		if trees, err = sc.TreePaths(); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	l.watch(trees...)
@@ -101,22 +101,25 @@ func (l *loader) load() (r *run, warnings []*source.Error, err error) {
 		l.watch(p.Files...)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	start := func() (*sim.Simulation, error) { return sim.New(p, sc, sim.Options{Main: l.main}) }
-	simulation, err := start()
-	if err != nil {
-		return nil, nil, err
-	}
-	base := *sc
-	base.Main.Text, base.Trees = cmp.Or(l.main, sc.Main.Text), nil
+	w = &world{project: p, base: *sc}
+	w.base.Main.Text, w.base.Trees = cmp.Or(l.main, sc.Main.Text), nil
 	for _, path := range trees { // a browser saves the scenario in a folder of its own choosing
 		full, absErr := filepath.Abs(path)
-		base.Trees, err = append(base.Trees, scenario.Text{Text: full}), errors.Join(err, absErr)
+		w.base.Trees, err = append(w.base.Trees, scenario.Text{Text: full}), errors.Join(err, absErr)
 	}
-	r = newRun(simulation, base)
-	if l.scenario != "" {
-		r.again = start
-	}
-	return r, p.Warnings, err
+	w.options.Main = l.main
+	return w, err
+}
+
+// A world is what the files say. Any number of runs may start from it.
+type world struct {
+	project *project.Project
+	base    scenario.Scenario
+	options sim.Options
+}
+
+func (w *world) simulate(sc *scenario.Scenario) (*sim.Simulation, error) {
+	return sim.New(w.project, sc, w.options)
 }

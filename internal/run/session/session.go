@@ -5,12 +5,14 @@ package session
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/sim"
+	"github.com/ticktree/ticktree/internal/study/steer"
 	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -18,6 +20,7 @@ import (
 // A Session belongs to one goroutine at a time. Until a Load succeeds, only Load and Changed may be called.
 type Session struct {
 	loader
+	world *world
 	run   *run
 	notes []string
 }
@@ -27,41 +30,50 @@ func New(trees []string, scenarioFile, main string, target spec.Target) *Session
 	return &Session{loader: loader{trees: trees, scenario: scenarioFile, main: main, target: target}}
 }
 
-// Load reads the files and starts over. It returns the tree, the UIDs of its mocks, and the time
-// between ticks. After an error the old run goes on.
+// Load reads the files and starts over. It returns the tree, the UIDs of its mocks, and the time between ticks.
+// The edits stay, and are made again at their ticks. After an error the old run goes on.
 func (s *Session) Load() (h record.Header, mocks []int, period time.Duration, err error) {
-	r, warnings, err := s.load()
+	w, err := s.load()
 	if err != nil {
 		return h, nil, 0, err
 	}
-	s.run, s.notes = r, nil
-	s.note(warnings)
+	var edits []steer.Edit
+	if s.run != nil {
+		edits = s.run.edits
+	}
+	return s.begin(w, edits)
+}
+
+func (s *Session) begin(w *world, edits []steer.Edit) (h record.Header, mocks []int, period time.Duration, err error) {
+	r, err := newRun(w, edits)
+	if err != nil {
+		return h, nil, 0, err
+	}
+	s.world, s.run, s.notes = w, r, nil
+	s.note(w.project.Warnings)
 	s.note(r.Notices())
 	return r.Header(), r.mocks(), r.Period(), nil
 }
 
-// Instance returns the engine's instance, to observe it. Each load and each round has its own.
+// Instance returns the engine's instance, to observe it. Each load has its own.
 func (s *Session) Instance() *bt.Instance { return s.run.Instance() }
 
-// Step makes one tick. If that begins a new round of the scenario, it calls newRound first.
-// The tick's Number is 0 if an error kept it from beginning.
-func (s *Session) Step(newRound func()) (record.Tick, error) {
+// EntryNames lists the entries that the tree uses or that have been written.
+func (s *Session) EntryNames() []string { return slices.Collect(s.run.EntryNames()) }
+
+// Step makes one tick, also after a fault or past the end of the scenario.
+func (s *Session) Step() (record.Tick, error) {
 	r := s.run
-	if r.isOver() {
-		s.noteMismatches(r.Finish())
-		s.note(r.Notices())
-		if err := r.startOver(); err != nil {
-			return record.Tick{}, err
-		}
-		newRound()
-	}
 	tick, mismatches, err := r.step()
-	if !r.edited() { // or else it is not the run that the scenario expected
-		s.noteMismatches(mismatches)
-	} else if r.earlier > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("The scenario has stopped repeating. If you save this run, it begins at tick %d.", r.earlier+1))
-	}
 	s.note(r.Notices())
+	if !r.isOver && r.hasEnded() {
+		r.isOver, mismatches = true, append(mismatches, r.Finish()...)
+		r.Notices() // they speak of a run that stops here
+		s.notes = append(s.notes, fmt.Sprintf("The scenario ends at tick %d, and the tree goes on from there. Restart plays it again.", tick.Number))
+	}
+	if len(r.made) == 0 { // or else it is not the run that the scenario expected
+		s.noteMismatches(mismatches)
+	}
 	return tick, err
 }
 
@@ -84,20 +96,25 @@ func (s *Session) noteMismatches(mismatches []sim.Mismatch) {
 	}
 }
 
-// Mock fixes a mock's result from the next tick on. Idle gives it back to the scenario, where that left off.
+// Mock fixes a mock's result, or a gate's trigger, from the next tick on. Idle gives it back to the scenario, where that left off.
 func (s *Session) Mock(uid int, status spec.Status) error { return s.run.mock(uid, status) }
 
-// Overrides returns the results that Mock has fixed, by UID.
-func (s *Session) Overrides() map[int]string {
-	statuses := map[int]string{}
-	for uid, o := range s.run.overrides {
-		statuses[uid] = o.given[0].Status.String()
-	}
-	return statuses
-}
+// Overrides returns the results that Mock has fixed for the next tick, by UID.
+func (s *Session) Overrides() map[int]string { return s.run.chosen() }
 
 // Set writes an entry before the next tick.
-func (s *Session) Set(key string, value any) { s.run.entries[strings.TrimPrefix(key, "@")] = value }
+func (s *Session) Set(key string, value any) { s.run.set(strings.TrimPrefix(key, "@"), value) }
 
-// Save writes a scenario that repeats the current round, with its edits.
-func (s *Session) Save(w io.Writer) error { return s.run.scenario().Write(w) }
+// Edits returns all that Mock and Set were given, in the order of their ticks. The caller must not change them.
+func (s *Session) Edits() []steer.Edit { return s.run.edits }
+
+// Hasten moves the edits that are still to come to the next tick.
+func (s *Session) Hasten() { s.run.hasten() }
+
+// Forget drops the edits and starts over, with the files as they were last loaded.
+func (s *Session) Forget() (h record.Header, mocks []int, period time.Duration, err error) {
+	return s.begin(s.world, nil)
+}
+
+// Save writes a scenario that repeats every tick so far, and one more if edits wait for it.
+func (s *Session) Save(w io.Writer) error { return save(w, s.world, s.run) }

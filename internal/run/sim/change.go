@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
@@ -15,11 +16,11 @@ func (s *Simulation) Change(c scenario.Change) error {
 	if err := mistakes.Err(); err != nil {
 		return err
 	}
-	return s.apply([]scenario.Change{c})
+	return s.apply([]scenario.Change{c}, nil)
 }
 
 // apply sets and sends, then scripts, then halts, so that an _onHalted script sees all the new values.
-func (s *Simulation) apply(changes []scenario.Change) error {
+func (s *Simulation) apply(changes []scenario.Change, edit func()) error {
 	halt := false
 	for _, c := range changes {
 		s.setAll(c.Set)
@@ -29,6 +30,9 @@ func (s *Simulation) apply(changes []scenario.Change) error {
 		s.script(c.Leaves, c.Triggers)
 		s.scriptEach(c.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
 		halt = halt || c.Halt
+	}
+	if edit != nil {
+		edit()
 	}
 	if halt {
 		return s.halt(changes)
@@ -41,5 +45,11 @@ func (s *Simulation) setAll(entries []scenario.Entry) {
 		s.entries.Set(e.Key.Text, e.Value)
 	}
 }
+
+// HasEntry reports whether the tree uses an entry, or something has written it.
+func (s *Simulation) HasEntry(name string) bool { return s.entries.Has(rootKey(name)) }
+
+// EntryNames lists those entries, but for any whose names are very long.
+func (s *Simulation) EntryNames() iter.Seq[string] { return s.entries.ShortNames() }
 
 func rootKey(name string) string { return strings.TrimPrefix(name, "@") }

@@ -27,6 +27,7 @@ const (
 	Running    Field = "running"
 	NotTicked  Field = "not_ticked"
 	Blackboard Field = "blackboard"
+	Faulted    Field = "fault"
 	Reached    Field = "reached"
 )
 
@@ -48,7 +49,7 @@ type Mismatch struct {
 // Subject is what the expectation was about, in words.
 func (m Mismatch) Subject() string {
 	switch m.Field {
-	case Status:
+	case Status, Faulted:
 		return "the tree"
 	case Reached:
 		return "the run"

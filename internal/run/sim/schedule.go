@@ -42,6 +42,9 @@ func firstTickAt(when scenario.Moment, period time.Duration) int64 {
 	return lastTickBy(when, period)
 }
 
+// TickOf returns the tick that a change or an expectation belongs to.
+func (s *Simulation) TickOf(when scenario.Moment) int64 { return firstTickAt(when, s.period) }
+
 func (q *schedule[T]) sort() {
 	slices.SortStableFunc(*q, func(a, b planned[T]) int {
 		return cmp.Or(cmp.Compare(a.tick, b.tick), cmp.Compare(b.early, a.early))

@@ -167,24 +167,39 @@ func (s *Simulation) noticef(pos source.Pos, format string, args ...any) {
 
 // Step makes the changes that are due, ticks once and checks what was expected of that tick.
 //
-// A *Fault comes with the tick that it stopped. If it came before the tick began, as in a halt,
+// A *Fault that was not expected comes with the tick that it stopped. If it came before the tick began, as in a halt,
 // the Tick's Number is 0.
-func (s *Simulation) Step() (record.Tick, []Mismatch, error) {
+func (s *Simulation) Step() (record.Tick, []Mismatch, error) { return s.StepEdited(nil) }
+
+// StepEdited is Step for a person who steers the run. It calls edit after the scenario's changes and before their halt,
+// so that the edit has the last word. It takes any fault as it would an expected one, but returns it as well.
+func (s *Simulation) StepEdited(edit func()) (record.Tick, []Mismatch, error) {
 	number := s.last.Number + 1
 	s.checker.clues = s.checker.clues[:0]
-	if err := s.apply(s.changes.due(number)); err != nil {
-		return record.Tick{}, nil, &Fault{Tick: number, Err: err}
+	due := s.expectations.due(number)
+	expected := slices.IndexFunc(due, func(e scenario.Expectation) bool { return e.Fault })
+	goesOn := expected >= 0 || edit != nil
+	inHalt := s.apply(s.changes.due(number), edit)
+	if inHalt != nil && !goesOn {
+		return record.Tick{}, nil, &Fault{Tick: number, Err: inHalt}
 	}
 	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
 	tidyEndless(&s.last, err)
 	for _, e := range s.last.Events {
 		s.running[e.UID-1] = e.Status == spec.Running
 	}
-	due := s.expectations.due(number)
-	if err != nil {
-		return s.last, s.checker.takeMismatches(), &Fault{number, err, s.hintAtOutput(err)}
+	var fault error
+	switch err = cmp.Or(inHalt, err); {
+	case err == nil && expected >= 0:
+		s.checker.mismatches = append(s.checker.mismatches, Mismatch{
+			Pos: due[expected].When.Pos, Tick: number, Field: Faulted, UID: 1, Expected: "have a fault", Actual: "had none",
+		})
+	case err != nil && expected < 0:
+		if fault = (&Fault{number, err, s.hintAtOutput(err)}); !goesOn {
+			return s.last, s.checker.takeMismatches(), fault
+		}
 	}
-	return s.last, append(s.check(due), s.checksAfterTick()...), nil
+	return s.last, append(s.check(due), s.checksAfterTick()...), fault
 }
 
 // Run steps until Done or an error, and hands each tick to emit. It returns the mismatches so far.

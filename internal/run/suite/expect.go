@@ -15,7 +15,7 @@ import (
 
 func hasExpectations(sc *scenario.Scenario) bool {
 	return len(sc.Checks) > 0 || slices.ContainsFunc(sc.Expect, func(e scenario.Expectation) bool {
-		return e.Status != spec.Idle || len(e.Started)+len(e.Halted)+len(e.Running)+len(e.NotTicked)+len(e.Blackboard) > 0
+		return e.Fault || e.Status != spec.Idle || len(e.Started)+len(e.Halted)+len(e.Running)+len(e.NotTicked)+len(e.Blackboard) > 0
 	})
 }
 

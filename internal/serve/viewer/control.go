@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -20,6 +21,9 @@ type command struct {
 	After, Break   bool
 	Key            string
 	Value          json.RawMessage
+
+	When, Expression string // of a simulation's breakpoint
+	ID               int
 }
 
 func (v *Viewer) control(r *http.Request) (any, error) {
@@ -33,8 +37,10 @@ func (v *Viewer) control(r *http.Request) (any, error) {
 	if err := readBody(r, &c); err != nil {
 		return nil, err
 	}
+	c.Key = entryName(c.Key)
 	allowed, known := map[string]bool{
 		"play": v.can.Play, "pause": v.can.Play, "step": v.can.Play, "restart": v.can.Play,
+		"break": v.can.Play, "unbreak": v.can.Play, "hasten": v.can.Play, "forget": v.can.Play,
 		"mock": v.can.Mock, "set": v.can.Set, "hook": v.can.Hooks, "unhook": v.can.Hooks, "resume": v.can.Hooks,
 		"resume-once": v.can.Hooks, "rehook": v.can.Hooks, "unhook-lapsed": v.can.Hooks,
 	}[c.Action]
@@ -82,6 +88,14 @@ func parseStatus(text string, allowed ...spec.Status) (spec.Status, error) {
 		return spec.Idle, fmt.Errorf("%q is not one of %v", text, allowed)
 	}
 	return spec.Idle, nil
+}
+
+// entryName takes the braces off a key that is written as in a port.
+func entryName(key string) string {
+	if name, isBraced := (&def.Attr{Text: key}).Key(); isBraced {
+		return name
+	}
+	return key
 }
 
 // What an entry from a client may be, so that a scenario can hold it.

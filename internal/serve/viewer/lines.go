@@ -14,13 +14,21 @@ import (
 const (
 	maxSourceFile = 32 << 20
 	maxSourceLine = 400 // bytes
+	linesAround   = 3
 )
 
-// sourceLines returns the line that defines each node, or "". The header must be that of a tree
+// An excerpt is the line that defines a node, with those around it.
+type excerpt struct {
+	First int      `json:"first"` // the number of the first of Lines
+	Lines []string `json:"lines"`
+
+	own string
+}
+
+// sourceLines returns an excerpt for each node, which may be empty. The header must be that of a tree
 // which this process compiled: one from a recording or a peer could name any file.
-func sourceLines(h record.Header) []string {
-	lines, files := make([]string, len(h.Nodes)), map[string][]string{}
-	kept := map[string]string{} // each text once, and apart from its file
+func sourceLines(h record.Header) []excerpt {
+	excerpts, files := make([]excerpt, len(h.Nodes)), map[string][]string{}
 	for i, n := range h.Nodes {
 		file, done := files[n.File]
 		if !done {
@@ -30,20 +38,13 @@ func sourceLines(h record.Header) []string {
 		if n.Line < 1 || n.Line > len(file) {
 			continue
 		}
-		line := strings.TrimSpace(file[n.Line-1])
-		if len(line) > maxSourceLine {
-			line = strings.ToValidUTF8(line[:maxSourceLine], "") + "…"
-		}
 		// A tree from an fs.FS has names that may also be those of other files on the disk.
-		if strings.Contains(line, n.Type) || strings.Contains(line, "<") || strings.HasSuffix(n.File, ".go") {
-			if kept[line] == "" {
-				line = strings.Clone(line)
-				kept[line] = line
-			}
-			lines[i] = kept[line]
+		if line := file[n.Line-1]; strings.Contains(line, n.Type) || strings.Contains(line, "<") || strings.HasSuffix(n.File, ".go") {
+			first := max(1, n.Line-linesAround)
+			excerpts[i] = excerpt{first, file[first-1 : min(len(file), n.Line+linesAround)], strings.TrimSpace(line)}
 		}
 	}
-	return lines
+	return excerpts
 }
 
 func readLines(path string) []string {
@@ -56,5 +57,12 @@ func readLines(path string) []string {
 	}
 	defer func() { _ = file.Close() }()
 	text, _ := io.ReadAll(transform.NewReader(io.LimitReader(file, maxSourceFile), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+	for i, line := range lines {
+		if len(line) > maxSourceLine {
+			line = strings.ToValidUTF8(line[:maxSourceLine], "") + "…"
+		}
+		lines[i] = strings.Clone(line) // so that what was cut is not kept
+	}
+	return lines
 }

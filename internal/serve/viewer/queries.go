@@ -136,12 +136,12 @@ func (v *Viewer) getNode(r *http.Request) (any, error) {
 	if err := v.run.checkUIDs(uid); err != nil {
 		return nil, err
 	}
-	answer, line := why.Answer{Lines: [][]why.Span{}, Places: []why.Place{}}, ""
+	answer, line := why.Answer{Lines: [][]why.Span{}, Places: []why.Place{}}, excerpt{}
 	if _, last := v.run.history.Range(); last > 0 {
 		answer = v.run.history.Why(n, uid)
 	}
 	if v.run.lines != nil {
 		line = v.run.lines[uid-1]
 	}
-	return map[string]any{"why": answer.Text, "answer": answer, "source": line, "ports": v.ports(uid, n)}, nil
+	return map[string]any{"why": answer.Text, "answer": answer, "source": line.own, "excerpt": line, "ports": v.ports(uid, n)}, nil
 }

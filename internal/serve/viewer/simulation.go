@@ -13,6 +13,7 @@ import (
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/study/steer"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -32,13 +33,18 @@ type Simulator interface {
 
 	// The rest is called only once a Load has succeeded.
 
-	// Step makes a tick, whose Number is 0 if it did not begin. It calls replaced first if there is a new Instance.
-	Step(replaced func()) (record.Tick, error)
+	Step() (record.Tick, error) // the error is that tick's fault
 	Instance() *bt.Instance
-	Notes() []string                        // those since the last call
-	Mock(uid int, result spec.Status) error // Idle undoes it
+	EntryNames() []string
+	Notes() []string // those since the last call
+
+	Mock(uid int, result spec.Status) error // of a mock or a gate's trigger; Idle undoes it
 	Overrides() map[int]string              // the results given to Mock that still hold
 	Set(key string, value any)
+	Edits() []steer.Edit // what Mock and Set were given, which outlasts a Load
+	Hasten()             // moves the edits that are still to come to the next tick
+	// Forget is Load without the edits, and without reading the files again.
+	Forget() (h record.Header, mocks []int, period time.Duration, err error)
 	Save(scenario io.Writer) error
 }
 
@@ -59,11 +65,22 @@ type player struct {
 	untap  func()
 
 	header    *record.Header // nil until a load succeeds
-	paused    bool           // by the user
-	fault     string         // which also pauses it
+	lines     []excerpt
+	paused    bool   // by the user or a breakpoint
+	fault     string // which also pauses it
 	loadError string
 	loaded    time.Time
 	notes     []string
+
+	breakpoints steer.Breakpoints
+	hits        []steer.Hit // of the last tick, until the run goes on
+}
+
+// A simulationState is the part of the state that only a simulation has.
+type simulationState struct {
+	Edits       []steer.Edit       `json:"edits,omitempty"`
+	Breakpoints []steer.Breakpoint `json:"breakpoints,omitempty"`
+	Hits        []steer.Hit        `json:"hits,omitempty"`
 }
 
 // Simulate starts a simulation. One that cannot be loaded shows why, and starts once it can.
@@ -121,7 +138,7 @@ func (p *player) loop(ctx context.Context) {
 			}
 		case <-p.ticker.C:
 			if p.playing() {
-				p.step(ctx)
+				p.step()
 			}
 		}
 	}
@@ -148,14 +165,28 @@ func (p *player) obey(ctx context.Context, c command) error {
 	case c.Action == "restart":
 		p.restart(ctx)
 	case c.Action == "play":
-		p.paused, p.fault = false, ""
+		p.paused, p.fault, p.hits = false, "", nil
 	case c.Action == "pause":
 		p.paused = true
 	case p.header == nil:
 		return errNotLoaded
 	case c.Action == "step":
 		p.paused = true
-		p.step(ctx)
+		p.step()
+	case c.Action == "hasten":
+		p.Simulator.Hasten()
+	case c.Action == "forget":
+		h, mocks, period, err := p.Simulator.Forget()
+		if err != nil {
+			return err
+		}
+		p.begin(ctx, h, mocks, period)
+	case c.Action == "break" && c.UID != 0:
+		return p.breakpoints.OnNode(c.UID, c.When)
+	case c.Action == "break":
+		return p.breakpoints.OnExpression(c.Expression, p.Simulator.EntryNames(), p.recentTicks())
+	case c.Action == "unbreak":
+		p.breakpoints.Remove(c.ID)
 	case c.Action == "mock":
 		status, err := parseStatus(c.Status, spec.Success, spec.Failure, spec.Running)
 		if err != nil {
@@ -184,13 +215,19 @@ func (p *player) restart(ctx context.Context) {
 		}
 		return
 	}
-	p.header, p.loadError, p.fault, p.notes = &h, "", "", nil
+	p.loadError, p.lines = "", sourceLines(h)
+	p.begin(ctx, h, mocks, period)
+}
+
+func (p *player) begin(ctx context.Context, h record.Header, mocks []int, period time.Duration) {
+	p.header, p.fault, p.notes, p.hits = &h, "", nil, nil
+	p.breakpoints.Begin(h, p.Simulator.EntryNames())
 	p.takeNotes()
 	p.ticker.Reset(max(period, minPeriod))
-	p.viewer.begin(h, mocks, sourceLines(h))
+	p.viewer.begin(h, mocks, p.lines)
 	p.publish(ctx)
 	if p.playing() {
-		p.step(ctx)
+		p.step()
 	}
 }
 
@@ -210,17 +247,35 @@ func (p *player) publish(ctx context.Context) {
 	}
 }
 
-func (p *player) step(ctx context.Context) {
+func (p *player) step() {
 	defer p.announce()
-	tick, err := p.Simulator.Step(func() { p.publish(ctx) })
-	if tick.Number > 0 {
-		p.viewer.add(tick)
-	}
+	tick, err := p.Simulator.Step()
+	p.viewer.add(tick)
+	p.hits = p.breakpoints.Step(tick)
+	p.paused = p.paused || len(p.hits) > 0
 	if p.fault = ""; err != nil {
 		p.fault = err.Error()
 		p.Report(p.fault)
 	}
 	p.takeNotes()
+}
+
+// recentTicks gives an expression that is new in the middle of a run the entries, the running nodes and the tick before.
+func (p *player) recentTicks() []record.Tick {
+	h := p.viewer.current().history // only this goroutine writes to it
+	first, last := h.Range()
+	switch last {
+	case 0:
+		return nil
+	case 1:
+		return []record.Tick{h.Tick(1)}
+	}
+	before := h.Tick(max(first, last-1))
+	before.Set = h.Board(before.Number)
+	for _, uid := range h.Running(before.Number) {
+		before.Events = append(slices.Clip(before.Events), record.Event{UID: uid, Status: spec.Running})
+	}
+	return []record.Tick{before, h.Tick(last)}
 }
 
 func (p *player) takeNotes() {
@@ -236,6 +291,7 @@ func (p *player) announce() {
 	s := status{playing: p.playing(), connected: true, problem: cmp.Or(p.loadError, p.fault), notes: p.notes}
 	if p.header != nil {
 		s.overrides = p.Simulator.Overrides()
+		s.simulation = simulationState{p.Simulator.Edits(), p.breakpoints.List(), p.hits}
 	}
 	p.viewer.update(func() { p.viewer.status = s })
 }

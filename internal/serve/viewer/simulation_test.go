@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -13,6 +14,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/session"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/serve/live"
+	"github.com/ticktree/ticktree/internal/study/steer"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -38,16 +40,50 @@ func TestSimulationPlaysInRealTime(t *testing.T) {
 	})
 }
 
-func TestAScenarioRepeatsUntilAnEdit(t *testing.T) {
+func TestATreeGoesOnPastItsScenario(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := simulated(t, t.TempDir(), patrol, patrolling+"at: {3: {set: {battery: 5, alarm: true}}}")
-		c.do(step, step, step, step, step, step, `{"action":"set","key":"goal","value":"home"}`, step, step, step)
-		c.same("Move", c.text("api/lanes", `{"from":1,"to":10,"buckets":10,"uids":[4]}`), `{"lanes":[[33,1,8,33,1,8,33,1,8,0]]}`)
-		again := ask[tickAnswer](c, "api/tick?n=4", "")
-		c.same("tick 4", []any{again.Tick.Reset, again.Tick.Time, again.Board["battery"], again.Board["alarm"]}, []any{true, 0.3, 80.0, nil})
-		c.same("notes", c.now().Notes, []string{"The scenario has stopped repeating. If you save this run, it begins at tick 7."})
-		if saved := c.text("api/scenario", ""); !strings.Contains(saved, "ticks: 4\n") || !strings.Contains(saved, "2: {set: {goal: home}}") {
+		c := simulated(t, t.TempDir(), patrol, patrolling+"at: {3: {set: {battery: 5}}}")
+		c.do(step, step, step, `{"action":"set","key":" { battery } ","value":50}`, step, step)
+		c.same("Move", c.text("api/lanes", `{"from":1,"to":6,"buckets":6,"uids":[4]}`), `{"lanes":[[33,1,8,0,33,1]]}`)
+		c.same("notes", c.now().Notes, []string{"The scenario ends at tick 3, and the tree goes on from there. Restart plays it again."})
+		if saved := c.text("api/scenario", ""); !strings.Contains(saved, "ticks: 6\n") || !strings.Contains(saved, "5: {set: {battery: 50}}") {
 			t.Errorf("saved:\n%s", saved)
+		}
+	})
+}
+
+func TestASimulationStopsAtBreakpoints(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		c := simulated(t, dir, patrol, patrolling+"at: {5: {set: {battery: 30}}, 8: {set: {battery: 5}}, 12: {set: {battery: 80}}}")
+		stops := func(tick int, hits ...steer.Hit) {
+			t.Helper()
+			pass(3 * time.Second)
+			s := c.now()
+			c.same("tick, playing and hits", []any{s.Last, s.Playing, s.Simulation.Hits}, []any{tick, false, hits})
+		}
+		const low = "previous(battery > 50) && running(Move) && battery < 50 || battery < 20"
+		c.do(step, step, step, `{"action":"break","expression":"`+low+`"}`, `{"action":"break","uid":4,"when":"ends"}`, play)
+		stops(5, steer.Hit{Why: low + " became true"})
+		c.do(step)
+		stops(6)
+		c.do(play)
+		stops(8, steer.Hit{Why: low + " became true"}, steer.Hit{UID: 4, Why: "Move was halted"})
+		c.do(`{"action":"break","uid":4,"when":"starts"}`, play)
+		stops(12, steer.Hit{UID: 4, Why: "Move started"})
+
+		t.Log("they follow their nodes into a changed file")
+		c.do(`{"action":"unbreak","id":1}`)
+		writeFile(t, dir, "tree.xml", strings.Replace(patrol, "<IsSafe", "<Look/><IsSafe", 1))
+		pass(time.Second)
+		c.do(play)
+		stops(1, steer.Hit{UID: 5, Why: "Move started"})
+
+		for expression, complaint := range map[string]string{"batery < 1": `"battery"`, "running(Mvoe)": `"Move"`, "battery := 1": "cannot assign", " ": "needs a node"} {
+			w := c.send(c.request("api/control", `{"action":"break","expression":"`+expression+`"}`))
+			if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), complaint) {
+				t.Errorf("%s: %d %s", expression, w.Code, w.Body)
+			}
 		}
 	})
 }

@@ -36,6 +36,9 @@ type state struct {
 	Hooks     []hookState    `json:"hooks"`
 	PausedAt  int            `json:"pausedAt"`
 	Mocks     map[int]string `json:"mocks"`
+
+	Simulation simulationState `json:"simulation"`
+	NeedsToken bool            `json:"needsToken,omitempty"` // with it, this client could do more
 }
 
 type hookState struct {
@@ -122,6 +125,7 @@ func (v *Viewer) state(trusted bool) state {
 	if s.Mocks == nil {
 		s.Mocks = map[int]string{}
 	}
+	s.Simulation = v.status.simulation
 	s.First, s.Last = v.run.history.Range()
 	if gaps := v.run.history.Gaps(); len(gaps) > 0 {
 		s.LastGap = gaps[len(gaps)-1][1]
@@ -130,8 +134,7 @@ func (v *Viewer) state(trusted bool) state {
 		s.Notes = append(s.Notes, fmt.Sprintf("The oldest %d ticks were dropped, to keep the viewer within about %d MB.", n, v.window.Bytes>>20))
 	}
 	if !trusted && v.can != (abilities{}) {
-		s.Can = abilities{Save: v.can.Save}
-		s.Notes = append(s.Notes, "To take control, open the address that ends in ?token=…")
+		s.Can, s.NeedsToken = abilities{Save: v.can.Save}, true
 	}
 	return s
 }

@@ -69,7 +69,7 @@ type run struct {
 	number  int
 	header  record.Header
 	mocks   []int
-	lines   []string // the source line of each node, or nil
+	lines   []excerpt // by node, or nil
 	history *history.History
 	flow    func() (*dataflow.Flow, error) // see Viewer.flow
 }
@@ -84,6 +84,8 @@ type status struct {
 	program   programState
 	overrides map[int]string
 	file      fileStatus
+
+	simulation simulationState
 }
 
 func newViewer(source, title string, window history.Window) *Viewer {
@@ -118,7 +120,7 @@ func (v *Viewer) update(change func()) {
 }
 
 // begin starts a new run.
-func (v *Viewer) begin(h record.Header, mocks []int, lines []string) {
+func (v *Viewer) begin(h record.Header, mocks []int, lines []excerpt) {
 	r := &run{header: h, mocks: append([]int{}, mocks...), lines: lines, history: history.New(h, v.window)}
 	r.flow = sync.OnceValues(func() (*dataflow.Flow, error) { return dataflow.NewFlow(h, r.history.Board(0)) })
 	v.update(func() { r.number, v.run = v.run.number+1, r })

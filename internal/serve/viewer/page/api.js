@@ -4,10 +4,18 @@
 
 const tokenKey = `ticktree token ${location.pathname}`;
 
+export const token = () => sessionStorage.getItem(tokenKey);
+
+/** @param {string} text */
+export const setToken = (text) => sessionStorage.setItem(tokenKey, text);
+
+/** Returns the token of an address, still escaped, as a header needs it. @param {string} address */
+export const tokenIn = (address) => /[?&]token=([^&#]*)/.exec(address)?.[1];
+
 // The token leaves the address bar, so that it gets into no bookmark or screenshot.
 const address = new URL(location.href);
 if (address.searchParams.has("token")) {
-  sessionStorage.setItem(tokenKey, /[?&]token=([^&]*)/.exec(address.search)?.[1] ?? ""); // still escaped, as a header needs it
+  setToken(tokenIn(address.search) ?? "");
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
 }
@@ -26,14 +34,13 @@ function unreachable() {
 
 /** @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
 async function request(path, body, signal) {
-  const token = sessionStorage.getItem(tokenKey);
   const response = await fetch(`api/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
     cache: "no-store",
     signal,
     headers: {
-      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(token() && { Authorization: `Bearer ${token()}` }),
       ...(body && { "Content-Type": "application/json" }),
     },
   }).catch(unreachable);

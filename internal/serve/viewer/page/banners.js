@@ -1,5 +1,6 @@
 // What the page says about its source: the title, problems, notes and a breakpoint that holds the tick.
 
+import { whyReadOnly } from "./access.js";
 import { button, byId, element, fill, setText } from "./dom.js";
 import { nameOf, visible } from "./format.js";
 import { programState } from "./program.js";
@@ -7,19 +8,22 @@ import { on, store } from "./store.js";
 import { forward, resume } from "./transport.js";
 
 const sources = { simulation: "Simulation", recording: "Recording", connection: "Connected", instance: "Live instance" };
+const noTarget = { simulation: "No target", recording: "No target recorded", connection: "Target not known", instance: "No target" };
 
 on(["status"], () => {
   const { status, outage, outline } = store;
   const title = visible(status.title);
   const offline = outage !== "" || (status.source === "connection" && !status.connected);
-  const readOnly = status.source !== "recording" && !Object.values(status.can).includes(true);
+  const readOnly = status.source !== "recording" && whyReadOnly() !== "";
   const sampled = status.withheld?.transitions ? ", sampled" : "";
   document.title = title ? `${title} · Ticktree` : "Ticktree";
   setText(byId("title"), title);
+  byId("title").title = title;
   const idle = outage || status.connected ? programState() : undefined;
   const source = idle?.state === "waiting" ? `${sources[status.source]}, waiting` : (idle?.label ?? sources[status.source]);
   setText(byId("source"), offline && !idle ? "Disconnected" : source + sampled + (readOnly ? ", read-only" : ""));
   byId("source").dataset.state = idle?.state ?? (offline ? "offline" : status.source);
+  setText(byId("target"), !outline.size ? "" : store.target ? `Target: ${visible(store.target)}` : noTarget[status.source]);
   byId("save").hidden = !status.can.save;
 
   const problem = outage && idle ? "" : outage || status.problem;

@@ -5,8 +5,9 @@ import { follow, seek, stepBy } from "./cursor.js";
 import { byId, element } from "./dom.js";
 import { focusEntries, goToChange, goToWrite, leaveEntry } from "./entry.js";
 import { editExpression, jump, seekExpression } from "./finder.js";
-import { foldIdle, pick, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
+import { foldIdle, pick, selectedInSight, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
 import { focusGoTo } from "./go-to.js";
+import { togglePopover } from "./popover.js";
 import { settleLapsed } from "./program.js";
 import { focusSearch } from "./search.js";
 import { saveScenario } from "./session.js";
@@ -43,8 +44,9 @@ const commands = {
   Tree: [
     ["Select the previous, next node", ["↑", () => selectRow(-1)], ["↓", () => selectRow(1)]],
     ["Select none", ["Esc", () => pick(0)]],
+    ["Go to the node's ports, its source", ["p", () => byId("ports-part").focus()], ["P", () => byId("source-part").focus()]],
     ["Search", ["/", focusSearch]],
-    ["Fold or unfold the node", ["Enter", () => toggleFold(store.selected)]],
+    ["Fold or unfold the node", ["Enter", () => toggleFold(selectedInSight())]],
     ["Fold idle branches; unfold all", ["i", () => foldIdle().then(fit)], ["u", () => unfoldAll().then(fit)]],
     ["Zoom in, out; fit", ["+", () => zoom(1.5)], ["-", () => zoom(1 / 1.5)], ["0", fit]],
     ["Pan", ["w", () => pan(0, stride)], ["a", () => pan(stride, 0)], ["s", () => pan(0, -stride)], ["d", () => pan(-stride, 0)]],
@@ -56,10 +58,12 @@ const commands = {
     ["Go to the write of this value", ["j", goToWrite]],
   ],
   Steering: [
-    ["Make the node succeed, fail, run", ["1", () => chooseResult("SUCCESS")], ["2", () => chooseResult("FAILURE")], ["3", () => chooseResult("RUNNING")]],
+    ["Make the node succeed, fail, run; a trigger true, false", ["1", () => chooseResult("SUCCESS")], ["2", () => chooseResult("FAILURE")], ["3", () => chooseResult("RUNNING")]],
     ["Give it its own result back", ["4", () => chooseResult("")]],
     ["Breakpoint before, after the node", ["b", () => toggleBreakpoint(false)], ["B", () => toggleBreakpoint(true)]],
     ["Turn on the hooks that a page left; remove them", ["5", () => settleLapsed(true)], ["6", () => settleLapsed(false)]],
+    ["List of breakpoints, and one on an expression", ["k", () => togglePopover("breakpoints")]],
+    ["List of your edits", ["y", () => togglePopover("edits")]],
     ["Restart the simulation", ["r", restart]],
     ["Save it as a scenario", ["S", saveScenario]],
   ],
@@ -85,6 +89,7 @@ addEventListener("keydown", (event) => {
   if (shortcut || help.open) return;
   if (target.matches("input:not([type=range])")) return void (key === "Esc" && target.blur());
   if (target.matches("button, summary") && (key === "Space" || key === "Enter")) return;
+  if (target.matches("[data-scrolls]") && (key === "↑" || key === "↓")) return;
   const run = bindings.get(key);
   if (!run) return;
   event.preventDefault();

@@ -22,11 +22,12 @@ export function turn() {
   return arrange();
 }
 
+/** Returns the selected node, or the folded one that hides it. */
+export const selectedInSight = () => store.outline.ancestors(store.selected).findLast((uid) => store.folded.has(uid)) ?? store.selected;
+
 /** @param {Iterable<number>} uids */
 function foldOnly(uids) {
   store.folded = new Set([...uids].filter((uid) => store.outline.descendants(uid) > 0));
-  const hiding = store.outline.ancestors(store.selected).findLast((uid) => store.folded.has(uid));
-  if (hiding) pick(hiding);
   return arrange();
 }
 
@@ -64,5 +65,5 @@ export async function select(uid) {
 /** Selects the node above or below in the timeline. @param {number} step */
 export function selectRow(step) {
   const { rows, selected } = store;
-  return select(rows[selected ? clamp(rows.indexOf(selected) + step, 0, rows.length - 1) : 0]);
+  return select(rows[selected ? clamp(rows.indexOf(selectedInSight()) + step, 0, rows.length - 1) : 0]);
 }

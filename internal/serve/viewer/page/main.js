@@ -3,6 +3,7 @@
 import "./banners.js";
 import "./board.js";
 import "./commands.js";
+import "./edits.js";
 import "./node.js";
 import "./overview.js";
 import "./plot.js";

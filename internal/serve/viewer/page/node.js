@@ -2,6 +2,7 @@
 
 import * as api from "./api.js";
 import { byId, element, fill, setText } from "./dom.js";
+import { showExcerpt } from "./excerpt.js";
 import { nameOf, visible } from "./format.js";
 import { badge, looks } from "./marks.js";
 import { newest } from "./newest.js";
@@ -23,10 +24,9 @@ const loadDetails = newest(async () => {
 });
 
 /** @param {Details} details */
-function showDetails({ answer, source, ports }) {
+function showDetails({ answer, excerpt, ports }) {
   showAnswer(answer);
-  setText(byId("line"), source.trim());
-  byId("line").hidden = !source;
+  showExcerpt(excerpt, store.outline.node(store.selected)?.line);
   showPorts(ports);
 }
 

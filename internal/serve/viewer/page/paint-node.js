@@ -118,7 +118,7 @@ function paintName(pen, box, { x, y, w, h }, ink) {
 function paintSteering(pen, uid, { x, y }, radius) {
   const hooks = store.status.hooks?.filter((hook) => hook.uid === uid) ?? [];
   x += radius; // clear of the badge of the node before
-  if (hooks.some((hook) => hook.break)) {
+  if (hooks.some((hook) => hook.break) || store.status.simulation?.breakpoints?.some((b) => b.node?.uid === uid)) {
     pen.beginPath();
     for (const [dx, dy] of [[0, -1], [1, 0], [0, 1], [-1, 0]]) pen.lineTo(x + dx * radius, y + dy * radius);
     pen.fillStyle = theme.failure;

@@ -1,5 +1,6 @@
 // Paints the tree, leaving out what is off the screen.
 
+import { selectedInSight } from "./folding.js";
 import { clamp } from "./format.js";
 import { isRoutine, toneOf } from "./marks.js";
 import { cornerOf, paintNode } from "./paint-node.js";
@@ -36,9 +37,10 @@ export function paintTree(surface, camera) {
   paintBlocks(pen, blocks, (box) => camera.toScreen(box));
   pen.fillStyle = theme.match;
   for (const { box, rect } of cards) if (store.matches.has(box.uid)) halo(rect, 5);
+  const selected = selectedInSight();
   for (const card of cards) {
     if (card.box.uid === store.status.pausedAt) ring(pen, card, camera.zoom, theme.failure, 8);
-    if (card.box.uid === store.selected) ring(pen, card, camera.zoom, theme.ink, 4);
+    if (card.box.uid === selected) ring(pen, card, camera.zoom, theme.ink, 4);
     paintNode(pen, card.box, card.rect, camera.zoom);
   }
   return cards;

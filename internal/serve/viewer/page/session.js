@@ -19,9 +19,10 @@ export async function watch() {
   for (;;) {
     const watchdog = setTimeout(() => loseTouch(new api.Silence()), patience);
     try {
+      const token = api.token();
       const status = await api.status(store.outage ? -1 : store.status.version).finally(() => clearTimeout(watchdog));
       answeredAt = Date.now();
-      await accept(status);
+      if (token === api.token()) await accept(status); // or else the tab has taken control meanwhile
     } catch (error) {
       loseTouch(/** @type {Error} */ (error));
     }
@@ -59,6 +60,11 @@ async function loadTree() {
   const nodes = header?.nodes ?? [];
   const old = store.outline;
   store.mocks = new Set(mocks);
+  store.target = header?.target ?? "";
+  store.triggers = new Map(nodes.flatMap(({ uid, spec = 0 }) => {
+    const means = header.specs?.[spec - 1]?.trigger?.means;
+    return means ? [[uid, means]] : [];
+  }));
   if (JSON.stringify(nodes) === JSON.stringify(old.nodes)) return arrange();
 
   const byPath = new Map(nodes.map((node) => [node.path, node.uid]));
@@ -89,11 +95,13 @@ export function order(request) {
 export async function saveScenario() {
   if (!store.status.can.save) return;
   try {
+    const text = await api.scenario();
     const link = element("a", "");
-    link.href = URL.createObjectURL(new Blob([await api.scenario()], { type: "application/yaml" }));
+    link.href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
     link.download = "scenario.yaml";
     link.click();
     URL.revokeObjectURL(link.href);
+    if (/^# /m.test(text)) toast("Saved. What does not hold in this run, or comes after it, is in comments at the end of the file.");
   } catch (error) {
     toast(/** @type {Error} */ (error).message);
   }

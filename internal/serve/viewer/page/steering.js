@@ -1,5 +1,7 @@
 // The selected node's controls: a mock's result, breakpoints and forced results.
 
+import { whyReadOnly } from "./access.js";
+import { nodeBreakpoint, toggleNodeBreakpoint } from "./breakpoints.js";
 import { follow } from "./cursor.js";
 import { button, byId, element, fill } from "./dom.js";
 import { order } from "./session.js";
@@ -19,13 +21,18 @@ function changeHook(after, change) {
 }
 
 const isMock = () => Boolean(store.status.can.mock) && store.mocks.has(store.selected);
+const isGate = () => Boolean(store.status.can.mock) && store.triggers.has(store.selected);
+const canStop = () => Boolean(store.status.can.play) && store.selected > 0;
 const canHook = () => Boolean(store.status.can.hooks) && store.selected > 0;
 
-export const toggleBreakpoint = (after = false) => canHook() && changeHook(after, { stops: !hookOf(after).stops });
+export function toggleBreakpoint(after = false) {
+  if (canStop()) return toggleNodeBreakpoint(after ? "ends" : "ticked");
+  return canHook() && changeHook(after, { stops: !hookOf(after).stops });
+}
 
-/** Sets a mock's result, or else forces the node's. @param {string} result "" undoes it */
+/** Sets a mock's result or a gate's trigger, or else forces the node's. @param {string} result "" undoes it */
 export function chooseResult(result) {
-  if (isMock()) order({ action: "mock", uid: store.selected, status: result });
+  if (isMock() || isGate()) order({ action: "mock", uid: store.selected, status: result });
   else if (canHook() && result !== "RUNNING") changeHook(false, { result });
   else return;
   follow();
@@ -46,13 +53,28 @@ function results(id, title, chosen, none, labels) {
   }));
 }
 
+/** @param {string} chosen */
+function trigger(chosen) {
+  const choices = [["Scenario", ""], ["True", "SUCCESS"], ["False", "FAILURE"]];
+  const part = group("trigger", "Trigger", choices.map(([label, result]) => [label, result === chosen, () => chooseResult(result)]));
+  part.append(element("p", "hint", `True means that ${store.triggers.get(store.selected)}.`));
+  return part;
+}
+
+const moments = /** @type {const} */ ([["Is ticked", "ticked"], ["Starts", "starts"], ["Ends", "ends"]]);
+
+/** @returns {Parameters<typeof group>[2]} */
+const stops = () => moments.map(([label, when]) => [label, Boolean(nodeBreakpoint(when)), () => toggleNodeBreakpoint(when)]);
+
 on(["selection", "status"], () => {
   const { selected, status, outline } = store;
   const [before, after] = [hookOf(false), hookOf(true)];
   const mocked = status.mocks?.[selected] ?? "";
   const notAfter = status.withheld?.afterHooks;
-  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after, notAfter], () => {
+  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after, notAfter, isGate(), stops(), whyReadOnly()], () => {
+    if (whyReadOnly()) return [element("p", "part hint", whyReadOnly())];
     const groups = [];
+    if (isGate()) groups.push(trigger(mocked));
     if (isMock()) {
       const mayRun = outline.node(selected)?.category !== "Condition";
       groups.push(results("mock", "Mock result", mocked, "Scenario", ["Success", "Failure", ...(mayRun ? ["Running"] : [])]));
@@ -66,6 +88,7 @@ on(["selection", "status"], () => {
       if (notAfter) breakpoints.append(element("p", "hint", notAfter));
       groups.push(breakpoints);
     }
+    if (canStop()) groups.push(group("break", "Stop when it", stops()));
     return groups;
   });
 });

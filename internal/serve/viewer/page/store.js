@@ -18,6 +18,10 @@ export const store = {
   outline: new Outline([]),
   /** @type {Set<number>} */
   mocks: new Set(),
+  /** @type {Map<number, string>} what each gate's trigger means */
+  triggers: new Map(),
+  /** The release that the tree was compiled for, or "". */
+  target: "",
 
   // Topic "layout".
   /** @type {Layout} */

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { isLive, seek } from "./cursor.js";
 import { byId, drag, wheelPixels } from "./dom.js";
 import { select, toggleFold } from "./folding.js";
-import { clamp } from "./format.js";
+import { clamp, nameOf } from "./format.js";
 import { gaps } from "./gaps.js";
 import { newest } from "./newest.js";
 import { barWidth, indentOf, labelWidth, lanesWidth, paintTimeline, rowHeight, rowsInSight, rulerHeight } from "./paint-timeline.js";
@@ -87,6 +87,16 @@ function dragBar(event) {
   refresh();
 }
 
+/** @param {number} y */
+const rowAt = (y) => y >= rulerHeight && store.rows[Math.floor((y - rulerHeight + view.scroll) / rowHeight)];
+
+// A label may be cut, so its tooltip has the whole name.
+surface.canvas.addEventListener("pointermove", (event) => {
+  const { x, y } = surface.point(event);
+  const uid = x < labelWidth && rowAt(y);
+  surface.canvas.title = uid ? nameOf(store.outline.node(uid)) : "";
+});
+
 surface.canvas.addEventListener("pointerdown", (down) => {
   if (down.button) return;
   const { x, y } = surface.point(down);
@@ -95,7 +105,7 @@ surface.canvas.addEventListener("pointerdown", (down) => {
     move(down);
     return drag(down, move);
   }
-  const uid = y >= rulerHeight && store.rows[Math.floor((y - rulerHeight + view.scroll) / rowHeight)];
+  const uid = rowAt(y);
   if (!uid) return;
   if (Math.abs(x - indentOf(uid) - 4) < 9 && store.outline.descendants(uid)) toggleFold(uid);
   else select(uid);

@@ -2,7 +2,7 @@
 
 import { Camera } from "./camera.js";
 import { drag, wheelPixels } from "./dom.js";
-import { pick, toggleFold } from "./folding.js";
+import { pick, selectedInSight, toggleFold } from "./folding.js";
 import { nameOf } from "./format.js";
 import { looks } from "./marks.js";
 import { startMinimap } from "./minimap.js";
@@ -58,13 +58,20 @@ canvas.addEventListener("pointerdown", (down) => {
     () => {
       if (last !== down) return;
       const { uid, tag } = hit(down);
-      pick(uid);
-      if (tag) toggleFold(uid);
+      if (tag) toggleFold((lastFolded = uid));
+      else pick(uid);
     },
   );
 });
 
-canvas.addEventListener("dblclick", (event) => toggleFold(hit(event).uid));
+// A double click folds, and undoes the selection that its first click made.
+let selectedBefore = 0;
+canvas.addEventListener("mousedown", (event) => event.detail === 1 && (selectedBefore = store.selected));
+canvas.addEventListener("dblclick", (event) => {
+  const { uid } = hit(event);
+  if (uid && store.outline.node(selectedBefore)) pick(selectedBefore);
+  toggleFold((lastFolded = uid));
+});
 
 canvas.addEventListener("pointermove", (event) => {
   if (event.buttons) return;
@@ -87,10 +94,12 @@ canvas.addEventListener(
   { passive: false },
 );
 
-// After a fold, the selected node stays where it was on the screen.
+// After a fold, the node under the pointer, or else the selected one, stays where it was on the screen.
+let lastFolded = 0;
 let previous = { boxes: store.boxes, direction: "" };
 on(["layout"], () => {
-  const anchor = store.selected || 1;
+  const anchor = lastFolded || [selectedInSight(), ...store.outline.ancestors(store.selected)].find((uid) => previous.boxes.has(uid) && store.boxes.has(uid)) || 1;
+  lastFolded = 0;
   const [was, is] = [previous.boxes.get(anchor), store.boxes.get(anchor)];
   if (camera.fitted || !was || !is || previous.direction !== store.layout.direction) {
     camera.fit();

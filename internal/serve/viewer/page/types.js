@@ -23,6 +23,8 @@
  * @property {Hook[]} [hooks]
  * @property {number} pausedAt the node whose breakpoint holds the tick, or 0
  * @property {Record<number, string>} [mocks] the results that the user chose
+ * @property {{edits?: Edit[], breakpoints?: Breakpoint[], hits?: {uid: number, why: string}[]}} [simulation]
+ * @property {boolean} [needsToken] with it, the page could steer
  */
 
 /**
@@ -35,6 +37,10 @@
  */
 
 /** @typedef {{state?: "waiting"|"stopped"|"hung"|"silent"|"unanswered", node?: number, words?: string, since?: string, until?: string}} Activity */
+
+/** @typedef {{tick: number, key?: string, value?: string, node?: {uid: number, name: string}, trigger?: boolean, result?: string, remark?: string}} Edit */
+/** @typedef {{id: number, node?: {uid: number, name: string}, when?: "ticked"|"starts"|"ends", expression?: string, remark?: string}} Breakpoint */
+/** @typedef {{first: number, lines: string[]|null}} Excerpt */
 
 /** @typedef {{uid: number, after: boolean, break: boolean, result?: string}} Hook */
 
@@ -51,9 +57,10 @@
  * @property {Record<string, string>} [attrs]
  * @property {string} [file]
  * @property {number} [line]
+ * @property {number} [spec] its place in the header's specs, from 1
  */
 
-/** @typedef {{header: {tree?: string, nodes?: TreeNode[]}, mocks?: number[]}} Tree */
+/** @typedef {{header: {tree?: string, target?: string, specs?: {trigger?: {means: string}}[], nodes?: TreeNode[]}, mocks?: number[]}} Tree */
 
 /** @typedef {{x: number, y: number, w: number, h: number}} Rect */
 /** @typedef {{role: "name"|"type"|"guard"|"port"|"post", text: string}} Line */
@@ -75,6 +82,6 @@
 /** @typedef {{text: string, uid?: number, tick?: number}} Span part of a sentence, which may name a node or a tick */
 /** @typedef {{uid: number, name: string, file: string, line: number}} Place */
 /** @typedef {{lines: Span[][], places: Place[]}} Answer */
-/** @typedef {{answer: Answer, source: string, ports: import("./ports.js").Ports}} Details */
+/** @typedef {{answer: Answer, excerpt?: Excerpt, ports: import("./ports.js").Ports}} Details */
 
 export {};
