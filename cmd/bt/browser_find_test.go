@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -89,4 +90,51 @@ func TestPageFindsRareEvents(t *testing.T) {
 	p.press(kb.Escape)
 	p.sees("#finding", "was cancelled")
 	p.hides("#cancel-search")
+}
+
+func TestPageFollowsAGrowingFile(t *testing.T) {
+	p := newTab(t)
+	path := saveShift(t, "")
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	write := func(text string) {
+		if _, err := file.WriteString(text); err != nil {
+			t.Fatal(err)
+		}
+	}
+	url, _ := startView(t, path)
+	p.open(url)
+	p.sees("#source", "Recording, growing")
+	write(shiftHeader + shiftTicks(1, 10) + shiftTicks(11, 11)[:40])
+	p.showsTick(10)
+	p.hides("#notes")
+
+	t.Log("away from the end, the page stays")
+	p.press(kb.ArrowLeft)
+	p.showsTick(9)
+	write(shiftTicks(11, 20)[40:])
+	p.sees("#last", "of 20")
+	p.showsTick(9)
+	p.press(kb.End)
+	p.showsTick(20)
+	write(shiftTicks(21, 30))
+	p.showsTick(30)
+
+	t.Log("and so it does at a swap")
+	p.press(kb.ArrowLeft)
+	p.showsTick(29)
+	swap := `{"end":"swapped"}` + "\n" + shiftHeader
+	write(swap + shiftTicks(1, 3))
+	p.sees("#file-notice", "swapped to another tree. This is the run before that.")
+	p.press(kb.ArrowLeft)
+	p.showsTick(28)
+	p.click("#file-notice button", "Show the new run")
+	p.showsTick(3)
+	p.sees("#runs", "this is run 2")
+	write(swap + shiftTicks(1, 5))
+	p.showsTick(5)
+	p.sees("#file-notice", "This is the new run.")
 }

@@ -39,35 +39,56 @@ func openRecording(cmd *cobra.Command, path string) (source record.Source, done 
 }
 
 func openWith(cmd *cobra.Command, path string, bag nav2log.Options) (source record.Source, done func(), err error) {
-	run := int(*cmd.Flag("run").Value.(*decimal))
-	if cmd.Flags().Changed("run") && run < 1 {
-		return nil, nil, usageError(cmd, errors.New("--run must be 1 or more"))
+	o, err := recordingOptions(cmd, path, bag)
+	if err != nil {
+		return nil, nil, err
 	}
-	streamsTicks.Store(true)
-	meter := &progress{due: time.Now().Add(progressEvery)}
-	if term.IsTerminal(cmd.ErrOrStderr()) {
-		meter.out = cmd.ErrOrStderr()
-	}
-	r, err := recording.Open(path, recording.Options{
-		Run: run, Stdin: cmd.InOrStdin(), Meter: meter.watch, BeforeSpecs: stock.BeforeSpecs, Bag: bag,
-		LogTypes: func() (*catalog.Catalog, error) {
-			target, err := targetAt(cmd, path)
-			return stock.For(target), err
-		},
-	})
+	meter := newMeter(cmd)
+	o.Meter = meter.watch
+	r, err := recording.Open(path, o)
 	if err != nil {
 		meter.erase()
 		return nil, nil, err
 	}
-	notice := func(text string) { cmd.PrintErrln(term.Safe(r.Name + ": notice: " + text)) }
-	if asked, ran := targetOf(cmd), r.Source.Header().Target; r.IsTrace && asked != spec.NoTarget && asked.String() != ran {
-		notice(fmt.Sprintf("it was recorded for %s, not for %v", cmp.Or(ran, "no target"), asked))
-	}
+	noticeTarget(cmd, r)
 	return r.Source, func() {
 		meter.erase()
 		r.Close()
 		for _, note := range r.Source.Notes() {
-			notice(note)
+			printNotice(cmd, r.Name, note)
 		}
 	}, nil
+}
+
+func recordingOptions(cmd *cobra.Command, path string, bag nav2log.Options) (recording.Options, error) {
+	run := int(*cmd.Flag("run").Value.(*decimal))
+	if cmd.Flags().Changed("run") && run < 1 {
+		return recording.Options{}, usageError(cmd, errors.New("--run must be 1 or more"))
+	}
+	streamsTicks.Store(true)
+	return recording.Options{
+		Run: run, Stdin: cmd.InOrStdin(), BeforeSpecs: stock.BeforeSpecs, Bag: bag,
+		LogTypes: func() (*catalog.Catalog, error) {
+			target, err := targetAt(cmd, path)
+			return stock.For(target), err
+		},
+	}, nil
+}
+
+func newMeter(cmd *cobra.Command) *progress {
+	meter := &progress{due: time.Now().Add(progressEvery)}
+	if term.IsTerminal(cmd.ErrOrStderr()) {
+		meter.out = cmd.ErrOrStderr()
+	}
+	return meter
+}
+
+func noticeTarget(cmd *cobra.Command, r *recording.Recording) {
+	if asked, ran := targetOf(cmd), r.Source.Header().Target; r.IsTrace && asked != spec.NoTarget && asked.String() != ran {
+		printNotice(cmd, r.Name, fmt.Sprintf("it was recorded for %s, not for %v", cmp.Or(ran, "no target"), asked))
+	}
+}
+
+func printNotice(cmd *cobra.Command, name, text string) {
+	cmd.PrintErrln(term.Safe(name + ": notice: " + text))
 }

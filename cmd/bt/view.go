@@ -44,10 +44,11 @@ func viewCommand() *cobra.Command {
 		Long: `Serve a page that shows a tree run, with its timeline and its blackboard.
 
 Given tree files or a scenario, it simulates them in real time, with mocks that you can
-change, and reloads when a file is saved. Given a trace, it shows that run. With
---connect, it follows a program that publishes for Groot2. Some requests can crash an
-older BehaviorTree.CPP, and a program does not tell its version. So a C++ program's statuses
-are only sampled, and its blackboard is not shown, unless --btcpp-version allows more.
+change, and reloads when a file is saved. Given a trace, it shows that run, and follows
+it as it grows. With --connect, it follows a program that publishes for Groot2. Some requests
+can crash an older BehaviorTree.CPP, and a program does not tell its version. So a C++
+program's statuses are only sampled, and its blackboard is not shown, unless
+--btcpp-version allows more.
 
 ` + treesHelp + `
 ` + traceHelp + `
@@ -203,18 +204,9 @@ func (f *viewFlags) open(cmd *cobra.Command, paths []string, publisher *groot2.P
 		}), nil
 	}
 	if slices.ContainsFunc(paths, recording.Is) {
-		source, done, err := openRecording(cmd, paths[0])
-		if err != nil {
-			return nil, err
-		}
-		keepsTicks.Store(true)
-		defer keepsTicks.Store(false)
-		v, damage := viewer.Recording(filepath.Base(paths[0]), source)
-		if done(); damage != nil {
-			report(damage.Error())
-		}
-		if f.at.IsZero() {
-			return v, nil
+		v, err := f.openRecorded(cmd, paths[0])
+		if err != nil || f.at.IsZero() {
+			return v, err
 		}
 		return v, v.OpenAt(f.at)
 	}

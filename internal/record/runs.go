@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/text/plural"
@@ -12,7 +13,15 @@ func OtherRuns(taken int, runs []string) string {
 	return fmt.Sprintf("it holds %d runs, and this is run %d (%s); --run chooses another: %s", len(runs), taken, runs[taken-1], listRuns(runs, taken))
 }
 
-// RunsOf describes the runs of a recording whose source has returned io.EOF, and says which of them that was.
+// NextRun goes on from a source that has returned io.EOF to the tree that the program swapped to. It returns io.EOF if there is none.
+func NextRun(source Source) (Source, error) {
+	if s, ok := source.(interface{ NextRun() (Source, error) }); ok {
+		return s.NextRun()
+	}
+	return nil, io.EOF
+}
+
+// RunsOf describes the runs of a recording, and says which of them a source gives. Those after it may be known only at its end.
 // It returns none for a format that has room for only one.
 func RunsOf(source Source) (taken int, runs []string) {
 	if s, ok := source.(interface{ Runs() (int, []string) }); ok {

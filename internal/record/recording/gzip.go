@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/ticktree/ticktree/internal/record/btlog"
 )
 
 const (
@@ -23,6 +25,16 @@ func unzipHead(head []byte) []byte {
 	}
 	inner, _ := io.ReadAll(io.LimitReader(unzipper, headSize)) // it ends too soon, of course
 	return inner
+}
+
+// peekUnzipped waits for no more than it needs, since the rest may be long in coming.
+func peekUnzipped(in *bufio.Reader) []byte {
+	for size := in.Buffered(); ; size = max(size+1, in.Buffered()) {
+		zipped, err := in.Peek(size)
+		if head := unzipHead(zipped); err != nil || size >= headSize || len(head) >= btlog.HeadSize && !bytes.HasPrefix(head, []byte(gzipMagic)) {
+			return head
+		}
+	}
 }
 
 // mostUnzipped bounds the room that a compressed database may take in the temporary folder.

@@ -41,6 +41,11 @@ func Is(path string) bool {
 	}
 }
 
+// IsStream reports whether a recording is read from its start to its end, as a bag and a database are not.
+func IsStream(path string) bool {
+	return !rosbag.Is(path) && btlog.KindOf(unzipHead(headOf(path))) != btlog.Database
+}
+
 func textOf(head []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), head)
 	return bytes.TrimSpace(text)

@@ -21,10 +21,14 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
+// StdinName is what messages call standard input.
+const StdinName = "standard input"
+
 // Options say how to read a recording.
 type Options struct {
 	Run         int // which of several, from 1; 0 leaves the choice to the format
 	Stdin       io.Reader
+	From        io.Reader                                // if it is not nil, it is read in the place of the file or of Stdin
 	Meter       func(in io.Reader, size int64) io.Reader // sees what is streamed; size is 0 for a pipe. It may be nil.
 	BeforeSpecs *catalog.Catalog                         // for a trace that does not describe its node types
 	LogTypes    func() (*catalog.Catalog, error)         // for a log, which does not say what ran
@@ -51,7 +55,7 @@ func Open(path string, o Options) (*Recording, error) {
 }
 
 func (r *Recording) open(path string, o Options) error {
-	if rosbag.Is(path) {
+	if o.From == nil && rosbag.Is(path) {
 		return r.openBag(path, o)
 	}
 	if err := refuseFolder(path); err != nil {
@@ -64,8 +68,7 @@ func (r *Recording) open(path string, o Options) error {
 	head, _ := in.Peek(btlog.HeadSize) // an error comes again with the next read
 	isZipped := bytes.HasPrefix(head, []byte(gzipMagic))
 	if isZipped {
-		head, _ = in.Peek(headSize)
-		head = unzipHead(head)
+		head = peekUnzipped(in)
 	}
 	if err := refuseBag(head); err != nil {
 		return fmt.Errorf("%s: %w", r.Name, err)
@@ -117,18 +120,20 @@ func (r *Recording) openBag(path string, o Options) error {
 }
 
 func (r *Recording) stream(path string, o Options) (*bufio.Reader, error) {
-	in, size := o.Stdin, int64(0)
+	in, size := o.From, int64(0)
 	if path == Stdin {
-		r.Name = "standard input"
-	} else {
+		if r.Name = StdinName; in == nil {
+			in = o.Stdin
+		}
+	} else if info, err := os.Stat(path); err == nil {
+		size = info.Size()
+	}
+	if in == nil {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the trace %s: %w", path, errors.Unwrap(err))
 		}
 		in, r.closers = file, append(r.closers, file.Close)
-		if info, err := file.Stat(); err == nil {
-			size = info.Size()
-		}
 	}
 	if o.Meter != nil {
 		in = o.Meter(in, size)

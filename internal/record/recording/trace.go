@@ -66,6 +66,15 @@ func (t *traceRun) Next() (record.Tick, error) {
 	return tick, err
 }
 
+// NextRun is for [record.NextRun].
+func (t *traceRun) NextRun() (record.Source, error) {
+	if err := t.reader.NextTree(); err != nil {
+		return nil, err
+	}
+	h := t.reader.Header()
+	return &traceRun{reader: t.reader, header: h, number: t.number + 1, runs: append(t.runs, describeRun(h))}, nil
+}
+
 // Runs is for [record.RunsOf]. It reads to the end of the file.
 func (t *traceRun) Runs() (taken int, runs []string) {
 	for t.isOver && t.reader.NextTree() == nil { // damage in a later run is told when that is read

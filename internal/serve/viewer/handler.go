@@ -108,7 +108,7 @@ func (v *Viewer) answer(r *http.Request) (any, error) {
 	if v.follow != nil {
 		defer v.follow()()
 	}
-	return e.answer(v, r)
+	return e.answer(v.showing(r), r)
 }
 
 var errClosed = refuse(http.StatusGone, "the viewer has been closed")

@@ -29,23 +29,9 @@ func Recording(title string, source record.Source) (*Viewer, error) {
 	}
 }
 
-// A fileStatus is what a recording says of itself besides its ticks.
-type fileStatus struct {
-	isLog bool // it has only changes of status
-	goals []record.Goal
-	runs  string // which of its runs this is, if it has several
-}
-
-func statusOf(source record.Source) fileStatus {
-	s := fileStatus{isLog: record.IsLog(source), goals: record.GoalsOf(source)}
-	if taken, runs := record.RunsOf(source); len(runs) > 1 {
-		s.runs = record.OtherRuns(taken, runs)
-	}
-	return s
-}
-
 // OpenAt makes the page of a recording open at a moment. Call it before the first request.
-func (v *Viewer) OpenAt(m moment.Moment) (err error) {
-	v.opensAt, err = v.find(m)
+func (v *Viewer) OpenAt(m moment.Moment) error {
+	tick, err := v.find(m)
+	v.update(func() { v.opensAt = tick })
 	return err
 }

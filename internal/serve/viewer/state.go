@@ -27,6 +27,7 @@ type state struct {
 	Last      int            `json:"last"`
 	LastGap   int            `json:"lastGap,omitempty"` // the last tick that is missing
 	OpensAt   int            `json:"opensAt,omitempty"`
+	File      fileStatus     `json:"file,omitzero"`
 	Playing   bool           `json:"playing"`
 	Connected bool           `json:"connected"`
 	Problem   string         `json:"problem"`
@@ -125,7 +126,7 @@ func (v *Viewer) state(trusted bool) state {
 	if s.Mocks == nil {
 		s.Mocks = map[int]string{}
 	}
-	s.Simulation = v.status.simulation
+	s.Simulation, s.File = v.status.simulation, v.status.file
 	s.First, s.Last = v.run.history.Range()
 	if gaps := v.run.history.Gaps(); len(gaps) > 0 {
 		s.LastGap = gaps[len(gaps)-1][1]

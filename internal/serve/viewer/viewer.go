@@ -32,7 +32,6 @@ type Viewer struct {
 	life     string // tells this Viewer from one that had its address before
 	source   string
 	title    string
-	opensAt  int // a tick, or 0
 	can      abilities
 	window   history.Window
 	obey     func(context.Context, command) error // does the commands other than hooks
@@ -50,6 +49,8 @@ type Viewer struct {
 	version  int
 	changed  chan struct{} // closed and replaced with each version
 	run      *run
+	past     *Viewer // of the run before, in a file that has gone on with another
+	opensAt  int     // a tick, or 0
 	status   status
 	hooks    live.Hooks // nil if there can be none; steered only if can.Hooks, and then fixed
 	pausedAt int

@@ -32,6 +32,11 @@ function unreachable() {
   return Promise.reject(new Silence());
 }
 
+let heldRun = 0;
+
+/** Makes requests be about a run of a recording, even when the next has begun. @param {number} run or 0 for the newest */
+export const askAbout = (run) => void (heldRun = run);
+
 /** @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
 async function request(path, body, signal) {
   const response = await fetch(`api/${path}`, {
@@ -41,6 +46,7 @@ async function request(path, body, signal) {
     signal,
     headers: {
       ...(token() && { Authorization: `Bearer ${token()}` }),
+      ...(heldRun && { "Ticktree-Run": String(heldRun) }),
       ...(body && { "Content-Type": "application/json" }),
     },
   }).catch(unreachable);

@@ -16,12 +16,13 @@ on(["status"], () => {
   const offline = outage !== "" || (status.source === "connection" && !status.connected);
   const readOnly = status.source !== "recording" && whyReadOnly() !== "";
   const sampled = status.withheld?.transitions ? ", sampled" : "";
+  const growing = status.file?.grows ? ", growing" : "";
   document.title = title ? `${title} · Ticktree` : "Ticktree";
   setText(byId("title"), title);
   byId("title").title = title;
   const idle = outage || status.connected ? programState() : undefined;
   const source = idle?.state === "waiting" ? `${sources[status.source]}, waiting` : (idle?.label ?? sources[status.source]);
-  setText(byId("source"), offline && !idle ? "Disconnected" : source + sampled + (readOnly ? ", read-only" : ""));
+  setText(byId("source"), offline && !idle ? "Disconnected" : source + sampled + growing + (readOnly ? ", read-only" : ""));
   byId("source").dataset.state = idle?.state ?? (offline ? "offline" : status.source);
   setText(byId("target"), !outline.size ? "" : store.target ? `Target: ${visible(store.target)}` : noTarget[status.source]);
   byId("save").hidden = !status.can.save;

@@ -4,6 +4,7 @@ import "./banners.js";
 import "./board.js";
 import "./commands.js";
 import "./edits.js";
+import "./growth.js";
 import "./node.js";
 import "./overview.js";
 import "./plot.js";

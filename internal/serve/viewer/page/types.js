@@ -14,6 +14,7 @@
  * @property {number} last
  * @property {number} [lastGap] the last tick that is missing
  * @property {number} [opensAt] the tick to show first
+ * @property {import("./growth.js").FileStatus} [file]
  * @property {boolean} playing
  * @property {boolean} connected
  * @property {string} problem
