@@ -104,8 +104,9 @@ func perform[T any](p tab, what string, action chromedp.Action[T]) T {
 
 // pageScope names what scripts may use. What is on a canvas can only be learnt from its pixels and the page's modules.
 const pageScope = `
-	const {store} = await import("./store.js"), {theme} = await import("./theme.js");
-	const tree = await import("./tree.js"), timeline = await import("./timeline.js"), lanes = await import("./paint-timeline.js");
+	const load = (name) => import((location.protocol === "file:" ? "viewer/" : "./") + name);
+	const {store} = await load("store.js"), {theme} = await load("theme.js");
+	const tree = await load("tree.js"), timeline = await load("timeline.js"), lanes = await load("paint-timeline.js");
 	const $ = (selector) => document.querySelector(selector);
 	const frame = () => new Promise(requestAnimationFrame);
 	const card = (name) => tree.cards.find(({box}) => store.outline.node(box.uid)?.name === name)?.rect;

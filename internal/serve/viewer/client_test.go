@@ -89,8 +89,9 @@ type tickAnswer struct {
 }
 
 type nodeAnswer struct {
-	Why, Source string
-	Ports       ports
+	Why     string
+	Excerpt excerpt
+	Ports   ports
 }
 
 func writeFile(t *testing.T, dir, name, text string) string {

@@ -10,6 +10,8 @@ import (
 // mostWrites is how many writes one request for changes looks at, so that it holds no tick up for long.
 const mostWrites = 100_000
 
+const mostAccounts = 64
+
 // flow returns what the run's nodes read and write, or why that is not known. The lock must be held, and the run must have a tick.
 func (v *Viewer) flow() (f *dataflow.Flow, unknown string) {
 	r := v.run
@@ -27,7 +29,17 @@ func (v *Viewer) flow() (f *dataflow.Flow, unknown string) {
 }
 
 func (r *run) account(flow *dataflow.Flow, n int) *dataflow.Account {
-	return flow.Account(r.history.Tick(n), func(key string) (_, _ dataflow.Value) { return r.history.Around(n, key) })
+	if a := r.accounts[n]; a != nil {
+		return a
+	}
+	a := flow.Account(r.history.Tick(n), func(key string) (_, _ dataflow.Value) { return r.history.Around(n, key) })
+	if len(r.accounts) == mostAccounts {
+		clear(r.accounts)
+	}
+	if r.accounts != nil {
+		r.accounts[n] = a
+	}
+	return a
 }
 
 // A lastWrite says who gave an entry the value that it has after some tick.
@@ -47,12 +59,17 @@ func (v *Viewer) getWriter(r *http.Request) (any, error) {
 	if _, last := v.run.history.Range(); last == 0 {
 		return nil, errNoTicks
 	}
+	return v.lastWrite(n, key), nil
+}
+
+// lastWrite must be called with the lock held.
+func (v *Viewer) lastWrite(n int, key string) lastWrite {
 	w := lastWrite{Tick: v.run.history.LastListed(n, key), Authors: []dataflow.Author{}}
 	if flow, _ := v.flow(); flow != nil && w.Tick > 0 {
 		w.Authors = append(w.Authors, v.run.account(flow, w.Tick).Authors(key)...)
 	}
 	w.Earlier = w.Tick > 0 && len(w.Authors) == 0
-	return w, nil
+	return w
 }
 
 func (v *Viewer) getChanges(r *http.Request) (any, error) {

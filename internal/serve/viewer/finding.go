@@ -134,7 +134,9 @@ type goal struct {
 	At string `json:"at"` // when it began, by the wall clock
 }
 
-func (v *Viewer) getOverview(*http.Request) (any, error) {
+func (v *Viewer) getOverview(*http.Request) (any, error) { return v.overview(), nil }
+
+func (v *Viewer) overview() overview {
 	run, file := v.snapshot()
 	rare := run.history.Rare()
 	o := overview{Rare: rare[:min(len(rare), mostRare)], MoreRare: max(0, len(rare)-mostRare), Goals: []goal{}, Runs: file.runs}
@@ -144,5 +146,5 @@ func (v *Viewer) getOverview(*http.Request) (any, error) {
 			o.Goals = append(o.Goals, goal{g, moment.ShowClock(run.header.At(record.Tick{Time: g.Start}))})
 		}
 	}
-	return o, nil
+	return o
 }

@@ -21,8 +21,6 @@ const (
 type excerpt struct {
 	First int      `json:"first"` // the number of the first of Lines
 	Lines []string `json:"lines"`
-
-	own string
 }
 
 // sourceLines returns an excerpt for each node, which may be empty. The header must be that of a tree
@@ -41,7 +39,7 @@ func sourceLines(h record.Header) []excerpt {
 		// A tree from an fs.FS has names that may also be those of other files on the disk.
 		if line := file[n.Line-1]; strings.Contains(line, n.Type) || strings.Contains(line, "<") || strings.HasSuffix(n.File, ".go") {
 			first := max(1, n.Line-linesAround)
-			excerpts[i] = excerpt{first, file[first-1 : min(len(file), n.Line+linesAround)], strings.TrimSpace(line)}
+			excerpts[i] = excerpt{first, file[first-1 : min(len(file), n.Line+linesAround)]}
 		}
 	}
 	return excerpts

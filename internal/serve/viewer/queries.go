@@ -21,12 +21,13 @@ const (
 var errNoTicks = refuse(http.StatusNotFound, "there are no ticks yet")
 
 func (v *Viewer) getTree(*http.Request) (any, error) {
-	r := v.current()
+	return longJSON(v.current().writeTree), nil
+}
+
+func (r *run) writeTree(w io.Writer) error {
 	h := r.header
 	h.Nodes = []record.Node{}
-	return longJSON(func(w io.Writer) error {
-		return record.WriteWithNodes(w, map[string]any{"header": h, "mocks": r.mocks}, r.header.Nodes, "")
-	}), nil
+	return record.WriteWithNodes(w, map[string]any{"header": h, "mocks": r.mocks}, r.header.Nodes, "")
 }
 
 func (v *Viewer) getLayout(r *http.Request) (any, error) {
@@ -76,15 +77,25 @@ func (v *Viewer) getTick(r *http.Request) (any, error) {
 	if _, last := h.Range(); last == 0 {
 		return nil, errNoTicks
 	}
-	t := h.Tick(n)
-	answer := map[string]any{"tick": t, "running": h.Running(n), "board": h.Board(n)}
-	if at := v.run.header.At(t); !at.IsZero() {
-		answer["at"] = moment.Show(at)
+	return struct {
+		tickState
+		Board map[string]any `json:"board"`
+	}{v.run.tickState(h.Tick(n)), h.Board(n)}, nil
+}
+
+type tickState struct {
+	Tick     record.Tick `json:"tick"`
+	Running  []int       `json:"running"`
+	At       string      `json:"at,omitempty"` // by the wall clock
+	LastHalt bool        `json:"lastHalt,omitempty"`
+}
+
+func (r *run) tickState(t record.Tick) tickState {
+	s := tickState{Tick: t, Running: r.history.Running(t.Number), LastHalt: t.IsLastHalt()}
+	if at := r.header.At(t); !at.IsZero() {
+		s.At = moment.Show(at)
 	}
-	if t.IsLastHalt() {
-		answer["lastHalt"] = true
-	}
-	return answer, nil
+	return s
 }
 
 func (v *Viewer) getFind(r *http.Request) (any, error) {
@@ -143,5 +154,5 @@ func (v *Viewer) getNode(r *http.Request) (any, error) {
 	if v.run.lines != nil {
 		line = v.run.lines[uid-1]
 	}
-	return map[string]any{"why": answer.Text, "answer": answer, "source": line.own, "excerpt": line, "ports": v.ports(uid, n)}, nil
+	return map[string]any{"why": answer.Text, "answer": answer, "excerpt": line, "ports": v.ports(uid, n)}, nil
 }

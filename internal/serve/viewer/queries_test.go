@@ -16,7 +16,7 @@ import (
 func TestNodeHasItsLine(t *testing.T) {
 	c := simulated(t, t.TempDir(), strings.ReplaceAll(patrol, "\n", "\r\n"), patrolling)
 	node := ask[nodeAnswer](c, "api/node?uid=4&n=1", "")
-	c.same("source", node.Source, `<Move to="{target}" at="{speed}" limit="{@battery}" mode="fast"/>`)
+	c.same("source", strings.TrimSpace(node.Excerpt.Lines[linesAround]), `<Move to="{target}" at="{speed}" limit="{@battery}" mode="fast"/>`)
 }
 
 func TestFoldingKeepsUIDs(t *testing.T) {

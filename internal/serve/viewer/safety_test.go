@@ -100,7 +100,7 @@ func TestARecordingCannotNameAFileToRead(t *testing.T) {
 	path := writeFile(t, t.TempDir(), "tree.xml", `<A secret="yes"/>`)
 	c, err := recorded(t, fmt.Sprintf(`{"ticktree":1,"nodes":[{"uid":1,"parent":0,"type":"A","file":%q,"line":1}]}`+"\n", path))
 	c.must(err)
-	c.same("source", ask[nodeAnswer](c, "api/node?uid=1", "").Source, "")
+	c.same("source", ask[nodeAnswer](c, "api/node?uid=1", "").Excerpt, excerpt{})
 }
 
 func TestNamesStayText(t *testing.T) {

@@ -73,6 +73,8 @@ type run struct {
 	lines   []excerpt // by node, or nil
 	history *history.History
 	flow    func() (*dataflow.Flow, error) // see Viewer.flow
+
+	accounts map[int]*dataflow.Account // recent ones by tick; nil unless one goroutine has the run to itself
 }
 
 // A status is what the source says of itself. Its map and slice are replaced, never changed.

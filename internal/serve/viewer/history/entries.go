@@ -2,6 +2,8 @@ package history
 
 import (
 	"encoding/json"
+	"iter"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -27,6 +29,9 @@ func (h *History) Gaps() []Gap { return slices.Clip(h.gaps) }
 
 // HasEntries reports whether any entry was ever set.
 func (h *History) HasEntries() bool { return len(h.entries) > 0 }
+
+// Keys yields every entry that the run mentions.
+func (h *History) Keys() iter.Seq[string] { return maps.Keys(h.entries) }
 
 // HasEntry reports whether the run ever mentions an entry.
 func (h *History) HasEntry(key string) bool { return h.entries[key] != nil }

@@ -136,6 +136,17 @@ func (h *History) Running(n int) []int {
 	return uids
 }
 
+// Masks returns the numbers of the ticks at which a node's Mask changes, and the Mask from each on. Gaps play no part in it.
+func (h *History) Masks(uid int) (ticks []int, masks []Mask) {
+	ticks, masks = []int{}, []Mask{}
+	for _, s := range h.lanes[uid].spans {
+		if m := s.deeds().mask(); len(masks) == 0 || m != masks[len(masks)-1] {
+			ticks, masks = append(ticks, h.at(max(s.position(), h.dropped)).Number), append(masks, m)
+		}
+	}
+	return ticks, masks
+}
+
 // Lanes divides the ticks from one number to another, both included, into equal buckets of at
 // least one tick, and returns what each node did in each.
 func (h *History) Lanes(from, to, buckets int, uids []int) [][]Mask {

@@ -4,6 +4,7 @@
 // The fragment never reaches a server, so it works under any prefix, and in a file.
 
 import * as api from "./api.js";
+import { isBundled } from "./bundle.js";
 import { follow, isLive, seek } from "./cursor.js";
 import { button, byId, element, toast } from "./dom.js";
 import { followEntry, leaveEntry } from "./entry.js";
@@ -117,11 +118,12 @@ on(["cursor"], () => visits === 0 && store.outline.size && ((visits = 1), queueM
 addEventListener("popstate", () => visits && obey());
 
 export async function copyLink() {
-  const { hostname, protocol } = location;
-  const isLocal = protocol === "file:" || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+  const { hostname } = location;
+  const isLocal = /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
   try {
     await navigator.clipboard.writeText(linkTo(fragment(true)));
-    toast(`A link to this moment is copied. ${isLocal ? "It has no token, and its address is this machine's own." : "It has no token, so send that apart if it is needed."}`);
+    const served = isLocal ? "It has no token, and its address is this machine's own." : "It has no token, so send that apart if it is needed.";
+    toast(`A link to this moment is copied. ${isBundled ? "Its part from the # on works with any copy of this file." : served}`);
   } catch {
     seek(store.cursor); // a page that is not served over HTTPS or loopback has no clipboard
     toast("Copy the link from the address bar. It names this moment, and has no token.");

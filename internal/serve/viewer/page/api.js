@@ -1,5 +1,7 @@
 // The server's HTTP interface. URLs are relative, since it may be mounted under a prefix.
 
+import { answer, isBundled } from "./bundle.js";
+
 /** @import {Details, Layout, Moment, Status, Tree} from "./types.js" */
 
 const tokenKey = `ticktree token ${location.pathname}`;
@@ -39,6 +41,7 @@ export const askAbout = (run) => void (heldRun = run);
 
 /** @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
 async function request(path, body, signal) {
+  if (isBundled) return answer(path, body);
   const response = await fetch(`api/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),

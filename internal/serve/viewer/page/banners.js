@@ -1,13 +1,14 @@
 // What the page says about its source: the title, problems, notes and a breakpoint that holds the tick.
 
 import { whyReadOnly } from "./access.js";
+import { isBundled } from "./bundle.js";
 import { button, byId, element, fill, setText } from "./dom.js";
 import { nameOf, visible } from "./format.js";
 import { programState } from "./program.js";
 import { on, store } from "./store.js";
 import { forward, resume } from "./transport.js";
 
-const sources = { simulation: "Simulation", recording: "Recording", connection: "Connected", instance: "Live instance" };
+const sources = { simulation: "Simulation", recording: isBundled ? "Exported recording" : "Recording", connection: "Connected", instance: "Live instance" };
 const noTarget = { simulation: "No target", recording: "No target recorded", connection: "Target not known", instance: "No target" };
 
 on(["status"], () => {

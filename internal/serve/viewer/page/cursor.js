@@ -1,7 +1,8 @@
 // Which tick the page shows.
 
 import * as api from "./api.js";
-import { clamp } from "./format.js";
+import { toast } from "./dom.js";
+import { clamp, count } from "./format.js";
 import { gapAt } from "./gaps.js";
 import { marksOf } from "./marks.js";
 import { newest } from "./newest.js";
@@ -37,6 +38,14 @@ export function catchUp(newRun) {
 export function seek(tick) {
   store.following = store.replaying = false;
   return moveTo(tick);
+}
+
+/** Is seek for a link, which may name a tick that is no longer held. Returns whether it is. @param {number} tick */
+export function visit(tick) {
+  const { first } = store.status;
+  if (tick >= first) seek(tick);
+  else toast(`Tick ${count(tick)} is before the first that this page has, which is tick ${count(first)}.`);
+  return tick >= first;
 }
 
 /** Shows the last tick, and those that come after it. */

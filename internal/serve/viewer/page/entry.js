@@ -1,7 +1,7 @@
 // The followed entry: its value, who wrote that and when, and the way to its other changes.
 
 import * as api from "./api.js";
-import { seek } from "./cursor.js";
+import { seek, visit } from "./cursor.js";
 import { button, byId, element, fill, setText, toast } from "./dom.js";
 import { select } from "./folding.js";
 import { count, nameOf, shorten, valueText, visible } from "./format.js";
@@ -85,8 +85,7 @@ function wordsFor({ uid = 0, attr = "" }) {
 export function goToWrite(uid) {
   const { tick, authors } = write;
   if (!store.entry || !tick) return toast(store.entry ? "No write is recorded up to here." : "Click the name of an entry to follow it.");
-  seek(tick);
-  select(typeof uid === "number" ? uid : authors.length === 1 ? (authors[0].uid ?? 0) : 0);
+  if (visit(tick)) select(typeof uid === "number" ? uid : authors.length === 1 ? (authors[0].uid ?? 0) : 0);
 }
 
 on(["entry", "run"], () => {

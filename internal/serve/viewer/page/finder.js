@@ -1,6 +1,7 @@
 // Steps to an event, or to a tick at which an expression holds.
 
 import * as api from "./api.js";
+import { isBundled } from "./bundle.js";
 import { seek } from "./cursor.js";
 import { byId, setText, toast } from "./dom.js";
 import { count, nameOf, visible } from "./format.js";
@@ -107,6 +108,7 @@ function describe({ tick, lost, unknown, firstUnknown, reason, caveat }, step) {
   ].filter(Boolean).join(" ");
 }
 
+if (isBundled) Object.assign(field, { readOnly: true, placeholder: "Expressions need bt view" });
 field.addEventListener("keydown", (event) => event.key === "Enter" && seekExpression(event.shiftKey ? -1 : 1));
 field.addEventListener("input", () => cancel(""));
 byId("cancel-search").addEventListener("click", () => cancel("The search was cancelled."));

@@ -30,3 +30,14 @@ export const shorten = (text, most) => (text.length > most ? `${text.slice(0, mo
 
 /** @param {import("./types.js").TreeNode} node */
 export const nameOf = (node) => visible(shorten(node.name || node.type, 200));
+
+/** Returns the index of the last of some ascending numbers that is at most a limit, or -1. @param {number[]} numbers @param {number} limit */
+export function lastAtOrBefore(numbers, limit) {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (numbers[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

@@ -13,7 +13,7 @@ import { showAnswer } from "./why.js";
 /** @import {Details} from "./types.js" */
 
 /** @type {Details} */
-const noDetails = { answer: { lines: [], places: [] }, source: "", ports: { attrs: [], calls: [] } };
+const noDetails = { answer: { lines: [], places: [] }, ports: { attrs: [], calls: [] } };
 let detailed = 0;
 
 const loadDetails = newest(async () => {

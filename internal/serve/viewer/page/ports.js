@@ -1,6 +1,6 @@
 // The selected node's ports and scripts, with what their entries held when it ran and what it wrote.
 
-import { seek } from "./cursor.js";
+import { visit } from "./cursor.js";
 import { button, byId, element, fill, setText } from "./dom.js";
 import { followEntry } from "./entry.js";
 import { count, visible } from "./format.js";
@@ -47,7 +47,7 @@ const showsFound = ({ found, wrote, maybe }) => found !== undefined && !(wrote &
 function callRows(index, attrs, isNewest) {
   if (isNewest) updates = [];
   const { event, entries } = shown[index];
-  const tick = Object.assign(button("link", () => seek(shown[index].tick)), { title: "Go to this tick" });
+  const tick = Object.assign(button("link", () => visit(shown[index].tick)), { title: "Go to this tick" });
   updates.push(() => setText(tick, shown[index] ? `tick ${count(shown[index].tick)}` : ""));
   const rows = [...attrs, { name: "", text: "" }].flatMap((attr) => {
     const own = entries.flatMap((access, i) => (access.attr === attr.name ? [accessOf(index, i, attr.text)] : []));

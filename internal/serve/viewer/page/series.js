@@ -1,6 +1,7 @@
 // The changes of the followed entry. The page holds them all, so that zooming and stepping ask the server nothing.
 
 import * as api from "./api.js";
+import { lastAtOrBefore } from "./format.js";
 import { newest } from "./newest.js";
 import { announce, on, store } from "./store.js";
 
@@ -32,12 +33,4 @@ on(["entry", "run"], () => {
 on(["entry", "status"], loadSeries);
 
 /** Returns the index of the last change at or before a tick, or -1. @param {number} tick */
-export function changeAt(tick) {
-  let [low, high] = [0, series.ticks.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (series.ticks[middle] <= tick) low = middle + 1;
-    else high = middle;
-  }
-  return low - 1;
-}
+export const changeAt = (tick) => lastAtOrBefore(series.ticks, tick);

@@ -1,6 +1,6 @@
 // The answer to "why?", in which each node and tick that it names is a link.
 
-import { seek } from "./cursor.js";
+import { visit } from "./cursor.js";
 import { button, byId, element, fill, setText } from "./dom.js";
 import { select } from "./folding.js";
 
@@ -26,7 +26,7 @@ export function showAnswer({ lines, places }) {
 function spanElement(index) {
   const { uid, tick } = spans[index];
   if (uid) return Object.assign(button("link", () => select(uid)), { title: "Select this node" });
-  if (tick) return Object.assign(button("link", () => seek(spans[index].tick ?? tick)), { title: "Go to this tick" });
+  if (tick) return Object.assign(button("link", () => visit(spans[index].tick ?? tick)), { title: "Go to this tick" });
   return element("span", "");
 }
 
