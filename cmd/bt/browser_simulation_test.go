@@ -104,6 +104,8 @@ func TestPageDebugsASimulation(t *testing.T) {
 	p.sees("#line", "8 </DistanceController>")
 	p.press("p")
 	p.isInSight("#ports")
+	p.press(kb.ArrowRight)
+	p.showsTick(7)
 	p.press("i")
 	p.await(`card("pipeline") && !card("gate")`)
 	p.sees("#node-name", longName)

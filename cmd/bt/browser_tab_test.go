@@ -179,7 +179,9 @@ func (p tab) click(selector, text string) {
 	p.Helper()
 	p.sees(selector, text)
 	p.clickAt(evaluate[point](p, `
-		const {x, y, width, height} = [...document.querySelectorAll(%q)].find((e) => e.innerText.includes(%q)).getBoundingClientRect();
+		const found = [...document.querySelectorAll(%q)].find((e) => e.innerText.includes(%q));
+		found.scrollIntoView({block: "nearest"});
+		const {x, y, width, height} = found.getBoundingClientRect();
 		return {X: x + width / 2, Y: y + height / 2};`, selector, text))
 }
 

@@ -16,14 +16,14 @@ type fileStatus struct {
 	Grows  bool   `json:"grows,omitempty"`
 	Notice string `json:"notice,omitempty"` // of what has become of the file
 	IsPast bool   `json:"isPast,omitempty"` // the file has gone on with another run
+	IsLog  bool   `json:"isLog,omitempty"`  // it has only changes of status
 
-	isLog bool // it has only changes of status
 	goals []record.Goal
 	runs  string // which of its runs this is, if it has several
 }
 
 func statusOf(source record.Source) fileStatus {
-	return fileStatus{isLog: record.IsLog(source), goals: record.GoalsOf(source), runs: describeRuns(record.RunsOf(source))}
+	return fileStatus{IsLog: record.IsLog(source), goals: record.GoalsOf(source), runs: describeRuns(record.RunsOf(source))}
 }
 
 func describeRuns(taken int, runs []string) string {
@@ -83,7 +83,7 @@ func (s *fileSink) Begin(h record.Header, why string) {
 		past := newViewer(s.source, s.title, s.window)
 		s.update(func() {
 			past.token, past.life, past.closed = s.token, s.life, s.closed
-			past.version, past.run, past.status = s.version, s.run, s.status
+			past.version, past.run, past.status = s.version+1, s.run, s.status
 			past.status.file.Grows, past.status.file.IsPast, past.status.file.Notice = false, true, why+" This is the run before that."
 			s.past, s.status.file.Notice, s.status.notes, s.opensAt = past, why+" This is the new run.", nil, 0
 		})
@@ -108,7 +108,7 @@ func (s *fileSink) Add(t record.Tick, isTentative bool) {
 func (s *fileSink) Tell(status growing.Status) {
 	s.update(func() {
 		file := &s.status.file
-		file.Grows, file.isLog, file.runs = status.Grows, status.IsLog, describeRuns(status.Run, status.Runs)
+		file.Grows, file.IsLog, file.runs = status.Grows, status.IsLog, describeRuns(status.Run, status.Runs)
 		if s.status.notes, s.status.problem = status.Notes, ""; status.Problem != nil {
 			s.status.problem = status.Problem.Error()
 		}

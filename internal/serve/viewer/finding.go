@@ -28,7 +28,7 @@ func (v *Viewer) snapshot() (*run, fileStatus) {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
 	r, file := *v.run, v.status.file
-	r.history, file.isLog = r.history.Snapshot(), file.isLog || v.peer != nil
+	r.history, file.IsLog = r.history.Snapshot(), file.IsLog || v.peer != nil
 	return &r, file
 }
 
@@ -58,7 +58,7 @@ func (v *Viewer) getNext(r *http.Request) (any, error) {
 
 // caveat says what a step may have missed.
 func (r *run) caveat(s history.Stepper, kind history.Kind, file fileStatus) string {
-	if file.isLog && (kind == history.Faults || kind == history.Overruns) {
+	if file.IsLog && (kind == history.Faults || kind == history.Overruns) {
 		return fmt.Sprintf("Only changes of status were recorded, so %ss cannot be seen.", kind)
 	}
 	if len(s.PassedOver) == 0 {
@@ -95,10 +95,10 @@ func (v *Viewer) search(r *http.Request) (any, error) {
 		history.Finding
 		Caveat string `json:"caveat,omitempty"`
 	}{Finding: found}
-	if file.isLog {
+	if file.IsLog {
 		answer.Caveat = "Only changes of status were recorded. So there are no entries, and a node whose status stayed the same may not count as ticked."
 	}
-	if err != nil && file.isLog {
+	if err != nil && file.IsLog {
 		err = fmt.Errorf("%w\n%s", err, answer.Caveat)
 	}
 	return answer, err

@@ -8,14 +8,14 @@ import { announce, on, store } from "./store.js";
 
 const answerTime = 1500; // ms
 
-/** Returns "" if the page can steer. */
+/** Returns "" if the page can steer, or has nothing to steer. */
 export function whyReadOnly() {
   const { source, can, needsToken } = store.status;
   if (needsToken) return "Read-only: this tab was opened without the token. Use “Take control” above the tree.";
   if (Object.values(can).includes(true)) return "";
   if (source === "connection") return "Read-only: start bt view with --control to set breakpoints and force results.";
   if (source === "instance") return "Read-only: the program must pass monitor.AllowControl() to allow changes.";
-  return "Read-only: a recording cannot be changed.";
+  return "";
 }
 
 const tabs = new BroadcastChannel(`ticktree control ${location.pathname}`);
@@ -69,5 +69,5 @@ on(["status"], () => {
   const locked = Boolean(store.status.needsToken) && !store.outage;
   byId("locked").hidden = !locked;
   if (!locked) form.hidden = true;
-  setText(byId("board-locked"), store.status.source === "recording" || store.status.can.hooks ? "" : whyReadOnly());
+  setText(byId("board-locked"), whyReadOnly());
 });

@@ -9,13 +9,12 @@ import { on, store } from "./store.js";
 import { forward, resume } from "./transport.js";
 
 const sources = { simulation: "Simulation", recording: isBundled ? "Exported recording" : "Recording", connection: "Connected", instance: "Live instance" };
-const noTarget = { simulation: "No target", recording: "No target recorded", connection: "Target not known", instance: "No target" };
 
 on(["status"], () => {
   const { status, outage, outline } = store;
   const title = visible(status.title);
   const offline = outage !== "" || (status.source === "connection" && !status.connected);
-  const readOnly = status.source !== "recording" && whyReadOnly() !== "";
+  const readOnly = whyReadOnly() !== "";
   const sampled = status.withheld?.transitions ? ", sampled" : "";
   const growing = status.file?.grows ? ", growing" : "";
   document.title = title ? `${title} · Ticktree` : "Ticktree";
@@ -25,7 +24,7 @@ on(["status"], () => {
   const source = idle?.state === "waiting" ? `${sources[status.source]}, waiting` : (idle?.label ?? sources[status.source]);
   setText(byId("source"), offline && !idle ? "Disconnected" : source + sampled + growing + (readOnly ? ", read-only" : ""));
   byId("source").dataset.state = idle?.state ?? (offline ? "offline" : status.source);
-  setText(byId("target"), !outline.size ? "" : store.target ? `Target: ${visible(store.target)}` : noTarget[status.source]);
+  setText(byId("target"), store.target && `Target: ${visible(store.target)}`);
   byId("save").hidden = !status.can.save;
 
   const problem = outage && idle ? "" : outage || status.problem;

@@ -84,7 +84,7 @@ function show() {
   setText(byId("held"), heldEntries() ? "As it is at the breakpoint." : "");
   form.hidden = !store.status.can.set;
   const hidden = matching.length - keys.size;
-  const none = store.status.withheld?.entries ?? "No entries.";
+  const none = store.status.withheld?.entries ?? (store.status.file?.isLog ? "Only statuses were recorded." : "No entries.");
   const hint = hidden ? `and ${count(hidden)} more: filter to see them` : wanted ? "No entry matches." : none;
   setText(byId("board-hint"), hidden || !keys.size ? hint : "");
   setText(byId("written"), written.size ? `${count(written.size)} written` : "");

@@ -5,7 +5,7 @@ import { follow } from "./cursor.js";
 import { button, byId, element, fill } from "./dom.js";
 import { on, store } from "./store.js";
 
-/** @typedef {{grows?: boolean, notice?: string, isPast?: boolean}} FileStatus */
+/** @typedef {{grows?: boolean, notice?: string, isPast?: boolean, isLog?: boolean}} FileStatus */
 
 /** The last tick of the status before, or -1 before the first. */
 let lastSeen = -1;

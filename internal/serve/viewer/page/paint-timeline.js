@@ -99,7 +99,7 @@ function paintLabel(pen, uid, y) {
 }
 
 /** @param {Surface} surface @param {View} view @param {number} pitch @param {(tick: number) => number} xOf */
-function paintRuler({ pen, height }, view, pitch, xOf) {
+function paintRuler({ pen, width, height }, view, pitch, xOf) {
   const least = Math.max(1, (14 + 9 * count(Math.ceil(view.from + view.span)).length) / pitch);
   const decade = 10 ** Math.floor(Math.log10(least));
   const step = decade * ([1, 2, 5].find((n) => n * decade >= least) ?? 10);
@@ -110,7 +110,7 @@ function paintRuler({ pen, height }, view, pitch, xOf) {
     pen.fillRect(x, rulerHeight, 1, height);
     pen.fillStyle = tick <= store.status.last ? theme.faint : theme.edge;
     const underCursor = Math.abs(tick - store.cursor) * pitch < 16 + 7 * count(tick).length;
-    if (!underCursor) pen.fillText(count(tick), x, 16);
+    if (!underCursor && x + pen.measureText(count(tick)).width / 2 <= width) pen.fillText(count(tick), x, 16);
   }
 }
 
