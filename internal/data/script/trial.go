@@ -7,7 +7,7 @@ import (
 )
 
 // Trial runs each part of s that mentions an entry, whichever branch the part is in, and returns the first error.
-// Each part gets its own copy of the entries.
+// Each part gets its own copy of the entries. A part that also mentions another entry, which is unset, is left out.
 func (s *Script) Trial(isTest bool, names Names, entry *value.Slot, entries []value.Entry) (err error) {
 	defer catch(&err)
 	t := trial{compiler{s.Code, names}, entry, entries}
@@ -34,7 +34,7 @@ func (t trial) visit(e *expr, asTruth bool) (mentions bool) {
 		mentions = t.visit(operand, isTest(e)) || mentions
 	}
 	switch {
-	case !mentions:
+	case !mentions || t.lacks(e):
 	case asTruth:
 		t.run(t.test(e))
 	case e.kind != nameExpr: // which may be what an assignment creates
@@ -49,13 +49,22 @@ func (t trial) visitChain(chain *expr) (mentions bool) {
 	inLeft := t.visit(left, false)
 	for _, link := range chain.operands[1:] {
 		inRight := t.visit(link.operands[0], false)
-		if inLeft || inRight {
-			mentions = true
+		mentions = mentions || inLeft || inRight
+		if (inLeft || inRight) && !t.lacks(left) && !t.lacks(link) {
 			t.run(t.test(&expr{kind: chainExpr, text: chain.text, offset: chain.offset, operands: []*expr{left, link}}))
 		}
 		left, inLeft = link.operands[0], inRight
 	}
 	return mentions
+}
+
+// lacks reports whether e mentions an entry that is unset, other than the one on trial.
+func (t trial) lacks(e *expr) bool {
+	if _, isConstant := t.constant(e); e.kind == nameExpr && !isConstant {
+		slot := t.names.Slot(e.text)
+		return slot != t.entry && t.entries[slot.Index].Value().Kind() == value.Unset
+	}
+	return slices.ContainsFunc(e.operands, t.lacks)
 }
 
 func (t trial) run(part testFunc) { part(&value.Board{Entries: slices.Clone(t.entries)}) }

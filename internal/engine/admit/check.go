@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -118,8 +119,11 @@ func (r *Rules) checkCode(reader reader, code string, board Board) error {
 func (r *Rules) checkScript(u *use, e outline.Entry, v value.Value, board Board) (first error) {
 	for _, unknown := range []value.Value{value.OfInt(1), value.OfText("1")} {
 		s := r.newScratch(u, func(other outline.Entry) value.Value {
-			if other == e {
+			switch {
+			case other == e:
 				return v
+			case r.looksInside(u, other): // its fields cannot be guessed
+				return board(other)
 			}
 			return r.likely(other, board(other), unknown)
 		})
@@ -130,6 +134,10 @@ func (r *Rules) checkScript(u *use, e outline.Entry, v value.Value, board Board)
 		first = cmp.Or(first, err)
 	}
 	return first
+}
+
+func (r *Rules) looksInside(u *use, e outline.Entry) bool {
+	return slices.ContainsFunc(u.Uses(), func(name script.Use) bool { return name.Inside && r.resolve(u.node, name.Name) == e })
 }
 
 // likely returns what an entry holds, or else something of the kind that it will.

@@ -226,6 +226,26 @@ func TestAtABreakpoint(t *testing.T) {
 	})
 }
 
+func TestEntriesWhoseFieldsAScriptReads(t *testing.T) {
+	type limits struct {
+		Max int `json:"top,omitempty"`
+	}
+	synctest.Test(t, func(t *testing.T) {
+		in, tap := watch(t, bt.ReactiveSequence(bt.Script("over := n > limits.Max"), sleep(3_600_000)))
+		in.Set("n", 0)
+		in.Set("limits", limits{})
+		defer run(t, in)()
+		must(t, tap.Set("n", 5))
+		must(t, tap.Set("limits", map[string]any{"top": 9}))
+		if err := tap.Set("limits", map[string]any{"tip": 1}); err == nil {
+			t.Error("an unknown field was taken")
+		}
+		if synctest.Wait(); fmt.Sprint(tap.Entries()) != "map[limits:map[top:9] n:5 over:0]" {
+			t.Errorf("the entries are %v", tap.Entries())
+		}
+	})
+}
+
 func TestEditsDoNotPileUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, tap := counter(t)

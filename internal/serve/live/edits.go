@@ -39,14 +39,7 @@ func (t *Tap) Set(name string, given any) error {
 	if err != nil {
 		return err
 	}
-	// The Reel has lost the Go types, so here the entry itself counts as unset.
-	shown := t.Entries()
-	if _, err := rules().Value(entry, given, func(e outline.Entry) value.Value {
-		if v := value.Of(shown[rules().Name(e)]); v.IsNumber() || e != entry && v.Kind() == value.Text {
-			return v
-		}
-		return value.Value{}
-	}); err != nil {
+	if err := t.screen(rules(), entry, given); err != nil {
 		return err
 	}
 	e := &edit{rules().Name(entry), given, make(chan error, 1)}
@@ -58,6 +51,21 @@ func (t *Tap) Set(name string, given any) error {
 		return err
 	}
 	return t.await(e)
+}
+
+// screen refuses what it can without waiting for a tick. The Reel has lost the Go types, so here structures count as unset.
+func (t *Tap) screen(rules *admit.Rules, entry outline.Entry, given any) error {
+	shown := t.Entries()
+	if value.Of(given).Kind() == value.Boxed && value.Of(shown[rules.Name(entry)]).Kind() == value.Boxed {
+		return nil // only its type can say what the JSON means
+	}
+	_, err := rules.Value(entry, given, func(e outline.Entry) value.Value {
+		if v := value.Of(shown[rules.Name(e)]); v.IsNumber() || e != entry && v.Kind() == value.Text {
+			return v
+		}
+		return value.Value{}
+	})
+	return err
 }
 
 func (t *Tap) queue(e *edit) error {
