@@ -30,6 +30,7 @@ var builtinTypes = slices.Concat(
 		setBlackboardType, unsetBlackboardType, wasEntryUpdatedType,
 		hysteresisType, debounceType, holdType, cooldownType,
 		waitForEventType, takeEventType,
+		randomFallbackType, randomSequenceType, chanceType, randomWaitType, backoffType,
 	},
 )
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 	"unsafe"
+
+	"github.com/ticktree/ticktree/internal/engine/hook"
 )
 
 // A Context is a node's view of its instance. It is valid only during the call that it was passed to.
@@ -54,6 +56,7 @@ type services struct {
 	pulse     *pulse
 	values    context.Context       // Run's, without its cancellation
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
+	dealer    hook.Dealer           // a simulation's, for the built-ins that draw
 
 	missedAgent bool // a node asked for the agent and there is none, which a search must know
 	programDrew bool // a node has drawn from Rand, likewise

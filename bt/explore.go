@@ -207,7 +207,7 @@ func (x *explorer) Rewind(by time.Duration) {
 	e := x.e
 	for _, id := range x.touched {
 		n := &x.program.nodes[id]
-		if holds := n.typ.memory.Holds; (holds == spec.Deadline || holds == spec.TimedResult) && e.state.deadline(n) != Forever {
+		if n.typ.memory.Holds.HasDeadline() && e.state.deadline(n) != Forever {
 			e.state.setDeadline(n, max(e.state.deadline(n)-by, 0))
 		}
 		if r, ok := x.parts[id].own.(rewinder); ok {

@@ -95,6 +95,10 @@ func (internals) SetTriggers(instance any, triggers func(node int32) bool) {
 	instance.(*Instance).engine.needServices().triggers = triggers
 }
 
+func (internals) SetDealer(instance any, d hook.Dealer) {
+	instance.(*Instance).engine.needServices().dealer = d
+}
+
 func (internals) Trigger(context any) bool {
 	c := context.(*Context)
 	if c.hasServices && c.extra.services.triggers != nil {

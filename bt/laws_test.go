@@ -116,7 +116,7 @@ func (w *trial) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
 
 func (w *trial) run(tree *bt.Tree, how watching) {
 	w.active, w.kept = make([]bool, len(w.nodes)), make([]bt.Status, len(w.nodes))
-	options := []bt.Option{bt.WithAgent(w)}
+	options := []bt.Option{bt.WithAgent(w), bt.WithSeed(w.dice.Uint64())}
 	if how == timed {
 		options = append(options, bt.WithTiming())
 	}

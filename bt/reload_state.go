@@ -61,7 +61,7 @@ func (p *editPlan) keepsRole(i int32, position int) bool {
 	}
 	heir, parent := p.heirs[i], p.heirs[p.before[i].Parent]
 	switch parent.typ.Flow {
-	case spec.InOrder, spec.Reactive, spec.SideBySide:
+	case spec.InOrder, spec.Reactive, spec.Shuffled, spec.SideBySide:
 		return true
 	case spec.Catch:
 		return (heir.next == nil) == (position == len(slices.Collect(p.old.Children(p.before[i].Parent)))-1)

@@ -188,7 +188,7 @@ func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 		}
 		begin := func() (*bt.Instance, *ledger) {
 			l := &ledger{dice: rand.New(rand.NewPCG(seed, 2)), open: map[int]bool{}}
-			in := before.New(bt.WithAgent(l))
+			in := before.New(bt.WithAgent(l), bt.WithSeed(seed))
 			in.Set(treegen.Counter, 0)
 			l.play(in, 0, 4)
 			l.log = nil

@@ -43,7 +43,7 @@ func (s *saveChaos) UnmarshalBinary(b []byte) error    { s.calls = b[0]; return 
 
 // saveStory logs a run that moves to a fresh instance, by Save and Restore, before the ticks that moves picks.
 func saveStory(t *rapid.T, tree *bt.Tree, seed uint64, moves func(tick int) bool) (log []string) {
-	in, dice := tree.New(bt.WithAgent(&log)), rand.New(rand.NewPCG(seed, 0))
+	in, dice := tree.New(bt.WithAgent(&log), bt.WithSeed(seed)), rand.New(rand.NewPCG(seed, 0))
 	in.Set(treegen.Counter, 0)
 	for tick := range 24 {
 		if moves(tick) {

@@ -67,7 +67,7 @@ var sleepers = []bt.Node{
 
 // live returns the story of a run: what began to last, ended or was halted, what the program's actions did, and the entries.
 func live(tree *bt.Tree, seed uint64, skips, watched bool) (story []string, ticks int) {
-	in, dice := tree.New(bt.WithAgent(weather{seed})), rand.New(rand.NewPCG(seed, 1))
+	in, dice := tree.New(bt.WithAgent(weather{seed}), bt.WithSeed(seed)), rand.New(rand.NewPCG(seed, 1))
 	if watched {
 		in.Observe(func(e bt.Event) {
 			lasts := e.Kind == bt.EventStart && e.Status == bt.Running || e.Kind == bt.EventRunning && e.Status != bt.Running

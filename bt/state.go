@@ -70,7 +70,7 @@ const (
 
 var memoryBytes = map[spec.Content]uint8{
 	spec.Position: wordBytes, spec.Count: wordBytes, spec.WriteCount: wordBytes,
-	spec.Deadline: deadlineBytes, spec.TimedResult: timingAt + 1,
+	spec.Deadline: deadlineBytes, spec.TimedResult: timingAt + 1, spec.TimedCount: deadlineBytes + wordBytes,
 	spec.LastResult: 1, spec.Flag: 1, tickedRange: 2 * wordBytes,
 }
 

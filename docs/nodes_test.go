@@ -20,6 +20,8 @@ var update = flag.Bool("update", false, "write the tables that are made from Spe
 // tableOf says in which table of nodes.md a type stands.
 func tableOf(t *def.Type) string {
 	switch {
+	case t.Draws != spec.NoDraw:
+		return "chance"
 	case t.Origin != spec.BTCPP:
 		return string(t.Origin)
 	case t.TakesTurns():

@@ -159,7 +159,7 @@ func (w *trial) live(t testing.TB, trees []*bt.Tree) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	in := trees[0].New(bt.WithAgent(w))
+	in := trees[0].New(bt.WithAgent(w), bt.WithSeed(1))
 	in.Set(treegen.Counter, 0)
 	counted := newRig(t) // a second observer of the same instance, which is never stopped
 	counted.Observe(in)

@@ -55,6 +55,7 @@ type Tick struct {
 	Events []Event        `json:"events"`        // in the order in which they ended
 	Set    map[string]any `json:"set,omitempty"` // entries written since the previous line; nil was unset
 	Faults []Fault        `json:"faults,omitempty"`
+	Draws  []Draw         `json:"draws,omitempty"` // of the built-ins, in order
 
 	Given   map[string]any `json:"given,omitempty"`   // what the program wrote before the tick; Set has those keys too
 	Before  int            `json:"before,omitempty"`  // how many of Events came between the two ticks, from a halt of the tree
@@ -91,6 +92,12 @@ type Event struct {
 	// Only a log knows these, in seconds. In a trace, all of a tick happens at the tick's Time.
 	After  float64 `json:"-"` // from that Time to the change of status; negative for a halt that came Before the tick
 	Lasted float64 `json:"-"` // how long it was RUNNING, if it both started and ended in this event
+}
+
+// A Draw is what a built-in left to chance. Its Spec says what the number means.
+type Draw struct {
+	UID     int   `json:"uid"`
+	Outcome int64 `json:"drew"`
 }
 
 // A Fault stopped a tick. The tick's status is then FAILURE, and its last events are halts.

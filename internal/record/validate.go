@@ -75,6 +75,11 @@ func (t *Tick) validate(nodes, last int) error {
 			return fmt.Errorf("node %d has a time that is out of range", e.UID)
 		}
 	}
+	for _, d := range t.Draws {
+		if d.UID < 1 || d.UID > nodes {
+			return fmt.Errorf("a draw names node %d, but the header has nodes 1 to %d", d.UID, nodes)
+		}
+	}
 	for _, f := range t.Faults {
 		if f.UID < 0 || f.UID > nodes {
 			return fmt.Errorf("a fault names node %d, but the header has nodes 1 to %d", f.UID, nodes)

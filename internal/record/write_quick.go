@@ -35,6 +35,9 @@ func (e *tickEncoder) tick(t *Tick) {
 	if len(t.Faults) > 0 {
 		e.add(`,"faults":`).other(t.Faults)
 	}
+	if len(t.Draws) > 0 {
+		e.add(`,"draws":`).other(t.Draws)
+	}
 	e.entries(`,"given":`, t.Given, true)
 	if t.Before != 0 {
 		e.add(`,"before":`).count(t.Before)

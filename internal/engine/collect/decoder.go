@@ -85,6 +85,10 @@ func (d *decoder) note(item tape.Item) {
 		d.next.Took = record.Seconds(item.Time)
 	case tape.Fault:
 		d.pending.Faults = append(d.pending.Faults, record.Fault{UID: int(item.ID), Message: string(item.Data)})
+	case tape.Drew:
+		if !d.endless || len(d.pending.Draws) < keptOfEndless {
+			d.pending.Draws = append(d.pending.Draws, record.Draw{UID: int(item.ID) + 1, Outcome: item.Outcome()})
+		}
 	case tape.Begin:
 		d.inTick, d.endless = true, item.Status == tape.Endless
 	case tape.Began:

@@ -62,7 +62,7 @@ func TestAPlayerTellsTheTruthHoweverFarBehindItFalls(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		in, f := tree.New(), &follower{t: t, board: map[string]any{}}
+		in, f := tree.New(bt.WithSeed(1)), &follower{t: t, board: map[string]any{}}
 		collect.Ticks(in, func(tick record.Tick) { f.ticks, f.boards = append(f.ticks, tick), append(f.boards, setEntries(in)) })
 		reel := collect.NewReel(in, collect.ReelOptions{Bytes: rapid.IntRange(1, 3000).Draw(t, "bytes")})
 		player := reel.Play(0, false)

@@ -40,6 +40,7 @@ var Engine interface {
 	SetTriggers(instance any, triggers func(node int32) bool)
 	Trigger(context any) bool
 	TakeEvent(context any, event string) (payload any, found bool)
+	SetDealer(instance any, d Dealer)
 	Ports(context any) (ports any)
 	Explore(instance any, w Watcher) Explorer
 	NewShift() Shift
@@ -61,6 +62,10 @@ type Shift interface {
 	// MaySleep is false if something has woken the instance since its last tick.
 	MaySleep(instance unsafe.Pointer) bool
 }
+
+// A Dealer gives the outcome of a built-in's draw, or returns false to leave it to the stream.
+// The engine takes the nearest outcome that the lot has.
+type Dealer func(node int32, lot spec.Lot) (outcome int64, ok bool)
 
 // A Substitute gives the code for a node whose type has none. If it returns nil, it has reported why.
 type Substitute func(n *def.Node, mistakes *source.List) *def.Type

@@ -117,6 +117,9 @@ func SetTriggers(in *bt.Instance, triggers func(node int32) bool) {
 // Trigger is the trigger of a gate that has no robot: what [SetTriggers] says, or else its Spec's default.
 func Trigger(c *bt.Context) bool { return hook.Engine.Trigger(c) }
 
+// SetDealer says what the built-ins of an instance draw.
+func SetDealer(in *bt.Instance, d hook.Dealer) { hook.Engine.SetDealer(in, d) }
+
 // Explore opens an instance to a search.
 func Explore(in *bt.Instance, w hook.Watcher) hook.Explorer { return hook.Engine.Explore(in, w) }
 

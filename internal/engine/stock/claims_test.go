@@ -14,6 +14,8 @@ func brokenClaim(u spec.Use, children []spec.Outlook, t turn) string {
 	switch {
 	case t.gave != spec.Running && !u.Keeps.Kept && !t.isBlank, u.Keeps.Holds == spec.NoMemory && !t.isBlank:
 		return "Keeps: it holds memory"
+	case t.drew != spec.NoDraw && t.drew != u.Draws:
+		return "Draws: it drew a " + string(t.drew)
 	case isHalt && len(t.calls) > 0 && (!u.TicksInHalt() || t.calls[0].position != len(children)-1):
 		return "TicksInHalt: a halt ticked a child"
 	case isHalt:
@@ -48,6 +50,8 @@ func brokenClaim(u spec.Use, children []spec.Outlook, t turn) string {
 func brokenAlone(u spec.Use, t turn) string {
 	allowed := u.Withholds.Between
 	switch {
+	case u.Flow == spec.Pausing && t.before != spec.Running && t.gave.Set() == u.GoOn:
+		return "" // it has no round to make, as the Outlook says
 	case u.Flow == spec.Leaf || u.Flow == spec.Repeating && u.Text(spec.Rounds) != "-1":
 		return "" // the Outlook says all
 	case t.before == spec.Idle:
@@ -125,6 +129,15 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 		})
 	case spec.Modes:
 		return len(t.calls) == 1 && (t.gave != spec.Success || first.position == 0)
+	case spec.Shuffled:
+		isNew := func(c, next call) bool {
+			return !slices.Contains(t.wasRunning, next.position) && c.position != next.position
+		}
+		stops := !(u.GoOn | spec.Skips).Has(last.gave.Set())
+		return resumes && each(isNew) && each(func(c, _ call) bool { return (u.GoOn | spec.Skips).Has(c.gave.Set()) }) &&
+			(stops && t.gave == last.gave || !stops && (u.GoOn|spec.Skips).Has(t.gave.Set()))
+	case spec.Pausing:
+		return len(t.calls) == 1 && (t.gave == last.gave || t.gave == spec.Running && u.GoOn.Has(last.gave.Set()))
 	case spec.Repeating:
 		waits := t.gave == spec.Running && last.gave != spec.Running
 		return each(func(c, _ call) bool { return u.GoOn.Has(c.gave.Set()) }) && neverSkipsYield && (!waits || mustYield(last))

@@ -34,6 +34,7 @@ type turn struct {
 	isRunning    []int
 	endedBefore  bool // the node has ended or been halted since the instance was made
 	succeededAt  int  // the last child that it ticked, if its last run ended in SUCCESS; else -1
+	drew         spec.Draw
 	isBlank      bool // it now holds no memory
 }
 
@@ -106,6 +107,10 @@ func runTrial(t *rapid.T, typ *def.Type, target spec.Target) *trial {
 	tr.use = inside.Def(node).Use()
 	in := bt.MustCompile(bt.Control("Keeper", keeper{tr}).Children(node), bt.WithTarget(target.String())).New()
 	inside.SetTriggers(in, func(int32) bool { return rapid.Bool().Draw(t, "trigger") })
+	inside.SetDealer(in, func(_ int32, lot spec.Lot) (int64, bool) {
+		tr.now.drew = lot.Draw
+		return rapid.Int64Range(lot.Least, lot.Most).Draw(t, "outcome"), true
+	})
 	in.Set(treegen.Counter, 0)
 	for tick := range 16 {
 		for _, key := range treegen.Inputs {
@@ -178,6 +183,7 @@ func wrongSpecs(s spec.Spec) map[string]*spec.Spec {
 	add(isDecorator && s.Withholds.AtStart, "Withholds.AtStart", func(s *spec.Spec) { s.Withholds.AtStart = false })
 	add(isDecorator && s.Withholds.Between, "Withholds.Between", func(s *spec.Spec) { s.Withholds.Between = false })
 	add(isDecorator && s.Withholds.MidRun, "Withholds.MidRun", func(s *spec.Spec) { s.Withholds.MidRun = false })
+	add(s.Draws != spec.NoDraw, "Draws", func(s *spec.Spec) { s.Draws = spec.NoDraw })
 	add(s.Keeps.Kept, "Keeps.Kept", func(s *spec.Spec) { s.Keeps.Kept = false })
 	add(s.Keeps.Holds != spec.NoMemory, "Keeps", func(s *spec.Spec) { s.Keeps = spec.Memory{} })
 	for _, flow := range []spec.Flow{spec.InOrder, spec.Reactive, spec.Overlap, spec.SideBySide, spec.Switch, spec.Rotate} {

@@ -39,6 +39,7 @@ const (
 	GuardName                       // of the next event
 	Reason                          // likewise
 	Fault                           // its ID is a UID, or 0
+	Drew                            // the outcome of a node's draw
 	Name                            // of a slot: its scope and its key
 	Value                           // that a slot holds from here on
 )
@@ -119,3 +120,6 @@ func (i Item) Slot() (scope int32, key string) {
 func (i Item) Overrun() (period, took time.Duration) {
 	return time.Duration(order.Uint64(i.Data)), time.Duration(order.Uint64(i.Data[8:]))
 }
+
+// Outcome returns what a Drew says.
+func (i Item) Outcome() int64 { return int64(order.Uint64(i.Data)) }

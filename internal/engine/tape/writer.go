@@ -95,6 +95,12 @@ func (w *Writer) Fault(uid int, cause error) {
 	w.Data = appendData(w.Data, Fault, int32(uid), textOf(cause))
 }
 
+// Drew writes the outcome of a node's draw.
+func (w *Writer) Drew(node int32, outcome int64) {
+	var data [8]byte
+	w.Data = appendData(w.Data, Drew, node, order.AppendUint64(data[:0], uint64(outcome)))
+}
+
 // Begin opens a tick.
 func (w *Writer) Begin() { w.beginAt, w.Data = len(w.Data), appendWord(w.Data, Begin, 0, 0) }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
@@ -30,7 +31,7 @@ func randomRun(t *rapid.T, o treegen.Options) (h record.Header, ticks []record.T
 	xml, err := drawn.XML()
 	must(t, err)
 	t.Log(xml)
-	in := tree.New()
+	in := tree.New(bt.WithSeed(1))
 	in.Set(treegen.Counter, 0)
 	collect.Ticks(in, func(tick record.Tick) { ticks = append(ticks, tick) })
 	for n := range 12 {

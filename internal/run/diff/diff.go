@@ -138,6 +138,9 @@ func forAllRuns(given *scenario.Scenario) (sc *scenario.Scenario, leftOut []stri
 	if len(given.At) > 0 {
 		leftOut = append(leftOut, "The scenario's at belongs to a single run, and is left out")
 	}
+	if len(given.Draws) > 0 {
+		leftOut = append(leftOut, "The scenario's draws belong to a single run, and are left out")
+	}
 	if len(given.Assume) > 0 {
 		leftOut = append(leftOut, "The scenario's assume is for properties, and is left out")
 	}

@@ -33,21 +33,28 @@ func telltalePeriods(both [2]*edition, usual time.Duration) []time.Duration {
 func (e *edition) timers() (times []time.Duration) {
 	slots := e.slots()
 	for _, n := range e.outline.Nodes {
-		for _, port := range n.Impl.Ports {
-			if port.Role != spec.Wait && port.Role != spec.Duration && port.Role != spec.Rate {
-				continue
-			}
-			text := n.Use().Text(port.Role)
-			if key, isKey := (&def.Attr{Name: port.Name, Text: text}).Key(); isKey && slots[e.outline.Resolve(n.Scope, key)] != nil {
+		numberFor := func(role spec.Role) float64 {
+			text := n.Use().Text(role)
+			if key, isKey := (&def.Attr{Name: n.Impl.NameFor(role), Text: text}).Key(); isKey && slots[e.outline.Resolve(n.Scope, key)] != nil {
 				text, _ = slots[e.outline.Resolve(n.Scope, key)].Initial.Spelled()
 			}
-			number, err := strconv.ParseFloat(text, 64)
-			if port.Role == spec.Rate {
-				number = 1000 / number
+			number, _ := strconv.ParseFloat(text, 64)
+			return number
+		}
+		for _, port := range n.Impl.Ports {
+			msec := 0.0
+			switch port.Role {
+			case spec.Wait, spec.Duration, spec.Longest:
+				msec = numberFor(port.Role)
+			case spec.Rate:
+				msec = 1000 / numberFor(port.Role)
+			case spec.Growth: // it first shows in the second wait
+				msec = numberFor(spec.Duration) * numberFor(port.Role)
+			default:
 			}
 			const longest = 24 * time.Hour / time.Millisecond // which keeps the clock of a run in range
-			if err == nil && number > 0 && number < float64(longest) {
-				times = append(times, time.Duration(math.Ceil(number*float64(time.Millisecond))))
+			if msec > 0 && msec < float64(longest) {
+				times = append(times, time.Duration(math.Ceil(msec*float64(time.Millisecond))))
 			}
 		}
 	}

@@ -95,6 +95,12 @@ func newPlayer(e *edition, sc *scenario.Scenario) (p *player, err error) {
 		p.see("asks the trigger of %s", int(node)+1, 0)
 		return p.sim.Trigger(node)
 	})
+	inside.SetDealer(p.sim.Instance(), func(node int32, lot spec.Lot) (int64, bool) {
+		if !lot.IsCertain() {
+			p.see("lets %s draw "+lot.String(), int(node)+1, 0)
+		}
+		return p.sim.Deal(node, lot)
+	})
 	p.Header, p.outline = p.sim.Header(), inside.Outline(p.sim.Instance().Tree())
 	return p, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/run/verify"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // ownScenarios writes a run down for each edition.
@@ -55,7 +56,7 @@ func (w *writer) write(plays []verify.Play) *scenario.Scenario {
 		Main: given.Main, Target: given.Target, Period: given.Period, Ticks: len(plays), Enums: given.Enums, StandIns: given.StandIns,
 		Blackboard: slices.Clone(given.Blackboard), Leaves: given.Leaves, Triggers: given.Triggers,
 	}
-	decisions := results{}
+	decisions, draws := results{}, results{}
 	for i, play := range plays {
 		leaves, triggers := results{}, results{}
 		for _, side := range w.sides {
@@ -63,6 +64,8 @@ func (w *writer) write(plays []verify.Play) *scenario.Scenario {
 				switch ref := (nodeRef{side, node}); {
 				case w.both[side].sim.IsUnknownParent(int(node) + 1):
 					decisions[ref] = append(decisions[ref], list...)
+				case w.both[side].outline.Nodes[node].Impl.Draws != spec.NoDraw:
+					draws[ref] = append(draws[ref], list...)
 				case w.both[side].sim.IsMock(int(node) + 1):
 					leaves[ref] = list
 				default:
@@ -82,6 +85,7 @@ func (w *writer) write(plays []verify.Play) *scenario.Scenario {
 		}
 	}
 	sc.Decisions = slices.Concat(given.Decisions, w.keyed(decisions))
+	sc.Draws = w.keyed(draws)
 	return sc
 }
 

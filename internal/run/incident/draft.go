@@ -42,6 +42,7 @@ func (in *Incident) Scenario(o Options) (*Draft, error) {
 	sc, roles := r.base, r.roles()
 	sc.Ticks, sc.Checks = len(r.played), r.checks(roles)
 	r.script(&sc, roles)
+	sc.Draws = r.sim.ScriptOfDraws(r.allDraws())
 	d := &Draft{Notes: slices.Concat(in.Notes(), r.noteKeys(roles)), Problem: in.Departure, Begins: r.begins}
 	p, main := r.project, recorded.MainID
 	if len(o.Trees) > 0 {

@@ -34,6 +34,7 @@ type timeline struct {
 	given     map[int][]scenario.Entry // by tick
 	triggered map[nodeTick]bool
 	decisions map[nodeTick][]scenario.Result
+	draws     map[int][]draw       // by UID
 	began     map[int]record.Event // by UID, each node's first event
 }
 
@@ -56,7 +57,7 @@ func (s *subject) poller(uid int) (outermost int) {
 func (s *subject) newTimeline(start int) *timeline {
 	l := &timeline{
 		ticks: s.history[start:], first: s.first - start, entries: s.entriesBefore(start), given: map[int][]scenario.Entry{},
-		triggered: map[nodeTick]bool{}, decisions: map[nodeTick][]scenario.Result{}, began: map[int]record.Event{},
+		triggered: map[nodeTick]bool{}, decisions: map[nodeTick][]scenario.Result{}, began: map[int]record.Event{}, draws: map[int][]draw{},
 	}
 	x := extractor{subject: s, l: l, last: map[int]map[int]record.Event{}, steps: map[int][]record.Event{}, childless: map[int]nodeTick{}}
 	for i, t := range l.ticks {
@@ -87,6 +88,9 @@ func (x *extractor) add(i int, t record.Tick) {
 		x.given = map[string]any{}
 	}
 	maps.Copy(x.given, t.Given)
+	for _, d := range t.Draws {
+		x.l.draws[d.UID] = append(x.l.draws[d.UID], draw{i, d.Outcome})
+	}
 	if t.Before > 0 {
 		x.l.events = append(x.l.events, event{tick: i, kind: record.Halt, waits: true})
 	}

@@ -41,9 +41,11 @@ type run struct {
 	repeat  int // the first event that may be a repeat still to come
 	next    int // the first event that must still come
 	taken   map[int]bool
+	dealt   map[int]int // by UID, how many of its draws are used up
 	leaves  []leafState
 	held    *inside.EntryIndex
 	leading *leader // during the lead-in
+	settled int     // the tick of that in which the right nodes came to be RUNNING
 
 	late, firstLate int // ticks that the next event is overdue, and that the first such event was
 	slips           int // ticks and repeats that it has more or fewer of than the recording
@@ -66,10 +68,11 @@ type leafState struct {
 
 // follow runs a plan until the timeline ends or the tree departs from it.
 func (s *subject) follow(p plan, keeps bool) *run {
-	r := &run{subject: s, plan: p, slot: -1, reached: -1, keeps: keeps, taken: map[int]bool{}, calls: map[int][]call{}, leaves: make([]leafState, len(s.Nodes))}
+	r := &run{subject: s, plan: p, slot: -1, reached: -1, keeps: keeps, taken: map[int]bool{}, dealt: map[int]int{}, calls: map[int][]call{}, leaves: make([]leafState, len(s.Nodes))}
 	s.current = r
 	s.sim.Restart(0)
 	inside.SetTriggers(s.sim.Instance(), r.trigger)
+	inside.SetDealer(s.sim.Instance(), r.deal)
 	r.held = inside.NewEntryIndex(s.sim.Instance())
 	if p.leadIn != nil && !r.lead() {
 		r.next, r.departure = -1, "cannot be brought into the state in which the recording begins"

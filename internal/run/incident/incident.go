@@ -47,6 +47,8 @@ type subject struct {
 	inputs       []input
 	isSetAtFirst map[string]bool // the entries that a new instance has
 	hasTimers    bool
+	drawsTimes   bool
+	backsOff     bool
 	countsWrites bool // some node can tell that an entry was written with the value that it had
 }
 
@@ -85,7 +87,8 @@ func newSubject(e *Excerpt, today *project.Project, target spec.Target, p pace) 
 	s.pollers, s.inputs = make([]int, len(s.Nodes)), s.findInputs()
 	for _, n := range s.sim.Header().Nodes {
 		holds := n.Rules().Keeps.Holds
-		s.hasTimers = s.hasTimers || holds == spec.Deadline || holds == spec.TimedResult || holds == spec.Baseline
+		s.hasTimers = s.hasTimers || holds.HasDeadline() || holds == spec.Baseline
+		s.drawsTimes, s.backsOff = s.drawsTimes || n.Rules().Draws == spec.DrawsTime, s.backsOff || n.Rules().Flow == spec.Pausing
 		s.countsWrites = s.countsWrites || holds == spec.WriteCount
 		s.pollers[n.UID] = s.poller(n.UID)
 	}

@@ -16,6 +16,9 @@ type leadIn struct {
 	seed   uint64 // 0 for no chance at all
 	detour int    // ticks
 	wait   int    // ticks
+
+	pauses  int // that a node which backs off has behind it
+	settles int // the tick after which the wait begins, if an earlier try has shown it
 }
 
 type leader struct {
@@ -23,11 +26,12 @@ type leader struct {
 	dice   *rand.Rand
 	chance float64 // that an answer is not the wanted one
 	wanted []spec.Status
+	pauses map[int]int // by UID, the times that it has drawn since it started
 }
 
 // lead plays the lead-in, and reports whether the right nodes are then RUNNING.
 func (r *run) lead() bool {
-	l := &leader{run: r, dice: rand.New(rand.NewPCG(r.leadIn.seed, 0)), wanted: make([]spec.Status, len(r.Nodes))}
+	l := &leader{run: r, dice: rand.New(rand.NewPCG(r.leadIn.seed, 0)), wanted: make([]spec.Status, len(r.Nodes)), pauses: map[int]int{}}
 	r.leading = l
 	defer func() { r.leading = nil }()
 	l.want(1, spec.Running)
@@ -37,7 +41,12 @@ func (r *run) lead() bool {
 		r.now++
 		r.change(scenario.Change{Set: slices.Concat(r.guesses[r.now], l.otherEntries())})
 		for _, e := range r.tick().Events {
-			running[e.UID] = e.Status == spec.Running
+			if running[e.UID] = e.Status == spec.Running; !running[e.UID] {
+				delete(l.pauses, e.UID)
+			}
+		}
+		if l.drawsTimes {
+			l.want(1, spec.Running)
 		}
 	}
 	for range r.leadIn.detour {
@@ -49,7 +58,7 @@ func (r *run) lead() bool {
 			return false
 		}
 	}
-	l.chance = 0
+	l.chance, r.settled = 0, r.now
 	for range r.leadIn.wait {
 		tick()
 	}
@@ -71,7 +80,7 @@ func (l *timeline) wasRunning(uid int) bool {
 
 func (l *leader) fits(running []bool) bool {
 	for uid, e := range l.began {
-		if running[uid] != l.wasRunning(uid) && e.Kind != record.Guard && (!l.IsLog || !running[uid]) {
+		if running[uid] != l.wasRunning(uid) && e.Kind != record.Guard && (!l.IsLog || !running[uid]) || l.lacksPauses(uid) {
 			return false
 		}
 	}
@@ -92,6 +101,10 @@ func (l *leader) want(uid int, status spec.Status) {
 		for _, child := range children {
 			l.want(child, status)
 		}
+		return
+	}
+	if l.lacksPauses(uid) {
+		l.want(children[0], rules.GoOn.Only())
 		return
 	}
 	last := 0 // the position of the child that is to be RUNNING

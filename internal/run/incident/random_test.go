@@ -207,6 +207,16 @@ func (r *recording) repeat(t *rapid.T, source record.Source, isLog bool, within 
 	return d, played[d.Begins-1:]
 }
 
+// withoutDraws lists the built-ins that leave nothing to chance. The others run on no robot, and a log has no place for their outcomes.
+func withoutDraws() (ids []string) {
+	for _, t := range stock.Types {
+		if t.Draws == spec.NoDraw {
+			ids = append(ids, t.ID)
+		}
+	}
+	return ids
+}
+
 func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 	runs := 300
 	if testing.Short() {
@@ -230,6 +240,9 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var made, repeated, exact int
 			treegen.Check(t, runs, func(t *rapid.T) {
+				if c.isLog {
+					c.tree.Builtins = withoutDraws()
+				}
 				r := drawRecording(t, c.tree, c.jitter)
 				first := rapid.IntRange(0, len(r.ticks)-3).Draw(t, "first")
 				last := len(r.ticks) - 1 - rapid.IntRange(0, len(r.ticks)-3-first).Draw(t, "left")

@@ -96,12 +96,39 @@ func (s *subject) searchLeadIns(p plan) (best *run) {
 		if s.hasTimers && seed%4 == 3 {
 			p.leadIn.wait = seed / 4 % (1 + seed/8)
 		}
-		r := s.follow(p, false)
+		r := s.followLeadIn(p)
 		if r.next >= 0 && (seed < 10 || !best.isBetterThan(r) && seed%8 == 0 || r.isBetterThan(best)) {
 			r = s.repair(s.waitForTimers(r))
 		}
 		if r.isBetterThan(best) {
 			best = r
+		}
+	}
+	return best
+}
+
+// followLeadIn also tries what a lead-in must know of the times that it draws: how many are behind a node, and when it will end.
+func (s *subject) followLeadIn(p plan) (best *run) {
+	const mostPauses = 16
+	for pauses := 0; pauses == 0 || s.backsOff && pauses <= mostPauses && !best.isGood() && !s.isSpent(); pauses++ {
+		p.leadIn = new(*p.leadIn)
+		p.leadIn.pauses, p.leadIn.settles = pauses, 0
+		r := s.follow(p, false)
+		if s.drawsTimes && r.next >= 0 && !r.isGood() {
+			p.leadIn = new(*p.leadIn)
+			p.leadIn.settles = r.settled
+			if again := s.follow(p, false); again.isBetterThan(r) {
+				r = again
+			}
+		}
+		if s.backsOff && r.next >= 0 && !r.isGood() {
+			r = s.waitForTimers(r)
+		}
+		if r.isBetterThan(best) {
+			best = r
+		}
+		if r.next < 0 && pauses > 0 {
+			break
 		}
 	}
 	return best

@@ -56,7 +56,7 @@ func newGoalPlayer(ran, edited bagtrees.Tree) (x *goalPlayer, err error) {
 		case !parents[n.UID] && n.Spec != nil && n.Spec.Category == spec.Condition && edited.Project.Catalog.Stock(n.Type) != nil: // it asks what the bag lacks
 			own[n.Type] = &def.Node{Impl: &def.Type{Spec: spec.Spec{ID: n.Type, Category: spec.Condition}}}
 		default:
-			x.hasTimers = x.hasTimers || n.Rules().Keeps.Holds == spec.Deadline || n.Rules().Keeps.Holds == spec.TimedResult
+			x.hasTimers = x.hasTimers || n.Rules().Keeps.Holds.HasDeadline()
 			x.readsEntries = x.readsEntries || readsEntries(&n)
 		}
 		x.readsEntries = x.readsEntries || slices.ContainsFunc([]string{def.SkipIf, def.While, def.SuccessIf, def.FailureIf}, func(guard string) bool { return n.Attrs[guard] != "" })

@@ -44,6 +44,7 @@ type player struct {
 
 	tick         record.Tick             // the recorded one that is being played
 	calls, halts map[int][]recorded.Call // by recorded UID, those that the tick has left
+	draws        map[int][]int64         // likewise
 	answers      map[int]int             // by edited UID, the calls that got a recorded result
 	played       record.Tick
 	problems     []string // what the edited tree asked for in this tick, and the trace lacks
@@ -160,6 +161,7 @@ func newPlayer(story *recorded.Tree, h record.Header, p *project.Project, main s
 		return nil, err
 	}
 	x.edited = newTree(recorded.NewWiring(x.sim.Header(), inside.Outline(x.sim.Instance().Tree()), p.Catalog), x.sim.Header())
+	inside.SetDealer(x.sim.Instance(), x.deal)
 	if isOriginal {
 		matchInOrder(x.recorded, x.edited)
 	} else {
@@ -241,6 +243,7 @@ func (x *player) play(t record.Tick) *Difference {
 func (x *player) load(t record.Tick) {
 	x.tick, x.problems, x.causes, x.unknown = t, nil, nil, 0
 	x.calls, x.halts = x.story.Calls(t)
+	x.draws = drawsByNode(t)
 	x.noteWritten(x.calls, x.halts)
 	clear(x.answers)
 	clear(x.inputs)

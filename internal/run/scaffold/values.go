@@ -67,6 +67,11 @@ func (s *survey) gatherHints(n outline.Node, size int) {
 			continue
 		}
 		e := s.entry(n.Scope, key)
+		if port.Role == spec.Weights {
+			even := *port
+			even.Default, even.HasDefault = strings.Repeat("1;", max(len(n.Children)-1, 0))+"1", true
+			port = &even
+		}
 		addHint(&e.ports, port)
 		if port.Role == spec.Subject {
 			for _, name := range n.Impl.NamesFor(spec.Case) {
@@ -163,7 +168,7 @@ func samples(port *spec.Port, placeholder string) (all []any) {
 	switch {
 	case port.IsScript():
 		return append(all, "true")
-	case port.Role == spec.Wait, port.Role == spec.Duration:
+	case port.Role == spec.Wait, port.Role == spec.Duration, port.Role == spec.Longest:
 		return append(all, 1000)
 	case port.Role == spec.Result, port.Type == "BT::NodeStatus":
 		return append(all, spec.Success.String())

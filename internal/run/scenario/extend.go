@@ -104,7 +104,7 @@ func (r *reader) cases(n *yaml.Node, top *Scenario) (cases []*Scenario) {
 
 func (s *Scenario) size() int {
 	return len(s.Blackboard) + len(s.Enums) + len(s.StandIns) + len(s.Leaves) + len(s.Triggers) + len(s.Decisions) +
-		len(s.At) + len(s.Expect) + len(s.Checks) + len(s.Values) + len(s.Properties)
+		len(s.Draws) + len(s.At) + len(s.Expect) + len(s.Checks) + len(s.Values) + len(s.Properties)
 }
 
 // without returns the inherited items whose keys own does not have.

@@ -48,7 +48,7 @@ func ResemblesText(data []byte) bool {
 	}
 	// The settings of many other tools have an extends too, so it takes a second field.
 	if slices.Contains(keys, "extends") && slices.ContainsFunc(keys, func(key string) bool {
-		return slices.Contains([]string{"main", "target", "period", "limit", "enums", "triggers", "decisions", "values"}, key) ||
+		return slices.Contains([]string{"main", "target", "period", "limit", "enums", "triggers", "decisions", "draws", "values"}, key) ||
 			isNear(key, "cases", "checks", "properties")
 	}) {
 		return true

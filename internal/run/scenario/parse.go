@@ -55,6 +55,7 @@ func (r *reader) fields(s *Scenario) yamldoc.Fields {
 		"blackboard":  func(n *yaml.Node) { s.Blackboard = mergeEntries(s.Blackboard, r.entries(n)) },
 		"enums":       func(n *yaml.Node) { s.Enums = r.enums(n, s.Enums) },
 		"seed":        func(n *yaml.Node) { s.Seed = r.Integer(n, 0, "a whole number, 0 or more") },
+		"draws":       func(n *yaml.Node) { s.Draws = mergeLeaves(s.Draws, r.draws(n)) },
 		"stand_in":    func(n *yaml.Node) { s.StandIns = mergeStandIns(s.StandIns, r.standIns(n)) },
 		"leaves":      func(n *yaml.Node) { s.Leaves = mergeLeaves(s.Leaves, r.leaves(n)) },
 		"triggers":    func(n *yaml.Node) { s.Triggers = mergeLeaves(s.Triggers, r.triggers(n)) },

@@ -25,6 +25,9 @@ type Result struct {
 
 	Latest time.Duration // if not 0, the wait is drawn evenly from After to this
 	Fails  float64       // the probability that a SUCCESS gives way to a FAILURE, which writes nothing
+
+	Draw    spec.Draw // set if this is the Outcome of a built-in's draw, and nothing else
+	Outcome int64
 }
 
 // Truth returns the Result that stands for a condition's or a trigger's value.
@@ -41,7 +44,7 @@ func (r Result) HasChance() bool { return r.Latest > 0 || r.Fails > 0 }
 // HasChance reports whether any of the results does.
 func HasChance(results []Result) bool { return slices.ContainsFunc(results, Result.HasChance) }
 
-// HasChance reports whether the seed can matter to a run.
+// HasChance reports whether any mock draws.
 func (s *Scenario) HasChance() bool {
 	some := func(leaves []Leaf) bool {
 		return slices.ContainsFunc(leaves, func(leaf Leaf) bool { return HasChance(leaf.Results) })

@@ -29,7 +29,8 @@ type Scenario struct {
 	Limit      time.Duration // how long the root may take, if there are no Ticks; 0 for the default
 	Blackboard []Entry
 	Enums      map[string]int
-	Seed       int // decides what the mocks draw
+	Seed       int    // decides what the mocks and the tree draw
+	Draws      []Leaf // of built-ins, in place of what the seed would give
 	StandIns   []StandIn
 	Leaves     []Leaf
 	Triggers   []Leaf // of gates, with SUCCESS for true and FAILURE for false

@@ -59,6 +59,7 @@ func (s *Scenario) node() *yaml.Node {
 	}
 	root.add("stand_in", standIns.unlessEmpty())
 	root.add("seed", optional(s.Seed != 0, scalar(s.Seed)))
+	root.add("draws", leavesNode(block(), s.Draws, outcomeNode))
 	root.add("leaves", leavesNode(block(), s.Leaves, resultNode))
 	root.add("triggers", leavesNode(block(), s.Triggers, truthNode))
 	root.add("decisions", leavesNode(block(), s.Decisions, decisionNode))

@@ -6,15 +6,18 @@ import (
 	"math/bits"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/outline"
 )
 
-// chance is what a simulation holds for the mocks that draw.
+// chance is what a simulation holds for the mocks and the built-ins that draw.
 type chance struct {
 	seed       int
-	identities []uint64 // by node; nil until a mock first draws
-	journal    journal  // nil unless the draws are kept
+	identities []uint64        // by node; nil until a mock first draws
+	journal    journal         // nil unless the draws are kept
+	hands      map[int32]*hand // by node
+	draws      []record.Draw   // of the built-ins, while there is a journal
 }
 
 // A way is how one call of a scripted mock goes.

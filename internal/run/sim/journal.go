@@ -24,8 +24,8 @@ type played struct {
 	elapsed time.Duration // at the latest call
 }
 
-// KeepDraws begins to note what the mocks do, for WriteDraws.
-func (s *Simulation) KeepDraws() { s.journal = journal{} }
+// KeepDraws begins to note what the mocks do and the built-ins draw, for WriteDraws.
+func (s *Simulation) KeepDraws() { s.journal, s.draws = journal{}, nil }
 
 // note writes a call that waits as a RUNNING result, in case a halt comes next. A later call of the same start takes its place.
 func (c Call) note(w way, elapsed time.Duration) {
@@ -59,14 +59,14 @@ func (c Call) note(w way, elapsed time.Duration) {
 	}
 }
 
-// WriteDraws takes all chance out of sc, which is a copy of the simulation's scenario: its mocks do what they have
+// WriteDraws takes all chance out of sc, which is a copy of the simulation's scenario: its nodes do what they have
 // done since KeepDraws. It changes none of the lists that the two share, and ends the noting.
 func (s *Simulation) WriteDraws(sc *scenario.Scenario) {
 	sc.Seed, sc.Leaves, sc.At = 0, s.drawn(sc.Leaves), slices.Clone(sc.At)
 	for i := range sc.At {
 		sc.At[i].Leaves = s.drawn(sc.At[i].Leaves)
 	}
-	s.journal = nil
+	sc.Draws, s.journal = s.ScriptOfDraws(s.draws), nil
 }
 
 func (s *Simulation) drawn(leaves []scenario.Leaf) (plain []scenario.Leaf) {

@@ -17,6 +17,7 @@ func (s *Simulation) checkKeys(p *project.Project, sc *scenario.Scenario, mistak
 	defer func() { s.names.project = nil }()
 	s.checkLeaves(sc.Leaves, mistakes)
 	s.checkTriggers(sc.Triggers, mistakes)
+	s.checkDraws(sc.Draws, mistakes)
 	s.checkWrites(sc.Blackboard)
 	for _, c := range sc.At {
 		s.checkWrites(c.Set)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/text/source"
@@ -9,7 +10,7 @@ import (
 // Restart begins the run again on a new instance, as New would with another seed, but compiles nothing.
 // For speed, the Events of a tick are then valid only until the next Step.
 func (s *Simulation) Restart(seed int) {
-	s.instance = s.instance.Tree().New(s.instanceOptions...)
+	s.instance = s.newInstance(s.instance.Tree(), seed)
 	s.entries = inside.NewEntryIndex(s.instance)
 	for i := range s.mocks {
 		if state := s.scriptOf(i + 1); state != nil {
@@ -27,6 +28,10 @@ func (s *Simulation) Restart(seed int) {
 	s.begin(seed)
 }
 
+func (s *Simulation) newInstance(tree *bt.Tree, seed int) *bt.Instance {
+	return tree.New(append([]bt.Option{bt.WithSeed(uint64(seed))}, s.instanceOptions...)...)
+}
+
 // begin sets up a run on an instance that is new.
 func (s *Simulation) begin(seed int) {
 	sc := s.scenario
@@ -35,6 +40,9 @@ func (s *Simulation) begin(seed int) {
 	s.watchdog()
 	s.followChecks()
 	inside.SetTriggers(s.instance, s.Trigger)
+	if s.scriptDraws(sc.Draws); s.hands != nil {
+		inside.SetDealer(s.instance, s.Deal)
+	}
 	s.script(sc.Leaves, sc.Triggers)
 	s.setAll(sc.Blackboard)
 }

@@ -113,7 +113,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	if err != nil {
 		return nil, mistakes.Err()
 	}
-	s.instance, s.outline = tree.New(o.Instance...), inside.Outline(tree)
+	s.instance, s.outline = s.newInstance(tree, sc.Seed), inside.Outline(tree)
 	s.header, s.mocks = collect.Header(tree), newMocks(s.outline)
 	s.triggers = newTriggers(s.outline)
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
@@ -185,6 +185,9 @@ func (s *Simulation) StepEdited(edit func()) (record.Tick, []Mismatch, error) {
 	}
 	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
 	tidyEndless(&s.last, err)
+	if s.journal != nil {
+		s.draws = append(s.draws, s.last.Draws...)
+	}
 	for _, e := range s.last.Events {
 		s.running[e.UID-1] = e.Status == spec.Running
 	}

@@ -42,7 +42,7 @@ func Run(p *project.Project, sc *scenario.Scenario, o Options) (*Report, error) 
 	}
 	first := workers[0]
 	notices := first.sim.Notices()
-	if !sc.HasChance() {
+	if !first.sim.HasChance() {
 		notices = append(notices, source.Errorf(source.Place(sc.File, 0, 0),
 			"no mock leaves anything to chance, so all runs are the same; in a scenario's leaves, write such as Move: {fails: 0.1, after: 2s..5s}"))
 	}

@@ -37,6 +37,7 @@ func (w *world) assumptions() []string {
 		waiting  = about("_haltFirst halts a branch for these mocks only when they return RUNNING")
 		pinned   = about("Pinned nodes do what the scenario says")
 		chancy   = about("These mocks do all that the scenario gives a chance to, however unlikely, and take any time in their ranges")
+		drawing  = about("These nodes draw every outcome that has any chance, however small, and may do so for ever")
 		gates    = about("The triggers of these gates may be true or false in any tick")
 		unknown  = about("Unknown decorators and controls may tick and halt their children as they like, and return any status")
 		forReal  = about("The program's decorators and controls are run for real, and depend on no package variable, file or wall clock")
@@ -69,6 +70,8 @@ func (w *world) assumptions() []string {
 			chancy.add(n.Name)
 		case w.isPinned(node):
 			pinned.add(n.Name)
+		case w.rules[i].Draws != spec.NoDraw:
+			drawing.add(n.Type)
 		case w.rules[i].HasTrigger():
 			gates.add(n.Type)
 		case len(w.outputs[i]) > 0:
@@ -105,6 +108,9 @@ func (w *world) assumptions() []string {
 	}
 	if w.sim.DependsOnTarget() {
 		lines = append(lines, "Nodes behave as in the newest releases, since no target was given")
+	}
+	if len(w.scenario.Draws) > 0 {
+		lines = append(lines, "The scenario's draws belong to a single run, and are left out")
 	}
 	if len(w.scenario.At) > 0 {
 		lines = append(lines, "The scenario's at belongs to a single run, and is left out")

@@ -32,7 +32,7 @@ const (
 
 type bruteWorld struct {
 	facts   map[string]bool
-	choices []int
+	choices []int // of each, how many options are still to be tried
 	taken   int
 }
 
@@ -40,22 +40,35 @@ type bruteAction struct{}
 
 func (*bruteAction) OnStart(c *bt.Context) bt.Status { return c.Agent().(*bruteWorld).choose() }
 
-func (w *bruteWorld) choose() bt.Status {
+func (w *bruteWorld) below(options int) int {
 	if w.taken == len(w.choices) {
-		w.choices = append(w.choices, 0)
+		w.choices = append(w.choices, options-1)
 	}
 	w.taken++
-	return []bt.Status{bt.Success, bt.Failure, bt.Running}[w.choices[w.taken-1]]
+	return w.choices[w.taken-1]
 }
+
+func (w *bruteWorld) choose() bt.Status {
+	return []bt.Status{bt.Running, bt.Failure, bt.Success}[w.below(3)]
+}
+
+// deal tries every millisecond of a wait.
+func (w *bruteWorld) deal(_ int32, lot spec.Lot) (int64, bool) {
+	if lot.Only != nil {
+		return lot.Only[w.below(len(lot.Only))], true
+	}
+	return lot.Least + int64(w.below(int(lot.Most-lot.Least)+1)), true
+}
+
 func (a *bruteAction) OnRunning(c *bt.Context) bt.Status { return a.OnStart(c) }
 func (*bruteAction) OnHalted(*bt.Context)                {}
 
 func (w *bruteWorld) nextChoices() bool {
-	for len(w.choices) > 0 && w.choices[len(w.choices)-1] == 2 {
+	for len(w.choices) > 0 && w.choices[len(w.choices)-1] == 0 {
 		w.choices = w.choices[:len(w.choices)-1]
 	}
 	if len(w.choices) > 0 {
-		w.choices[len(w.choices)-1]++
+		w.choices[len(w.choices)-1]--
 	}
 	return len(w.choices) > 0
 }
@@ -200,6 +213,7 @@ func restored(t *rapid.T, tree *bt.Tree, w *bruteWorld, saved []byte, current *v
 		t.Fatal(err)
 	}
 	inside.SetTriggers(in, func(int32) bool { return w.choose() == bt.Success })
+	inside.SetDealer(in, w.deal)
 	in.Observe(func(e bt.Event) {
 		if e.Node.UID() != 0 && e.Kind != bt.EventFault {
 			current.see(e.Node.Path(), e.Kind.String(), e.Status)

@@ -30,7 +30,7 @@ type Comparison struct {
 // A Play is what the world does in one tick of a run of both editions, as far as they agree.
 type Play struct {
 	Set     []scenario.Entry               // before the tick
-	Results [2]map[int32][]scenario.Result // of each edition's free mocks, triggers and unknown decorators, by index
+	Results [2]map[int32][]scenario.Result // of each edition's free mocks, triggers, unknown decorators and draws, by index
 }
 
 // Compare looks for a run in which two editions call the world differently, or end a tick differently.

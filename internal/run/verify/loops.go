@@ -40,7 +40,7 @@ func (w *world) goesOnTo(node int32) bool {
 
 func (w *world) isEndless(node int32, child spec.Outlook) bool {
 	use := w.nodes[node].Use()
-	if rounds, _ := use.Number(spec.Rounds); use.Flow == spec.Repeating && rounds == -1 {
+	if rounds, _ := use.Number(spec.Rounds); (use.Flow == spec.Repeating || use.Flow == spec.Pausing) && rounds == -1 {
 		return use.GoOn.Has(spec.Succeeds) || !child.Ever.Has(spec.Succeeds)
 	}
 	return use.Flow == spec.Wrap && use.Results[spec.Success] == spec.Runs

@@ -56,7 +56,8 @@ type event struct {
 	node   int32
 	status spec.Status // that a child gave an unknown decorator, or that the root gave
 
-	childBegun bool // the unknown decorator's child is not IDLE
+	lot        string // that a built-in draws from
+	childBegun bool   // the unknown decorator's child is not IDLE
 }
 
 type eventKind uint8
@@ -68,6 +69,7 @@ const (
 	nodeHalts
 	parentDecides
 	gateMeasures
+	builtinDraws
 	tickEnds
 	tickFaults
 )

@@ -8,7 +8,7 @@ import (
 
 // assumptions says what a comparison rests on.
 func (p *pair) assumptions() (lines []string) {
-	var conditions, pinned, gates, unknown, standIns, unmodelled, given, counters, varying []string
+	var conditions, pinned, gates, drawing, unknown, standIns, unmodelled, given, counters, varying []string
 	for _, s := range p.sides {
 		for i, n := range s.nodes {
 			switch node := int32(i); {
@@ -17,6 +17,8 @@ func (p *pair) assumptions() (lines []string) {
 				pinned = append(pinned, n.Name)
 			case n.StandIn != "":
 				standIns = append(standIns, n.Type+" as "+n.StandIn)
+			case s.rules[i].Draws != spec.NoDraw:
+				drawing = append(drawing, n.Type)
 			case s.rules[i].HasTrigger():
 				gates = append(gates, n.Type)
 			case s.isFree(node) && !s.isMock(node):
@@ -51,6 +53,7 @@ func (p *pair) assumptions() (lines []string) {
 	about("No model says which of their ports are outputs, so these may read and write all their entries", unmodelled)
 	about("Pinned nodes do what the scenario says", pinned)
 	about("The triggers of these gates may be true or false in any tick", gates)
+	about("These nodes draw every outcome that has any chance, and a draw counts as a call, which both trees must make with the same ports and the same order of children", drawing)
 	about("Unknown decorators may tick and halt their children as they like, and return any status", unknown)
 	about("Stand-ins run in place of unknown types", standIns)
 	if len(p.roots) > len(varying)+len(counters)+len(given) {

@@ -18,7 +18,8 @@ import (
 // An answer is what the world does for both editions at an event.
 type answer struct {
 	move
-	fires bool // a trigger
+	fires   bool  // a trigger
+	outcome int64 // of a draw
 }
 
 // A meeting is what two nodes, one of each edition, are to the world when they call it at the same moment.
@@ -127,7 +128,7 @@ func (p *pair) catchUp(e event) *meeting {
 	if p.behind, _ = p.resume(); p.sides[0].dropped {
 		return nil
 	}
-	if p.behind.kind != e.kind || p.behind.status != e.status {
+	if p.behind.kind != e.kind || p.behind.status != e.status || p.behind.lot != e.lot {
 		p.differ()
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/tree/spec"
@@ -15,8 +16,9 @@ type recorder struct {
 	t       *ticker
 	run     *Run
 	results [][]scenario.Result // by node, for the free nodes and triggers that go by their calls
-	told    []truth             // by fact: what the scenario says so far
-	change  scenario.Change     // before the tick that is being played
+	draws   []record.Draw
+	told    []truth         // by fact: what the scenario says so far
+	change  scenario.Change // before the tick that is being played
 }
 
 func newRecorder(t *ticker) *recorder {
@@ -133,6 +135,7 @@ func (r *recorder) leaf(node int32, results ...scenario.Result) scenario.Leaf {
 func (r *recorder) finish() *Run {
 	sc := r.run.Scenario
 	r.t.sim.WriteDraws(sc)
+	sc.Draws = r.t.sim.ScriptOfDraws(r.draws)
 	for i, results := range r.results {
 		results = sim.WithoutRepeats(results)
 		list, usual := &sc.Leaves, scenario.Truth(true)

@@ -195,7 +195,7 @@ func realRuns(t *rapid.T, tree *bt.Tree, atoms []string, skips, parentsSkip bool
 	w := &realWorld{Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), skips: skips, parentsSkip: parentsSkip}
 	earliest, count = map[claim]int{}, map[claim]int{}
 	for range 60 {
-		in, current := tree.New(bt.WithAgent(w)), view{}
+		in, current := tree.New(bt.WithAgent(w), bt.WithSeed(w.Uint64())), view{}
 		for name, v := range realEntries {
 			in.Set(name, v)
 		}

@@ -72,6 +72,7 @@ type actor interface {
 	decide(sim.Turn) bt.Status
 	halted(sim.Call)
 	trigger(node int32) bool
+	deal(node int32, lot spec.Lot) (outcome int64, ok bool)
 }
 
 func newWorld(task *task, t actor) (*world, error) {
@@ -101,6 +102,7 @@ func newWorld(task *task, t actor) (*world, error) {
 	}
 	w.engine = inside.Explore(w.instance, t)
 	inside.SetTriggers(w.instance, t.trigger)
+	inside.SetDealer(w.instance, t.deal)
 	return w, nil
 }
 

@@ -113,6 +113,7 @@ func (c *yamlCompleter) nodes(kind string) {
 			switch {
 			case kind == "mock" && (!isUnknown || len(e.Children) > 0):
 			case kind == "unknownParent" && (!isUnknown || len(e.Children) == 0):
+			case kind == "drawer" && (nodeType == nil || nodeType.Draws == ""):
 			case kind == "gate" && (nodeType == nil || !nodeType.HasTrigger()):
 			default:
 				c.offer(displayName(e), protocol.CompletionItemKindFunction, id, "")

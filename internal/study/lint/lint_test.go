@@ -124,7 +124,7 @@ func TestAnalysisAgreesWithTheEngine(t *testing.T) {
 				}
 			}
 		}
-		in := tree.New()
+		in := tree.New(bt.WithSeed(1))
 		inside.Intercept(in, w)
 		in.Set(treegen.Counter, 0)
 		for tick := range 20 {

@@ -37,6 +37,10 @@ func familyOf(rules *spec.Spec) family {
 		return roundRobin
 	case spec.Modes:
 		return modes
+	case spec.Shuffled:
+		return shuffled
+	case spec.Pausing:
+		return pausing
 	case spec.Repeating:
 		return rounds
 	case spec.Wrap, spec.Gate, spec.EachItem:

@@ -36,6 +36,8 @@ func (s *scene) fact(name, child string) (text string, known bool) {
 		return s.ports(port), true
 	case name == "values":
 		return s.values(s.at), true
+	case name == "drawn":
+		return s.drawn(), true
 	case name == "since start":
 		return s.sinceStart(), true
 	case name == "ended":

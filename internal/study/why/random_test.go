@@ -16,6 +16,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/collect"
 	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/engine/stock"
@@ -126,7 +127,7 @@ func TestRandomRuns(t *testing.T) {
 		xml, err := drawn.XML()
 		must(t, err)
 		var ticks []record.Tick
-		in := tree.New()
+		in := tree.New(bt.WithSeed(1))
 		in.Set(treegen.Counter, 0)
 		collect.Ticks(in, func(tick record.Tick) { ticks = append(ticks, tick) })
 		for n := range 15 {

@@ -53,6 +53,7 @@ type node struct {
 	position    int // among its siblings
 	first       int // its first event in the tick
 	marks       [markKinds]mark
+	drew        draw // its latest
 }
 
 // label is what answers call the node.
@@ -133,6 +134,9 @@ func (x *Explainer) Add(t record.Tick) {
 		for i := range x.nodes {
 			clear(x.nodes[i].marks[:])
 		}
+	}
+	for _, d := range t.Draws {
+		x.nodes[d.UID].drew = draw{t.Number, d.Outcome}
 	}
 	x.past += int64(len(x.tick.Events))
 	x.tick, x.links = t, slices.Grow(x.links[:0], len(t.Events))[:len(t.Events)]

@@ -3,6 +3,7 @@ package treegen
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -56,10 +57,26 @@ func (g *generator) port(t *def.Type, index, children int) string {
 	switch t.Ports[index].Role {
 	case spec.Wait, spec.Duration:
 		return pick(g, "10", "0", "20", "50")
+	case spec.Longest:
+		return pick(g, "50", "70")
+	case spec.Share:
+		return pick(g, "0.5", "0.5", "1", "0")
+	case spec.Growth:
+		return pick(g, "", "1", "1.5")
+	case spec.Weights:
+		if g.oneIn(2) {
+			return ""
+		}
+		weights := make([]string, children)
+		for i := range weights {
+			weights[i] = pick(g, "1", "2.5", "0")
+		}
+		weights[g.below(children)] = "1"
+		return strings.Join(weights, ";")
 	case spec.Rate:
 		return pick(g, "50", "10")
 	case spec.Rounds:
-		if !t.Yields { // an endless one may hang
+		if !t.Yields && t.Flow != spec.Pausing { // an endless one may hang
 			return pick(g, "2", "0", "1", "3", g.reference())
 		}
 		return pick(g, "2", "0", "1", "3", "-1", g.reference())

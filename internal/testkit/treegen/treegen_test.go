@@ -25,7 +25,7 @@ func TestTreesLoadAndDoNotFaultUnlessAsked(t *testing.T) {
 		if err != nil {
 			t.Fatal(err, text)
 		}
-		in := tree.New()
+		in := tree.New(bt.WithSeed(1))
 		in.Set(treegen.Counter, 0)
 		for i, key := range treegen.Inputs {
 			in.Set(key, i%2)

@@ -23,11 +23,14 @@ const (
 	Gate      Flow = "gate"   // its child, unless it answers alone
 	Repeating Flow = "repeat" // its child, again while that goes on, as often as its Rounds port says
 	EachItem  Flow = "each"   // its child, once for each of its Items, at most once a tick
+
+	Shuffled Flow = "shuffled" // as InOrder, but it draws each next child among those that it has not tried
+	Pausing  Flow = "pausing"  // as Repeating, but after each round it is RUNNING for a time that it draws
 )
 
 // flowChildren has the numbers of children with which each flow makes sense.
 var flowChildren = map[Flow]Range{
-	Leaf:    Exactly(0),
+	Leaf: Exactly(0), Shuffled: AtLeast(1), Pausing: Exactly(1),
 	InOrder: AtLeast(1), Reactive: AtLeast(1), Overlap: AtLeast(1), SideBySide: AtLeast(1), Rotate: AtLeast(1), Modes: AtLeast(1),
 	Branch: {2, 3}, Switch: AtLeast(2), Catch: AtLeast(2), Recover: Exactly(2),
 	Wrap: Exactly(1), Gate: Exactly(1), Repeating: Exactly(1), EachItem: Exactly(1),
@@ -65,7 +68,7 @@ func (s *Spec) PassesRunning() bool {
 
 // GoesBack reports whether, within one tick, it may tick a child twice or go back to an earlier one.
 func (s *Spec) GoesBack() bool {
-	return s.Flow == Repeating || s.Flow == Recover || s.Flow == Rotate || s.Flow == Unknown
+	return s.Flow == Repeating || s.Flow == Recover || s.Flow == Rotate || s.Flow == Shuffled || s.Flow == Unknown
 }
 
 // TicksInHalt reports whether halting it may tick its last child.

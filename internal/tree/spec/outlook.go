@@ -27,7 +27,8 @@ func (u Use) Outlook(children []Outlook) Outlook {
 	if u.Flow == Leaf {
 		return u.afterWaiting(Outlook{alone, alone})
 	}
-	o.Ever |= alone.If(when.AtStart || when.Between || when.MidRun && ever[0].Has(Runs))
+	between := when.Between && u.Flow != Pausing // that has counted its pauses
+	o.Ever |= alone.If(when.AtStart || between || when.MidRun && ever[0].Has(Runs))
 	o.AtOnce |= alone.If(when.AtStart && !u.hasItems())
 	return u.afterWaiting(o)
 }
@@ -99,6 +100,10 @@ func (u Use) flowResults(children []Set, starting bool) Set {
 		return Finishes | some&Runs | all&Skips
 	case Modes:
 		return Succeeds.If(first.Has(Succeeds|Skips)) | some&Fails | Runs
+	case Shuffled:
+		return u.shuffled(children, some, all)
+	case Pausing:
+		return u.pausing(first, starting)
 	case Repeating:
 		return u.rounds(first, starting)
 	}

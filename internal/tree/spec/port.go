@@ -49,6 +49,11 @@ const (
 	Event   Role = "event"   // names the events that it takes, which come from outside the tree
 	Payload Role = "payload" // what such an event carries
 
+	Weights Role = "weights" // how likely each child is to be drawn
+	Share   Role = "share"   // a probability, or another number from 0 to 1
+	Longest Role = "longest" // the most milliseconds that it waits
+	Growth  Role = "growth"  // the factor from one wait to the next
+
 	Rounds    Role = "rounds"     // how often the child may go on; -1 is endless
 	Retries   Role = "retries"    // how often the first child may be tried again
 	Items     Role = "items"      // a list, with a round for each item

@@ -35,6 +35,7 @@ type Spec struct {
 	WaitsForAll bool           `json:"waits_for_all,omitempty"` // a SideBySide ends only when every child has
 	Keeps       Memory         `json:"keeps,omitzero"`
 	Trigger     Trigger        `json:"trigger,omitzero"`
+	Draws       Draw           `json:"draws,omitempty"`
 
 	// SavesProgress says that, while it ticks a child, its memory and inputs tell all that it will do next.
 	// A proof then need not tell apart the ways in which the tick came there.
@@ -161,8 +162,12 @@ const (
 	Flag        Content = "flag"
 	WriteCount  Content = "write_count"  // of the entry that it watches
 	TimedResult Content = "timed_result" // a result that it stands by, and until when
+	TimedCount  Content = "timed_count"  // of rounds, and when the next may begin
 	Baseline    Content = "baseline"     // from which a condition measures
 )
+
+// HasDeadline reports whether memory of this kind begins with an instant.
+func (c Content) HasDeadline() bool { return c == Deadline || c == TimedResult || c == TimedCount }
 
 // A Trigger is what a gate would measure on the robot. A scenario scripts it, and a proof leaves it free.
 type Trigger struct {
@@ -186,6 +191,7 @@ type Logging struct {
 //	{attr NAME}      NAME="its text"
 //	{ports NAME}     the same in brackets after a space, or nothing if the tree does not give the port
 //	{values}         the entries that it read, in brackets after a space
+//	{drawn}          " (418ms)", the time that it drew for this wait, if the trace has that
 //	{since start}    ", having started at tick 3"
 //	{ended}          " at tick 3", when it last ended
 //	{child}          the child's name

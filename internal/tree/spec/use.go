@@ -61,7 +61,7 @@ func (u Use) AloneResults() Set {
 		}
 		alone |= given.Set()
 	}
-	if wait, known := u.Number(Wait); known && wait <= 0 {
+	if wait, known := u.Number(Wait); known && wait <= 0 && u.Draws != DrawsTime {
 		alone &^= Runs
 	}
 	if u.PortFor(Copies) != nil && !u.isEntry(Copies) {

@@ -78,7 +78,7 @@ func pack(t record.Tick, previous *packed) *packed {
 		}
 	}
 	p.codes = previous.codes
-	p.bytes = tickBytes + 8*len(p.took) + weigh(t.Set) + weigh(t.Given)
+	p.bytes = tickBytes + 8*len(p.took) + 16*len(t.Draws) + weigh(t.Set) + weigh(t.Given)
 	if previous == &beforeFirst || string(codes) != p.codes.Value() {
 		p.codes = unique.Make(string(codes))
 		p.bytes += len(codes)

@@ -16,7 +16,7 @@ func (h *History) Why(n, uid int) why.Answer {
 	for _, earlier := range h.remembered(position) {
 		p := h.at(earlier)
 		events, spare = p.appendEvents(spare[:0]), events
-		x.Add(record.Tick{Number: p.Number, Time: p.Time, Lag: p.Lag, Status: p.Status, Events: events})
+		x.Add(record.Tick{Number: p.Number, Time: p.Time, Lag: p.Lag, Status: p.Status, Events: events, Draws: p.Draws})
 	}
 	x.Add(h.at(position).unpack())
 	return x.Explain(uid)
