@@ -23,7 +23,7 @@ var backoffType = builtin(spec.Spec{
 	ID: "RetryWithBackoff", Origin: spec.Ticktree, Flow: spec.Pausing, GoOn: spec.Fails, Alone: spec.Runs, Withholds: spec.Phases{Between: true},
 	Keeps: spec.Memory{Holds: spec.TimedCount}, Draws: spec.DrawsTime,
 	Words: spec.Words{
-		Rounds: "attempts", Alone: "was waiting{drawn} to try again, since {child ended}", Restarts: "had waited to try again, since {child ended}",
+		Rounds: "attempts", Alone: "was waiting{drawn} to try again, since {child ended}", Restarts: "had waited after a failed attempt, and tried again",
 	},
 	Doc: "It is a RetryUntilSuccessful that waits between attempts. The first wait is `delay_msec`, and each is `factor` times the last, " +
 		"up to `max_delay_msec`. `jitter` is the share of each wait, from 0 to 1, that chance may take off.",

@@ -28,4 +28,11 @@ func ExampleRandomFallback() {
 		}
 	}
 	// Output:
+	// 0s Chat
+	// 1.144s Stroll
+	// 1.59s Stroll
+	// 1.59s Whistle
+	// 3.33s Stroll
+	// 3.33s Whistle
+	// 4.259s Stroll
 }
