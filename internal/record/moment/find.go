@@ -55,15 +55,25 @@ func (p *Place) Compare(t *record.Tick) int {
 
 // Check returns an error unless the recording, which has a last tick, holds the place just once.
 func (p *Place) Check(last record.Tick) error {
+	if err := p.checkMeaning(last); err != nil {
+		return err
+	}
 	switch {
 	case p.kind == tickNumber && p.tick > last.Number:
 		return fmt.Errorf("there is no tick %d: the trace ends at tick %d", p.tick, last.Number)
 	case p.kind == tickNumber && p.tick < p.first.Number:
 		return fmt.Errorf("tick %d was not recorded: the trace begins at tick %d", p.tick, p.first.Number)
-	case p.isByWallClock() && p.header.Began.IsZero():
-		return fmt.Errorf("the recording does not say when it was made, so %s cannot be found in it; give a tick, or a time from the start such as 90s", p)
 	case p.Compare(&p.first) > 0 || p.Compare(&last) < 0:
 		return fmt.Errorf("%s is outside the recording, which %s", p, p.extent(last))
+	}
+	return nil
+}
+
+// checkMeaning returns an error unless the place means one time, which may be outside the recording.
+func (p *Place) checkMeaning(last record.Tick) error {
+	switch {
+	case p.isByWallClock() && p.header.Began.IsZero():
+		return fmt.Errorf("the recording does not say when it was made, so %s cannot be found in it; give a tick, or a time from the start such as 90s", p)
 	case p.kind == timeOfDay && !p.header.At(last).Before(p.wall.AddDate(0, 0, 1)):
 		return fmt.Errorf("%s is ambiguous in a recording that %s; add the date, as in %q", p, p.extent(last), Show(p.wall))
 	}
@@ -89,6 +99,7 @@ func (p *Place) extent(last record.Tick) string {
 }
 
 // A Range is the ticks from one Moment to another, both included. Either may be zero, for an open end.
+// One that has both ends may reach past those of a recording.
 type Range struct{ From, To Moment }
 
 // A Side is where a tick lies in relation to a Range.
@@ -110,6 +121,9 @@ func (r Range) Read(source record.Source, visit func(record.Tick, Side)) error {
 		return ignoreEOF(err)
 	}
 	from, to := r.From.In(source.Header(), t), r.To.In(source.Header(), t)
+	if dayBefore := from.wall.AddDate(0, 0, -1); from.kind == timeOfDay && to.isByWallClock() && from.wall.After(to.wall) && to.wall.Sub(dayBefore) < 12*time.Hour {
+		from.wall = dayBefore // it begins before the recording does; a longer range is one whose ends were mixed up
+	}
 	needsEnd := from.kind == timeOfDay || to.kind == timeOfDay || from.Compare(&t) > 0 || to.Compare(&t) > 0
 	var last record.Tick
 	side, inside := Before, 0
@@ -125,6 +139,9 @@ func (r Range) Read(source record.Source, visit func(record.Tick, Side)) error {
 		if visit(t, side); side == After && inside > 0 && !needsEnd {
 			return nil
 		}
+	}
+	if inside > 0 && !r.From.IsZero() && !r.To.IsZero() {
+		return cmp.Or(ignoreEOF(err), from.checkMeaning(last), to.checkMeaning(last))
 	}
 	if err := cmp.Or(ignoreEOF(err), from.Check(last), to.Check(last)); err != nil || inside > 0 {
 		return err

@@ -69,3 +69,33 @@ func TestFindingATick(t *testing.T) {
 		t.Errorf("a trace without a date gave %q", got)
 	}
 }
+
+func TestARangeMayReachPastTheRecording(t *testing.T) {
+	short := trace[:strings.Index(trace, `{"tick":10`)]
+	for _, c := range []struct{ trace, from, to, want string }{
+		{short, "23:59", "00:01", "[5 6 7] <nil>"},
+		{short, "00:00", "00:30", "[7 9] <nil>"},
+		{short, "23:00", "01:00", "[5 6 7 9] <nil>"},
+		{short, "1", "100", "[5 6 7 9] <nil>"},
+		{short, "22:00", "23:00", "outside the recording"},
+		{short, "00:01", "00:00:50", "has no tick from"},
+		{trace, "23:59", "00:01", "is ambiguous"},
+		{strings.Replace(short, "began", "other", 1), "1", "23:00", "does not say when"},
+	} {
+		from, _ := moment.Parse(c.from)
+		to, _ := moment.Parse(c.to)
+		source, err := record.NewReader(strings.NewReader(c.trace), "t", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var inside []int
+		err = moment.Range{From: from, To: to}.Read(source, func(t record.Tick, side moment.Side) {
+			if side == moment.Inside {
+				inside = append(inside, t.Number)
+			}
+		})
+		if got := fmt.Sprint(inside, err); !strings.Contains(got, c.want) {
+			t.Errorf("%s to %s gave %q, want %q", c.from, c.to, got, c.want)
+		}
+	}
+}
