@@ -33,7 +33,8 @@ type Report struct {
 	Sparse bool          `json:"sparse,omitempty"` // only the ticks in which a status changed are counted, and Lost is a least number
 	Goals  []record.Goal `json:"goals,omitempty"`
 
-	lostBefore int // of Lost, those before a trace that begins late
+	lostBefore int  // of Lost, those before a trace that begins late
+	isLog      bool // it has no overruns to count
 }
 
 // A LastHalt is a halt of the tree after its last tick.
@@ -125,6 +126,7 @@ func New(h record.Header) *Counter {
 
 // Read counts the ticks of a source that are in a range.
 func (c *Counter) Read(source record.Source, ticks moment.Range) error {
+	c.report.isLog = record.IsLog(source)
 	err := ticks.Read(source, func(t record.Tick, side moment.Side) {
 		if side != moment.Inside {
 			return

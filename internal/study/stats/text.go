@@ -28,7 +28,11 @@ func (r Report) Text(h record.Header, width int) string {
 			out.WriteString(indent + line + "\n")
 		}
 	}
-	say("", "Ticks: %d over %s (%d SUCCESS, %d FAILURE, %d RUNNING, %d SKIPPED)", r.Ticks, span(r.Duration), r.Success, r.Failure, r.Running, r.Skipped)
+	results := fmt.Sprintf("%d SUCCESS, %d FAILURE, %d RUNNING, %d SKIPPED", r.Success, r.Failure, r.Running, r.Skipped)
+	if h.Flat {
+		results = "their results are not known without the tree"
+	}
+	say("", "Ticks: %d over %s (%s)", r.Ticks, span(r.Duration), results)
 	if !r.Began.IsZero() {
 		say("", "Time: %s", moment.ShowRange(r.Began, r.Ended))
 	}
@@ -55,7 +59,7 @@ func (r Report) Text(h record.Header, width int) string {
 	if r.Took.Max > 0 {
 		say("", "Time of a tick: %s on average, %s at most (%s)", span(r.Took.Mean), span(r.Took.Max), tickAt(r.Took.MaxTick, r.Took.MaxAt))
 	}
-	if !r.Sparse {
+	if !r.isLog && !r.Sparse {
 		say("", "Overruns: %s", r.overruns(h))
 	}
 	out.WriteString(r.goalList(h) + "\n" + r.table(h))
