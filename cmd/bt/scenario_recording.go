@@ -35,6 +35,9 @@ func writeIncident(cmd *cobra.Command, path string, trees, models []string, outp
 		trees = filesOf(excerpt.Header, path)
 	}
 	o := incident.Options{Name: filepath.Base(path), Main: main}
+	if path == recording.Stdin {
+		o.Name = "a recording"
+	}
 	if o.Project, err = loadForRecording(cmd, path, excerpt.Header, slices.Concat(trees, models)); err != nil {
 		return err
 	}

@@ -91,6 +91,14 @@ func TestAFileCutAnywhere(t *testing.T) {
 	}
 }
 
+func TestZerosInTheTreeAreDamage(t *testing.T) {
+	data := logFile(t, run...)
+	data[30] = 0
+	if _, _, err := readAll(Read(bytes.NewReader(data), "x", stock.Catalog)); err == nil || !strings.Contains(err.Error(), "x: the log is damaged in its tree") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDamagedFiles(t *testing.T) {
 	size := len(logFile(t, run...))
 	for at, want := range map[int]string{

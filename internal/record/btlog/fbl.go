@@ -61,7 +61,7 @@ func (l *Log) openFBL(in *bufio.Reader, known *catalog.Catalog) error {
 		}
 		known = known.WithTarget(spec.Humble, nav2leaves.Models(spec.Humble))
 	}
-	l.XML = treexml.Write(t.header, known, t.models)
+	l.XML, l.LacksDefaults = treexml.Write(t.header, known, t.models), true
 	if err := l.parseTree(known); err != nil {
 		return err
 	}

@@ -47,6 +47,8 @@ type Log struct {
 	XML   []byte    // the tree, as the log has it
 	Start time.Time // what the changes' times count from
 
+	LacksDefaults bool // the models in XML do not give those of their ports
+
 	name    string
 	header  record.Header
 	read    func() (entry, error)
@@ -73,6 +75,9 @@ type entry struct{ micros, uid, status int64 }
 const longest = 9e15
 
 func (l *Log) parseTree(known *catalog.Catalog) (err error) {
+	if at := bytes.IndexByte(bytes.TrimRight(l.XML, "\x00"), 0); at >= 0 {
+		return fmt.Errorf("%s: the log is damaged in its tree, whose byte %d is zero", l.name, at+1)
+	}
 	l.header, err = treexml.Parse(l.XML, l.name+" (its tree)", known)
 	return err
 }

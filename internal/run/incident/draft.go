@@ -44,6 +44,9 @@ func (in *Incident) Scenario(o Options) (*Draft, error) {
 	r.script(&sc, roles)
 	sc.Draws = r.sim.ScriptOfDraws(r.allDraws())
 	d := &Draft{Notes: slices.Concat(in.Notes(), r.noteKeys(roles)), Problem: in.Departure, Begins: r.begins}
+	if r.begins > 1 {
+		d.Notes = append(d.Notes, fmt.Sprintf("The checks begin at %v, after the lead-in.", r.moment(r.begins)))
+	}
 	p, main := r.project, recorded.MainID
 	if len(o.Trees) > 0 {
 		if o.Main == "" && o.Project.Trees[r.Header.Tree] != nil {
@@ -174,9 +177,6 @@ func (r *run) noteLeadIn() (notes []string) {
 	}
 	if copied := r.begins - 1 - madeUp; copied > 0 {
 		notes = append(notes, fmt.Sprintf("A lead-in of %s repeats what happened from %s on, which brings the tree into the state that it had.", plural.Count(copied, "tick"), r.When(r.ticks[0])))
-	}
-	if r.begins > 1 {
-		notes = append(notes, fmt.Sprintf("The range itself begins at %v.", r.moment(r.begins)))
 	}
 	if r.isNew && len(r.ticks) == len(r.history) {
 		return notes

@@ -281,7 +281,11 @@ func (in *Incident) Origin(tick int) (number int, when string) {
 		return r.ticks[0].Number, ""
 	}
 	t := r.ticks[origin]
-	if gap := tick - 1 - slices.Index(r.origins, origin); gap > 0 {
+	isLate := slices.ContainsFunc(r.played[tick-1].Events, func(e record.Event) bool { // a timer has put off what t has
+		ends := e.Kind == record.Halt || e.Kind == record.Running && e.Status.IsFinished()
+		return ends && slices.ContainsFunc(t.Events, func(was record.Event) bool { return isSameStep(e, was) })
+	})
+	if gap := tick - 1 - slices.Index(r.origins, origin); gap > 0 && !isLate {
 		return t.Number, fmt.Sprintf("%v after %s", r.duration(gap), r.When(t))
 	}
 	return t.Number, r.When(t)

@@ -18,10 +18,16 @@ import (
 
 // RunLog plays a log of BehaviorTree.CPP, which has only changes of status. The project gains its models.
 func RunLog(log record.Source, p *project.Project, main string) (Outcome, error) {
+	unmodeled := map[string]bool{}
 	if file, ok := log.(*btlog.Log); ok {
-		addModels(file.XML, p)
+		for _, n := range log.Header().Nodes {
+			unmodeled[n.Type] = n.Custom && p.Catalog.Type(n.Type) == nil
+		}
+		if addModels(file.XML, p); !file.LacksDefaults {
+			maps.DeleteFunc(unmodeled, func(id string, _ bool) bool { return p.Models[id] != nil })
+		}
 	}
-	return runIncident(log, true, p, main)
+	return runIncident(log, true, unmodeled, p, main)
 }
 
 // addModels adds the models that a log has and the project lacks, since the log's nodes have their ports' defaults written out.
@@ -41,7 +47,7 @@ func addModels(xml []byte, p *project.Project) {
 }
 
 // runIncident has the recorded tree fill in what a recording lacks, and plays the trace of that run.
-func runIncident(ticks record.Source, isLog bool, p *project.Project, main string) (Outcome, error) {
+func runIncident(ticks record.Source, isLog bool, unmodeled map[string]bool, p *project.Project, main string) (Outcome, error) {
 	excerpt, err := incident.Read(ticks, isLog, moment.Range{})
 	if err != nil {
 		return Outcome{}, err
@@ -50,7 +56,7 @@ func runIncident(ticks record.Source, isLog bool, p *project.Project, main strin
 	if err != nil {
 		return Outcome{}, err
 	}
-	o, err := run(in.Trace(), in, p, main)
+	o, err := run(in.Trace(), in, unmodeled, p, main)
 	if err != nil {
 		return o, err
 	}
@@ -100,7 +106,7 @@ func (r *resumed) Next() (record.Tick, error) {
 // Reconsider takes up what [RunBag] gave for a bag of one tree, which it reads again. A difference may come of a wrong target,
 // and a goal that lacks its start may yet be played after a lead-in.
 func Reconsider(o Outcome, failed error, bag record.Source, p *project.Project, main string) (Outcome, error) {
-	other, err := runIncident(bag, true, p, main)
+	other, err := runIncident(bag, true, nil, p, main)
 	departure, departs := errors.AsType[*incident.DepartureError](err)
 	switch {
 	case departs && failed != nil:

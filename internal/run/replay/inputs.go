@@ -50,6 +50,7 @@ func (x *player) changedInput(uid int) string {
 		}
 		switch {
 		case !isKnown && was.IsEntry(), was.Direction == spec.Output, is.Direction == spec.Output:
+		case x.mayBeDefault(uid, name):
 		case sameInput(old, now[name]):
 			if !x.followsFeeds {
 				continue
@@ -66,6 +67,16 @@ func (x *player) changedInput(uid int) string {
 		}
 	}
 	return ""
+}
+
+// mayBeDefault reports, with a notice, whether a port that only the log has may be a default that it wrote out.
+func (x *player) mayBeDefault(uid int, port string) bool {
+	n := x.edited.Nodes[uid]
+	if _, isGiven := n.Attrs[port]; isGiven || !x.unmodeled[n.Type] || x.recorded.Nodes[x.edited.twin[uid]].Attrs[port] == "" {
+		return false
+	}
+	x.notef("the log gives %s a port %s that the tree does not; that is taken for a default, which only a model of %s could confirm", n.Label(), port, n.Type)
+	return true
 }
 
 func portNames(before, after map[string]recorded.Port) []string {

@@ -35,6 +35,7 @@ type player struct {
 	trace            *lookahead
 	running          map[int]bool      // the recorded leaves that were RUNNING after the last tick
 	written          map[typePort]bool // the ports through which leaves were seen to write
+	unmodeled        map[string]bool   // the types whose defaults a log writes out as ports, and no model gives
 	notes            []string
 	noted            map[string]bool
 
@@ -54,11 +55,11 @@ type player struct {
 
 // Run plays a trace to a project's main tree, up to the first difference.
 func Run(ticks record.Source, p *project.Project, main string) (Outcome, error) {
-	return run(ticks, nil, p, main)
+	return run(ticks, nil, nil, p, main)
 }
 
 // run is given the incident, if the ticks are its trace.
-func run(ticks record.Source, from *incident.Incident, p *project.Project, main string) (Outcome, error) {
+func run(ticks record.Source, from *incident.Incident, unmodeled map[string]bool, p *project.Project, main string) (Outcome, error) {
 	trace, h := &lookahead{source: ticks}, ticks.Header()
 	t, err := trace.next()
 	if errors.Is(err, io.EOF) {
@@ -67,13 +68,13 @@ func run(ticks record.Source, from *incident.Incident, p *project.Project, main 
 		return Outcome{}, err
 	}
 	if t.Lost > 0 || incident.Resumes(t) {
-		return runIncident(&resumed{ticks, &t}, false, p, main)
+		return runIncident(&resumed{ticks, &t}, false, nil, p, main)
 	}
 	x, err := newPlayers(h, t, p, main)
 	if err != nil {
 		return Outcome{}, err
 	}
-	x.trace, x.followsFeeds = trace, !x.entries.guessed
+	x.trace, x.followsFeeds, x.unmodeled = trace, !x.entries.guessed, unmodeled
 	if from != nil {
 		x.entries.inherited = from.InheritsUntil()
 		if from.IsLog() {

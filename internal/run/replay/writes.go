@@ -115,7 +115,9 @@ func (e *entries) inherit(name string, v any) bool {
 		e.notef("{%s} was set before the recording began, and is taken for a leaf's output, now in {%s}; that is wrong if the program set it", name, e.edited.Name(first.is))
 	}
 	for _, l := range writers {
-		e.moved[name] = move{e.edited.Nodes[l.uid], l.port, e.edited.Name(l.is)}
+		if e.edited.Name(l.is) != e.editedName(name) {
+			e.moved[name] = move{e.edited.Nodes[l.uid], l.port, e.edited.Name(l.is)}
+		}
 		e.feeds.wrote(origin{name: name}, name, e.edited.Name(l.is))
 		e.setEdited(e.edited.Name(l.is), v)
 	}
