@@ -333,6 +333,7 @@ func TestPageSteersALiveInstance(t *testing.T) {
 	p.sees("#source", "Live instance, read-only")
 	p.clickNode("IsSafe")
 	p.hides("#force")
+	p.sees("#steering", "opened without the token")
 
 	p.open(server.URL + "/robots/7/?token=" + r.Token())
 	p.steersTheRobot()

@@ -2,6 +2,7 @@ package why
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -28,6 +29,19 @@ func TestATraceCannotForgeASpan(t *testing.T) {
 		}
 		if diff := cmp.Diff([][]Span{want}, got.Lines); diff != "" || !slices.Equal(got.Places, []Place{{2, safe, "t.xml", 3}}) {
 			t.Errorf("%q has the places %v and the lines (-want +got)\n%s", text, got.Places, diff)
+		}
+	}
+}
+
+func TestAPartOfATickIsNoYield(t *testing.T) {
+	h, ticks, err := simulate(`<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence><AlwaysSuccess/><AlwaysFailure/></Sequence></BehaviorTree></root>`, "", 1)
+	must(t, err)
+	ticks[0].Status, ticks[0].Events = spec.Running, []record.Event{ticks[0].Events[0], {UID: 1, Kind: record.Start, Status: spec.Running}}
+	x := New(h)
+	x.Add(ticks[0])
+	for _, uid := range []int{1, 3} {
+		if got := x.Explain(uid).Text; !strings.Contains(got, "had not yet gone on after AlwaysSuccess succeeded") {
+			t.Errorf("node %d: %s", uid, got)
 		}
 	}
 }

@@ -25,15 +25,25 @@ func (s *scene) linearLeftOut(child *node) finding {
 		return said("remembered its place and began at " + s.who(s.front) + ", since " + s.recall(child.UID, s.at))
 	case child.position < s.positionOf(s.front):
 		return said("resumed at " + s.who(s.front) + ", since " + s.recall(child.UID, s.at))
+	case s.statusOf(s.last) == goOn && !s.Rules().Yields:
+		return s.cutShort("")
 	case s.statusOf(s.last) == goOn:
 		return finding{"yielded after " + s.did(s.last) + ", and goes on in the next tick", s.last}
 	}
 	return s.stoppedAt(s.last)
 }
 
+// cutShort is for a node that stands between two children though it cannot yield, as in a tick that was pieced together.
+func (s *scene) cutShort(subject string) finding {
+	s.vague = true
+	return finding{subject + "had not yet gone on after " + s.did(s.last) + ", so this may be only a part of a tick, as at a breakpoint", s.last}
+}
+
 func (s *scene) linearGave() finding {
 	goOn := s.goOn()
 	switch {
+	case s.status == spec.Running && s.statusOf(s.last) == goOn && !s.Rules().Yields:
+		return s.cutShort("it ")
 	case s.status == spec.Running && s.statusOf(s.last) == goOn:
 		return finding{"it yielded after " + s.did(s.last), s.last}
 	case len(s.children) == 1 && s.statusOf(s.last) == s.status:
