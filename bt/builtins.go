@@ -31,6 +31,7 @@ var builtinTypes = slices.Concat(
 		hysteresisType, debounceType, holdType, cooldownType,
 		waitForEventType, takeEventType,
 		randomFallbackType, randomSequenceType, chanceType, randomWaitType, backoffType,
+		utilityType, scoreType, forEachType, chooseSubTreeType,
 	},
 )
 

@@ -3,6 +3,7 @@ package bt
 import (
 	"github.com/ticktree/ticktree/internal/data/script"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // scripts are a node's guards and post scripts. Those that it lacks are nil.
@@ -103,7 +104,13 @@ func haltLaterBranches(e *engine, n *node) {
 		}
 	}()
 	for above := e.program.parent(n); above != nil; above = e.program.parent(above) {
-		if above.haltsFirst {
+		if above.haltsFirst && above.typ.Flow == spec.Ranked {
+			for _, child := range above.kids {
+				if child.id > n.id || e.program.outline.Nodes[child.id].End <= n.id {
+					e.reset(child)
+				}
+			}
+		} else if above.haltsFirst {
 			if running := e.state.current(above); running.id > n.id {
 				e.reset(running)
 			}

@@ -79,7 +79,7 @@ func (j *eventJudge) fault(id int32, err error) {
 func (j *eventJudge) requireLeftToRight(id int32) {
 	parent := j.nodes[id].Parent
 	haltsItself := j.nodes[id].Attr(def.While) != nil
-	if parent >= 0 && j.resetting == 0 && !haltsItself && j.nodes[parent].Impl.Flow != spec.Reactive {
+	if parent >= 0 && j.resetting == 0 && !haltsItself && j.nodes[parent].Impl.Flow != spec.Reactive && j.nodes[parent].Impl.Flow != spec.Ranked {
 		j.require(!slices.Contains(j.running[parent+1:id], true), id, "law 4: halted before an earlier sibling")
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/tree/def"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 	"github.com/ticktree/ticktree/internal/tree/twins"
 )
 
@@ -38,7 +39,7 @@ func (t *Tree) describeEdition() *edition {
 		for _, a := range slices.Concat(d.Attrs, literals[int32(i)]) {
 			switch {
 			case a.IsBlank():
-			case a.AffectsTicks():
+			case a.AffectsTicks(), a.Name == typ.NameFor(spec.Score), a.Name == typ.NameFor(spec.Margin): // what is RUNNING does not depend on them
 				n.Scripts += hashAttr(a)
 			case d.Passes(&a) || slices.Contains(def.Reserved, a.Name):
 				n.Attrs += hashAttr(a)

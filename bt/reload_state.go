@@ -61,7 +61,7 @@ func (p *editPlan) keepsRole(i int32, position int) bool {
 	}
 	heir, parent := p.heirs[i], p.heirs[p.before[i].Parent]
 	switch parent.typ.Flow {
-	case spec.InOrder, spec.Reactive, spec.Shuffled, spec.SideBySide:
+	case spec.InOrder, spec.Reactive, spec.Shuffled, spec.SideBySide, spec.Ranked, spec.ByName:
 		return true
 	case spec.Catch:
 		return (heir.next == nil) == (position == len(slices.Collect(p.old.Children(p.before[i].Parent)))-1)
@@ -131,7 +131,7 @@ func (p *editPlan) carryNodes(to *engine, stateOf earlierState, halted []int32) 
 		} else if !exists {
 			clear(to.state.memory(heir))
 		}
-		if heir.typ.Flow == spec.EachItem && status == Running && slices.Contains(halted, id+1) { // that item is not done
+		if heir.typ.PortFor(spec.Items) != nil && status == Running && slices.Contains(halted, id+1) { // that item is not done
 			to.state.setWord(heir, to.state.word(heir)-1)
 		}
 	}

@@ -32,6 +32,10 @@ type Setup struct {
 
 	Types []bt.Node // take the place of mocks, and of Nav2's types
 	Agent any       // as for bt.WithAgent
+
+	// Blackboard has root entries of any Go type, such as structs, which are set before the first tick.
+	// The scenario's own blackboard replaces those that it names too.
+	Blackboard map[string]any
 }
 
 // Run runs a scenario file, or every scenario in a folder, each as a subtest named after its file.
@@ -72,6 +76,7 @@ func subtestName(root string, test suite.Test) string {
 func runScenario(t *testing.T, test suite.Test, trees *suite.Trees, setup Setup) {
 	result := suite.Run(test, suite.Options{
 		Types:    setup.Types,
+		Entries: setup.Blackboard,
 		Trees:    trees,
 		Instance: []bt.Option{bt.WithAgent(setup.Agent)},
 		Begin:    func(in *bt.Instance) { t.Cleanup(func() { stop(t, in) }) },

@@ -14,6 +14,12 @@ func jsonIn(text string) (data string, isJSON bool) {
 	return strings.CutPrefix(strings.TrimSpace(text), jsonPrefix)
 }
 
+// IsJSON reports whether a literal is written as JSON.
+func IsJSON(text string) bool {
+	_, isJSON := jsonIn(text)
+	return isJSON
+}
+
 // parseJSON reads the data in a text. For a foreign type it gives the text back, as parseForeign does.
 func (t *Type) parseJSON(text, data string) (Value, error) {
 	into := reflect.New(t.Go)

@@ -78,6 +78,9 @@ func (r *Rules) slot(e outline.Entry) *value.Slot { return cmp.Or(r.slots[e], &v
 
 func (r *Rules) checkPort(reader reader, v value.Value, board Board) (err error) {
 	port := reader.port
+	if port.Role == spec.Picks && r.outline.Nodes[reader.node].Use().Text(spec.Otherwise) != "" {
+		return nil
+	}
 	if v.Kind() == value.Unset {
 		return errors.New("it reads the entry, which must not be unset")
 	}
@@ -91,10 +94,29 @@ func (r *Rules) checkPort(reader reader, v value.Value, board Board) (err error)
 		return fmt.Errorf("there are only %d children", children)
 	case port.Role == spec.Result && v.Kind() == value.Int && v.Int() == int64(spec.Idle):
 		return fmt.Errorf("%v is not a result", spec.Idle)
+	case port.Role == spec.Picks:
+		return r.checkChildName(reader.node, v)
+	case port.Role == spec.Items && r.outline.Nodes[reader.node].Impl.Flow == spec.Through:
+		_, err = value.ListOf(v)
+		return err
+	case port.Role == spec.Margin && !(v.Real() >= 0):
+		return errors.New("a margin must be 0 or more")
 	case port.IsScript():
 		return r.checkCode(reader, v.Text(), board)
 	}
 	return nil
+}
+
+func (r *Rules) checkChildName(node int32, v value.Value) error {
+	text, _ := v.Spelled()
+	number, isNumber := r.enums.Number(text)
+	children := r.outline.ChildNames(node)
+	for _, child := range children {
+		if other, ok := r.enums.Number(child.Name); child.Name == text || ok && isNumber && script.Equal(number, other) {
+			return nil
+		}
+	}
+	return fmt.Errorf("no child is called %v%s", v, outline.SuggestChild(text, children))
 }
 
 // checkCode is for a script that an entry holds.

@@ -41,7 +41,11 @@ func findReads(tree *bt.Tree) []*reads {
 	}
 	all := make([]*reads, len(f.outline.Nodes))
 	for i, n := range f.outline.Nodes {
-		if r := f.ofNode(n); r.ports != nil || r.guards != nil {
+		r := f.ofNode(n)
+		if n.Impl.Flow == spec.Ranked {
+			r.ports = append(r.ports, f.ofScores(int32(i))...)
+		}
+		if r.ports != nil || r.guards != nil {
 			all[i] = new(r)
 		}
 	}
@@ -56,11 +60,27 @@ func (f *readFinder) ofNode(n outline.Node) (r reads) {
 				r.guards = map[string][]read{}
 			}
 			r.guards[a.Name] = f.ofScript(n.Scope, a.Text)
-		} else if port := n.Impl.Port(a.Name); decides && port != nil {
+		} else if port := n.Impl.Port(a.Name); decides && port != nil && port.Role != spec.Score {
 			r.ports = append(r.ports, f.ofPort(n.Scope, a, port)...)
 		}
 	}
 	return r
+}
+
+// ofScores lists what the scores of a node's children read. A key of a subtree's own is given with its path.
+func (f *readFinder) ofScores(parent int32) (all []read) {
+	for child := range f.outline.Children(parent) {
+		if scorer := f.outline.Scorer(child); scorer >= 0 {
+			n := f.outline.Nodes[scorer]
+			for _, r := range f.ofScript(n.Scope, n.Use().Text(spec.Score)) {
+				if scorer != child && f.outline.Resolve(n.Scope, r.name) != f.outline.Resolve(f.outline.Nodes[parent].Scope, r.name) {
+					r.name = f.outline.Qualify(n.Scope, r.name)
+				}
+				all = append(all, r)
+			}
+		}
+	}
+	return all
 }
 
 func (f *readFinder) ofPort(scope int32, a def.Attr, port *spec.Port) []read {

@@ -35,23 +35,6 @@ const (
 	asPlain
 )
 
-// commonTypes can be restored although no port has them.
-var commonTypes = map[string]*value.Type{}
-
-func init() {
-	for _, v := range []any{time.Duration(0), time.Time{}, uint64(0), []int{}, []float64{}, []bool{}, []string{}, []byte{}} {
-		t := value.TypeOf(reflect.TypeOf(v))
-		commonTypes[t.String()] = t
-	}
-}
-
-func findType(name string, portTypes map[string]*value.Type) *value.Type {
-	if t := portTypes[name]; t != nil {
-		return t
-	}
-	return commonTypes[name]
-}
-
 // EncodeEntry captures an entry, or says why it could not be restored as it is.
 func EncodeEntry(e *value.Entry, portTypes map[string]*value.Type) (_ Entry, err error) {
 	defer blameMethod(&err)

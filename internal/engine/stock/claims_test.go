@@ -114,6 +114,17 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 		})
 	case spec.Switch:
 		return len(t.calls) == 1 && len(u.NamesFor(spec.Case)) == children-1 && t.gave == last.gave
+	case spec.ByName:
+		return len(t.calls) == 1 && u.PortFor(spec.Picks) != nil && t.gave == last.gave
+	case spec.Ranked:
+		tried := map[int]bool{}
+		for _, c := range t.calls {
+			tried[c.position] = true
+		}
+		goesOn := func(c, _ call) bool { return (u.GoOn | spec.Skips).Has(c.gave.Set()) }
+		return len(tried) == len(t.calls) && each(goesOn) && (!goesOn(last, last) || len(tried) == children) && len(t.isRunning) <= 1
+	case spec.Through:
+		return each(func(c, _ call) bool { return (u.GoOn | spec.Skips).Has(c.gave.Set()) }) && (t.gave == spec.Running) == (last.gave == spec.Running)
 	case spec.Catch:
 		return resumes && startsRight && each(func(c, next call) bool {
 			return (c.gave == spec.Failure) == (next.position == children-1) && (c.gave == spec.Failure || next.position == c.position+1)

@@ -62,6 +62,9 @@ func (m *matcher) branches(tops [2]int32) bool {
 	if m.nodeForNode(tops) {
 		return true
 	}
+	if m.outlines[0].Scorer(tops[0]) >= 0 || m.outlines[1].Scorer(tops[1]) >= 0 {
+		return false // by themselves, the branches would not show their scores
+	}
 	if m.prover == nil || !maps.Equal(m.names.Within(m.outlines[0], tops[0]), m.names.Within(m.outlines[1], tops[1])) {
 		return false // by themselves, the branches would take a name that has moved away for one that was changed
 	}
@@ -77,6 +80,9 @@ func (m *matcher) nodeForNode(tops [2]int32) bool {
 	a, b := m.outlines[0].Nodes[nodes[0]], m.outlines[1].Nodes[nodes[1]]
 	sameType := m.names.SameNode(a, b) && (a.Impl == b.Impl || !a.Impl.HasCode() && !b.Impl.HasCode() && a.Impl.Alone == b.Impl.Alone)
 	if !sameType || !m.guards(scripted) || !a.IsSubTree() && !m.ports(nodes) {
+		return false
+	}
+	if a.Impl.Flow == spec.ByName && !slices.Equal(m.outlines[0].ChildNames(nodes[0]), m.outlines[1].ChildNames(nodes[1])) {
 		return false
 	}
 	return slices.EqualFunc(slices.Collect(m.outlines[0].Children(nodes[0])), slices.Collect(m.outlines[1].Children(nodes[1])),

@@ -41,7 +41,7 @@ type timeline struct {
 // asksAgain reports whether a node may tick a finished child on each of its own ticks.
 func asksAgain(n *record.Node) bool {
 	rules := n.Rules()
-	return rules.Flow == spec.Reactive || rules.Flow == spec.Unknown || rules.LeavesFinished().Has(spec.Succeeds)
+	return rules.Flow == spec.Reactive || rules.Flow == spec.Ranked || rules.Flow == spec.Unknown || rules.LeavesFinished().Has(spec.Succeeds)
 }
 
 // poller returns the outermost ancestor that may ask a leaf on every tick, or 0.

@@ -82,6 +82,9 @@ func (s *survey) gatherHints(n outline.Node, size int) {
 				}
 			}
 		}
+		for i := 0; port.Role == spec.Picks && i < len(n.Children); i++ {
+			addHint(&e.tests, test{script.Equals(value.Guess(n.Children[i].DisplayName())), 1})
+		}
 		if target := n.Attr(n.Impl.NameFor(spec.Sets)); port.Role == spec.Copies && target != nil {
 			into, _ := target.Key()
 			addHint(&e.copies, s.entry(n.Scope, cmp.Or(into, strings.TrimSpace(target.Text))))

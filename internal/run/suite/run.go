@@ -76,6 +76,7 @@ func (r *Result) Outcome() (worst Outcome) {
 type Options struct {
 	Types    []bt.Node // real node types, in place of mocks
 	Instance []bt.Option
+	Entries map[string]any // Go values, for the keys that a scenario's blackboard leaves out
 	Coverage *Coverage
 	Trees    *Trees      // shared by the scenarios of one run; nil to read the files anew
 	Target   spec.Target // overrides each scenario's
@@ -138,8 +139,9 @@ func (s *subject) load() (err error) {
 	if s.err != nil {
 		return s.err
 	}
-	own := *s.Test.scenario // since its target may change
+	own := *s.Test.scenario // since its target and its blackboard may change
 	s.scenario, s.Description = &own, own.Description
+	own.Blackboard = s.withEntries(own.Blackboard)
 	paths, err := s.scenario.TreePaths()
 	if err != nil {
 		return err
@@ -154,6 +156,16 @@ func (s *subject) load() (err error) {
 	s.Subject = Subject{s.scenario, s.project}
 	s.options.Coverage.include(s.project)
 	return nil
+}
+
+// withEntries adds the caller's to those of a scenario.
+func (s *subject) withEntries(given []scenario.Entry) (all []scenario.Entry) {
+	for _, key := range slices.Sorted(maps.Keys(s.options.Entries)) {
+		if !slices.ContainsFunc(given, func(e scenario.Entry) bool { return e.Key.Text == key }) {
+			all = append(all, scenario.Entry{Key: scenario.Text{Text: key, Pos: source.Place(s.File, 0, 0)}, Value: s.options.Entries[key]})
+		}
+	}
+	return append(all, given...)
 }
 
 func (s *subject) newSimulation() (*sim.Simulation, error) {

@@ -177,6 +177,10 @@ func (s *surveyor) surveyPorts(node int32) {
 			s.addRead(i, read{Read: script.Read{Purpose: script.Copied}, into: target, node: node})
 		case port.Role == spec.Subject:
 			s.surveyCases(node, i, entryOn)
+		case port.Role == spec.Picks:
+			for _, child := range s.outline.ChildNames(node) {
+				s.addRead(i, read{Read: script.Equals(value.OfText(child.Name)), isCase: true, into: none, node: node})
+			}
 		case port.Role == "" && n.Impl.HasTrigger():
 			e.measured = true
 		default:

@@ -28,7 +28,7 @@ func (w *world) goesOnTo(node int32) bool {
 	switch rules := w.rules[n.Parent]; rules.Flow {
 	case spec.InOrder, spec.Reactive, spec.Overlap:
 		return rules.GoOn.Has(spec.Succeeds) || node == n.Parent+1
-	case spec.Branch, spec.Switch:
+	case spec.Branch, spec.Switch, spec.ByName:
 		return false
 	case spec.Catch:
 		return n.End != w.outline.Nodes[n.Parent].End

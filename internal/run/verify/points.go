@@ -65,7 +65,7 @@ func newStack(w *world) stack {
 		switch flow := rules.Flow; {
 		case !n.Impl.HasCode():
 			k.recalls, k.isPinned = eachResult, true
-		case flow == spec.Unknown:
+		case flow == spec.Unknown, flow == spec.Ranked: // the order of a tick comes from entries that its children may change
 			k.recalls = wholeStates
 		case rules.SavesProgress:
 			k.resumes = !k.hasInputs && (flow == spec.InOrder || flow == spec.Recover)

@@ -41,6 +41,12 @@ func familyOf(rules *spec.Spec) family {
 		return shuffled
 	case spec.Pausing:
 		return pausing
+	case spec.Ranked:
+		return ranked
+	case spec.ByName:
+		return byName
+	case spec.Through:
+		return through
 	case spec.Repeating:
 		return rounds
 	case spec.Wrap, spec.Gate, spec.EachItem:

@@ -36,6 +36,19 @@ func (g *generator) withScripts(n bt.Node) bt.Node {
 	return n
 }
 
+// withChildren gives them the scores or the names that n goes by.
+func (g *generator) withChildren(n bt.Node, children []bt.Node) bt.Node {
+	for i, child := range children {
+		switch flow := model(n).Flow; {
+		case flow == spec.ByName:
+			children[i] = child.Named(strconv.Itoa(i))
+		case flow == spec.Ranked && !g.oneIn(4):
+			children[i] = g.withPorts(bt.Score("", child), 1)
+		}
+	}
+	return g.withPorts(n.Children(children...), len(children))
+}
+
 func (g *generator) withPorts(n bt.Node, children int) bt.Node {
 	t := model(n)
 	for i, port := range t.Ports {
@@ -43,7 +56,7 @@ func (g *generator) withPorts(n bt.Node, children int) bt.Node {
 			n = n.With(port.Name, text)
 		}
 	}
-	if g.HaltFirst && t.Flow == spec.Reactive && g.oneIn(2) {
+	if g.HaltFirst && (t.Flow == spec.Reactive || t.Flow == spec.Ranked) && g.oneIn(2) {
 		n = n.With(def.HaltFirst, "true")
 	}
 	return n
@@ -91,9 +104,18 @@ func (g *generator) port(t *def.Type, index, children int) string {
 			return pick(g, "FAILURE", "SUCCESS", "RUNNING")
 		}
 		return pick(g, "FAILURE", "SUCCESS", "SKIPPED", "RUNNING")
-	case spec.Subject, spec.Watches, spec.Copies:
+	case spec.Margin:
+		return pick(g, "0", "1", g.reference())
+	case spec.Score:
+		return pick(g, g.input(), "0.5", "2 * "+g.input(), g.input()+" - "+g.input())
+	case spec.Otherwise:
+		return strconv.Itoa(g.below(children))
+	case spec.Picks, spec.Subject, spec.Watches, spec.Copies:
 		return g.reference()
 	case spec.Items:
+		if t.Flow == spec.Through {
+			return pick(g, "1;0", "1;", "0;1;1", "")
+		}
 		return pick(g, "1;0", "1", "0;1;1", "")
 	case spec.Sets:
 		return g.input()

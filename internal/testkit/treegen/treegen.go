@@ -84,7 +84,7 @@ func Draw(t *rapid.T, o Options) Tree {
 			continue
 		}
 		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
-		case typ.Category == spec.SubTree, typ.TakesEvents() && !o.Events:
+		case typ.Category == spec.SubTree, typ.PortFor(spec.Score) != nil, typ.TakesEvents() && !o.Events:
 		case !typ.IsBuiltin():
 			if o.Nav2 {
 				g.offer(1, n)
@@ -148,7 +148,7 @@ func (g *generator) node(size int) bt.Node {
 		}
 		children[i], left = g.node(share), left-max(share, 1)
 	}
-	return g.withScripts(g.withPorts(n.Children(children...), len(children)))
+	return g.withScripts(g.withChildren(n, children))
 }
 
 func (g *generator) subtree(size int) bt.Node {
@@ -180,7 +180,7 @@ func Node(t *rapid.T, typ *def.Type, target spec.Target, child func(position int
 	for i := range children {
 		children[i] = child(i)
 	}
-	return g.withPorts(inside.Node(&def.Node{Type: typ.ID, Impl: typ}).Children(children...), len(children))
+	return g.withChildren(inside.Node(&def.Node{Type: typ.ID, Impl: typ}), children)
 }
 
 // Target draws a target. Half the time it is none.

@@ -18,11 +18,14 @@ const (
 	Recover    Flow = "recover"      // the first child; on FAILURE the second, and then the first again
 	Rotate     Flow = "rotate"       // one child after another while they fail, from where it left off
 	Modes      Flow = "modes"        // the child of its present mode, which its trigger changes; only the first can make it succeed
+	Ranked     Flow = "ranked"       // as Reactive, but in the order of the children's Score ports, with the Margin added for the running one
+	ByName     Flow = "by_name"      // the child that its Picks port names, or else its Otherwise port
 
-	Wrap      Flow = "wrap"   // its child, on every tick
-	Gate      Flow = "gate"   // its child, unless it answers alone
-	Repeating Flow = "repeat" // its child, again while that goes on, as often as its Rounds port says
-	EachItem  Flow = "each"   // its child, once for each of its Items, at most once a tick
+	Wrap      Flow = "wrap"    // its child, on every tick
+	Gate      Flow = "gate"    // its child, unless it answers alone
+	Repeating Flow = "repeat"  // its child, again while that goes on, as often as its Rounds port says
+	EachItem  Flow = "each"    // its child, once for each of its Items, at most once a tick
+	Through   Flow = "through" // its child, once for each of its Items, for as long as that goes on
 
 	Shuffled Flow = "shuffled" // as InOrder, but it draws each next child among those that it has not tried
 	Pausing  Flow = "pausing"  // as Repeating, but after each round it is RUNNING for a time that it draws
@@ -34,6 +37,7 @@ var flowChildren = map[Flow]Range{
 	InOrder: AtLeast(1), Reactive: AtLeast(1), Overlap: AtLeast(1), SideBySide: AtLeast(1), Rotate: AtLeast(1), Modes: AtLeast(1),
 	Branch: {2, 3}, Switch: AtLeast(2), Catch: AtLeast(2), Recover: Exactly(2),
 	Wrap: Exactly(1), Gate: Exactly(1), Repeating: Exactly(1), EachItem: Exactly(1),
+	Ranked: AtLeast(1), ByName: AtLeast(1), Through: Exactly(1),
 }
 
 // WithDefaults fills in what follows from the flow: the number of children, and for a parent its category.
@@ -68,7 +72,7 @@ func (s *Spec) PassesRunning() bool {
 
 // GoesBack reports whether, within one tick, it may tick a child twice or go back to an earlier one.
 func (s *Spec) GoesBack() bool {
-	return s.Flow == Repeating || s.Flow == Recover || s.Flow == Rotate || s.Flow == Shuffled || s.Flow == Unknown
+	return s.Flow == Ranked || s.Flow == Through || s.Flow == Repeating || s.Flow == Recover || s.Flow == Rotate || s.Flow == Shuffled || s.Flow == Unknown
 }
 
 // TicksInHalt reports whether halting it may tick its last child.

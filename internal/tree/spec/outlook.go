@@ -86,8 +86,12 @@ func (u Use) flowResults(children []Set, starting bool) Set {
 			otherwise = children[2]
 		}
 		return first&^Finishes | children[1].If(first.Has(Succeeds)) | otherwise.If(first.Has(Fails))
-	case Switch:
+	case Switch, ByName:
 		return some
+	case Ranked:
+		return some&(Succeeds|Runs) | (some & Fails).If(!slices.ContainsFunc(children, func(child Set) bool { return !child.Has(Fails | Skips) })) | all&Skips
+	case Through:
+		return first&^Skips | Succeeds.If(first.Has(Skips))
 	case Catch:
 		try := inOrder(children[:last], Succeeds, false, starting)
 		return try | (children[last] & Runs).If(try.Has(Fails))

@@ -40,6 +40,7 @@ type Role string
 const (
 	Script Role = "script" // a script to run
 	Test   Role = "test"   // a script whose last value decides
+	Score  Role = "score"  // an expression by which its parent ranks it
 
 	Watches Role = "watches" // names the entry whose writes it looks for
 	Sets    Role = "sets"    // names the entry that it writes
@@ -69,10 +70,14 @@ const (
 	StartAt   Role = "start_at"   // the position of the child to begin at
 	OnHalt    Role = "on_halt"    // whether a halt ticks the last child once
 	Wraps     Role = "wraps"      // whether the first child follows the last
+
+	Margin    Role = "margin"    // by how much a child must outscore the running one
+	Picks     Role = "picks"     // the name of the child to tick
+	Otherwise Role = "otherwise" // the name of the child to tick if no other is picked
 )
 
 // IsScript reports whether the port's text is a script.
-func (p *Port) IsScript() bool { return p.Role == Script || p.Role == Test }
+func (p *Port) IsScript() bool { return p.Role == Script || p.Role == Test || p.Role == Score }
 
 // IsKey reports whether the port's text names an entry, with or without braces.
 func (p *Port) IsKey() bool { return p.Role == Watches || p.Role == Sets || p.Role == Unsets }

@@ -1,0 +1,47 @@
+package bt_test
+
+import (
+	"testing"
+
+	"github.com/ticktree/ticktree/bt"
+)
+
+var jobs = []bt.CompileOption{
+	bt.WithSubtree("Farm", choreNamed("plough")), bt.WithSubtree("Guard", choreNamed("watch")), bt.WithEnums(map[string]int64{"Farm": 7}),
+}
+
+func chooseJob() bt.Node {
+	return bt.ChooseSubTree("job", bt.SubTree("Farm").Named("field"), bt.SubTree("Guard").Named("gate"), choreNamed("idle"))
+}
+
+func TestChooseSubTree(t *testing.T) {
+	d := &diary{}
+	playBeats(t, bt.MustCompile(chooseJob().With("default", "idle"), jobs...).New(bt.WithAgent(d)), d,
+		beat{nil, bt.Running, "start idle"},
+		beat{map[string]any{"job": "Guard"}, bt.Running, "halt idle, start gate/watch"},
+		beat{map[string]any{"job": "gate"}, bt.Running, ""},
+		beat{map[string]any{"job": 7}, bt.Running, "halt gate/watch, start field/plough"},
+		beat{map[string]any{"job": "Fish", "idleResult": "FAILURE"}, bt.Failure, "halt field/plough, start idle"},
+	)
+}
+
+func TestChooseSubTreeWithoutADefault(t *testing.T) {
+	for want, job := range map[string]any{`no child is called "Gaurd"; did you mean "Guard"`: "Gaurd", "it has field, gate, idle": 3, "not set": nil} {
+		in := bt.MustCompile(chooseJob(), jobs...).New()
+		in.Set("job", job)
+		_, err := in.Tick()
+		requireMention(t, err, "builtin_choose_test.go:", "ChooseSubTree", want)
+	}
+}
+
+func TestChooseSubTreeMistakes(t *testing.T) {
+	for want, root := range map[string]bt.Node{
+		`no child is called "idel"`: chooseJob().With("default", "idel"),
+		"cannot come from an entry": chooseJob().With("default", "{other}"),
+		"goes in braces":            chooseJob().With("tree", "job"),
+		`is called "Farm" too`:      bt.ChooseSubTree("job", bt.SubTree("Farm"), bt.SubTree("Farm")),
+	} {
+		_, err := bt.Compile(root, jobs...)
+		requireMention(t, err, "builtin_choose_test.go:", want)
+	}
+}

@@ -1,0 +1,59 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/spec"
+)
+
+// What a control that chooses among its children knows of them.
+
+// A ChildName is a name that a child answers to.
+type ChildName struct {
+	Name     string
+	Position int
+}
+
+// ChildNames lists what the children of node i are shown as, and then the IDs of the subtrees that they call
+// under other names, unless such an ID could mean two children.
+func (o *Outline) ChildNames(i int32) (names []ChildName) {
+	children, uses := o.Nodes[i].Children, map[string]int{}
+	for position, child := range children {
+		names = append(names, ChildName{child.DisplayName(), position})
+		if uses[child.DisplayName()]++; child.Callee != child.DisplayName() {
+			uses[child.Callee]++
+		}
+	}
+	for position, child := range children {
+		if child.Callee != "" && child.Callee != child.DisplayName() && uses[child.Callee] == 1 {
+			names = append(names, ChildName{child.Callee, position})
+		}
+	}
+	return slices.Clip(names)
+}
+
+// Scorer returns the node that gives a child its score: the child, or the root of the subtree that it calls. It is -1 if there is none.
+func (o *Outline) Scorer(child int32) int32 {
+	for o.Nodes[child].IsSubTree() && o.Nodes[child].End > child+1 {
+		child++
+	}
+	if n := o.Nodes[child]; n.Impl == nil || n.Impl.PortFor(spec.Score) == nil {
+		return -1
+	}
+	return child
+}
+
+// SuggestChild ends a message about a name that no child has.
+func SuggestChild(wrong string, children []ChildName) string {
+	const mostShown = 8
+	var names []string
+	for _, child := range children {
+		names = append(names, child.Name)
+	}
+	if hint := source.Suggest(wrong, slices.Values(names)); hint != "" || len(names) > mostShown {
+		return hint
+	}
+	return "; it has " + strings.Join(names, ", ")
+}
