@@ -7,11 +7,11 @@ import (
 )
 
 var jobs = []bt.CompileOption{
-	bt.WithSubtree("Farm", choreNamed("plough")), bt.WithSubtree("Guard", choreNamed("watch")), bt.WithEnums(map[string]int64{"Farm": 7}),
+	bt.WithSubtree("Farm", dutyNamed("plough")), bt.WithSubtree("Guard", dutyNamed("watch")), bt.WithEnums(map[string]int64{"Farm": 7}),
 }
 
 func chooseJob() bt.Node {
-	return bt.ChooseSubTree("job", bt.SubTree("Farm").Named("field"), bt.SubTree("Guard").Named("gate"), choreNamed("idle"))
+	return bt.ChooseSubTree("job", bt.SubTree("Farm").Named("field"), bt.SubTree("Guard").Named("gate"), dutyNamed("idle"))
 }
 
 func TestChooseSubTree(t *testing.T) {

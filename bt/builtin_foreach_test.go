@@ -118,7 +118,7 @@ func TestForEachIsSavedAndReloadedInMidLoop(t *testing.T) {
 
 func TestNextWakeLeavesTheItemAlone(t *testing.T) {
 	d := &diary{}
-	in := bt.MustCompile(bt.ReactiveSequence(bt.ForEach("list", "item", bt.ScriptCondition("go")), choreNamed("rest"))).New(bt.WithAgent(d))
+	in := bt.MustCompile(bt.ReactiveSequence(bt.ForEach("list", "item", bt.ScriptCondition("go")), dutyNamed("rest"))).New(bt.WithAgent(d))
 	playBeats(t, in, d, beat{map[string]any{"list": []waypoint{{1, 1}, {2, 2}}, "go": true}, bt.Running, "start rest"})
 	in.NextWake()
 	if item, _ := in.Get("item"); item != (waypoint{2, 2}) {

@@ -20,21 +20,21 @@ func (d *diary) take() string {
 	return strings.Join(d.lines, ", ")
 }
 
-// A chore runs until it is halted, or until its entry holds a result.
-type chore struct {
+// A duty runs until it is halted, or until its entry holds a result.
+type duty struct {
 	Result bt.In[bt.Status] `port:"result"`
 }
 
-func (*chore) note(c *bt.Context, what string) {
+func (*duty) note(c *bt.Context, what string) {
 	if d, ok := c.Agent().(*diary); ok {
 		d.lines = append(d.lines, what+" "+c.Path())
 	}
 }
 
-func (k *chore) OnStart(c *bt.Context) bt.Status { k.note(c, "start"); return k.OnRunning(c) }
-func (k *chore) OnHalted(c *bt.Context)          { k.note(c, "halt") }
+func (k *duty) OnStart(c *bt.Context) bt.Status { k.note(c, "start"); return k.OnRunning(c) }
+func (k *duty) OnHalted(c *bt.Context)          { k.note(c, "halt") }
 
-func (k *chore) OnRunning(c *bt.Context) bt.Status {
+func (k *duty) OnRunning(c *bt.Context) bt.Status {
 	if s, ok := k.Result.Lookup(c); ok {
 		return s
 	}
@@ -42,9 +42,11 @@ func (k *chore) OnRunning(c *bt.Context) bt.Status {
 	return bt.Running
 }
 
-var choreType = bt.Action("Chore", chore{})
+var dutyType = bt.Action("Duty", duty{})
 
-func choreNamed(name string) bt.Node { return choreType.Named(name).With("result", "{@"+name+"Result}") }
+func dutyNamed(name string) bt.Node {
+	return dutyType.Named(name).With("result", "{@"+name+"Result}")
+}
 
 // A beat is one tick: the entries to set before it, and what it must do.
 type beat struct {
@@ -83,21 +85,21 @@ func need(name string) func(*bt.Context) float64 {
 }
 
 func scriptedNeeds() bt.Node {
-	return bt.Utility(1, bt.Score("hunger", choreNamed("eat")), bt.Score("fear", choreNamed("flee")), bt.Score("0", choreNamed("idle")))
+	return bt.Utility(1, bt.Score("hunger", dutyNamed("eat")), bt.Score("fear", dutyNamed("flee")), bt.Score("0", dutyNamed("idle")))
 }
 
 func TestUtility(t *testing.T) {
 	fromGo := bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": need("hunger"), "flee": need("fear")}).
-		With("margin", 1).Children(choreNamed("eat"), choreNamed("flee"), bt.Score("0", choreNamed("idle")))
+		With("margin", 1).Children(dutyNamed("eat"), dutyNamed("flee"), bt.Score("0", dutyNamed("idle")))
 	type set = map[string]any
 	for name, root := range map[string]bt.Node{"scripts": scriptedNeeds(), "Go": fromGo} {
 		t.Run(name, func(t *testing.T) {
 			d := &diary{needs: map[string]float64{}}
 			playBeats(t, bt.MustCompile(root).New(bt.WithAgent(d)), d,
-				beat{set{"hunger": 2.0, "fear": 2.0}, bt.Running, "start eat"},  // a tie goes to the earlier
-				beat{set{"fear": 3.0}, bt.Running, ""},                          // within the margin
+				beat{set{"hunger": 2.0, "fear": 2.0}, bt.Running, "start eat"}, // a tie goes to the earlier
+				beat{set{"fear": 3.0}, bt.Running, ""},                         // within the margin
 				beat{set{"fear": 3.5}, bt.Running, "start flee, halt eat"},
-				beat{set{"hunger": 4.5}, bt.Running, ""},                        // a tie with the margin stays
+				beat{set{"hunger": 4.5}, bt.Running, ""},                                  // a tie with the margin stays
 				beat{set{"hunger": 9.0, "eatResult": "FAILURE"}, bt.Running, "start eat"}, // a winner that fails halts nobody
 				beat{set{"eatResult": "SKIPPED", "fleeResult": "FAILURE"}, bt.Running, "start eat, start idle"},
 				beat{set{"eatResult": "SUCCESS"}, bt.Success, "start eat, halt idle"},
@@ -120,7 +122,7 @@ func TestUtilityCanHaltFirst(t *testing.T) {
 func TestScoreOfASubtree(t *testing.T) {
 	d := &diary{}
 	tree := bt.MustCompile(bt.Utility(0, bt.SubTree("Need").Named("a").With("level", 1), bt.SubTree("Need").Named("b").With("level", "{x}")),
-		bt.WithSubtree("Need", bt.Score("level", choreNamed("work"))))
+		bt.WithSubtree("Need", bt.Score("level", dutyNamed("work"))))
 	playBeats(t, tree.New(bt.WithAgent(d)), d,
 		beat{map[string]any{"x": 0}, bt.Running, "start a/work"},
 		beat{map[string]any{"x": 2}, bt.Running, "start b/work, halt a/work"},
@@ -140,12 +142,12 @@ func TestScoreThatIsNoNumber(t *testing.T) {
 		}
 	}
 	nan := bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": func(*bt.Context) float64 { return math.NaN() }})
-	_, err := bt.MustCompile(nan.Children(choreNamed("eat"))).New().Tick()
+	_, err := bt.MustCompile(nan.Children(dutyNamed("eat"))).New().Tick()
 	requireMention(t, err, "builtin_utility_test.go:", "Needs", "the score of eat", "is NaN")
 }
 
 func TestUtilityMistakes(t *testing.T) {
-	eat := choreNamed("eat")
+	eat := dutyNamed("eat")
 	for want, root := range map[string]bt.Node{
 		"must be 0 or more":      bt.Utility(-1, eat),
 		"without the braces":     bt.Utility(0, bt.Score("{hunger}", eat)),
@@ -166,16 +168,16 @@ func TestUtilitySleeps(t *testing.T) {
 		return func(c *bt.Context) float64 { c.QuietUntil(at); return 1 }
 	}
 	fromGo := func(eat, flee func(*bt.Context) float64) bt.Node {
-		return bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": eat, "flee": flee}).Children(choreNamed("eat"), choreNamed("flee"))
+		return bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": eat, "flee": flee}).Children(dutyNamed("eat"), dutyNamed("flee"))
 	}
 	for name, c := range map[string]struct {
 		root bt.Node
 		want time.Duration
 	}{
-		"scripts":             {scriptedNeeds(), bt.Forever},
-		"quiet functions":     {fromGo(until(time.Second), until(time.Minute)), time.Second},
-		"a silent function":   {fromGo(until(time.Second), need("fear")), 0},
-		"a silent first one":  {fromGo(need("fear"), until(time.Second)), 0},
+		"scripts":            {scriptedNeeds(), bt.Forever},
+		"quiet functions":    {fromGo(until(time.Second), until(time.Minute)), time.Second},
+		"a silent function":  {fromGo(until(time.Second), need("fear")), 0},
+		"a silent first one": {fromGo(need("fear"), until(time.Second)), 0},
 	} {
 		in := bt.MustCompile(c.root).New(bt.WithAgent(&diary{}))
 		in.Set("hunger", 1)
@@ -194,7 +196,7 @@ func TestReloadOfScoresInterruptsNobody(t *testing.T) {
 	d := &diary{}
 	in := bt.MustCompile(scriptedNeeds()).New(bt.WithAgent(d))
 	playBeats(t, in, d, beat{map[string]any{"hunger": 2, "fear": 0}, bt.Running, "start eat"})
-	edited := bt.Utility(2, bt.Score("1", choreNamed("chat")), bt.Score("hunger * 3", choreNamed("eat")), bt.Score("fear", choreNamed("flee")))
+	edited := bt.Utility(2, bt.Score("1", dutyNamed("chat")), bt.Score("hunger * 3", dutyNamed("eat")), bt.Score("fear", dutyNamed("flee")))
 	if _, err := in.Reload(bt.MustCompile(edited)); err != nil {
 		t.Fatal(err)
 	}
@@ -204,11 +206,11 @@ func TestReloadOfScoresInterruptsNobody(t *testing.T) {
 func TestUtilityFuncIsSavedAndReloaded(t *testing.T) {
 	d := &diary{needs: map[string]float64{}}
 	needs := bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": need("hunger"), "flee": need("fear")})
-	in := bt.MustCompile(needs.Children(choreNamed("eat"))).New(bt.WithAgent(d))
+	in := bt.MustCompile(needs.Children(dutyNamed("eat"))).New(bt.WithAgent(d))
 	playBeats(t, in, d, beat{map[string]any{"hunger": 2.0}, bt.Running, "start eat"})
 	in = restored(t, in, bt.WithAgent(d))
 	playBeats(t, in, d, beat{nil, bt.Running, ""})
-	if _, err := in.Reload(bt.MustCompile(needs.Children(choreNamed("eat"), choreNamed("flee")))); err != nil {
+	if _, err := in.Reload(bt.MustCompile(needs.Children(dutyNamed("eat"), dutyNamed("flee")))); err != nil {
 		t.Fatal(err)
 	}
 	playBeats(t, in, d, beat{nil, bt.Running, ""}, beat{map[string]any{"fear": 9.0}, bt.Running, "start flee, halt eat"})
@@ -231,8 +233,8 @@ func TestChoosingAllocatesNothing(t *testing.T) {
 	one := func(*bt.Context) float64 { return 1 }
 	for name, root := range map[string]bt.Node{
 		"Utility":       scriptedNeeds(),
-		"UtilityFunc":   bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": one}).Children(choreNamed("eat"), bt.Score("fear", choreNamed("flee"))),
-		"ChooseSubTree": bt.ChooseSubTree("job", choreNamed("eat"), choreNamed("flee")),
+		"UtilityFunc":   bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"eat": one}).Children(dutyNamed("eat"), bt.Score("fear", dutyNamed("flee"))),
+		"ChooseSubTree": bt.ChooseSubTree("job", dutyNamed("eat"), dutyNamed("flee")),
 	} {
 		in, n := bt.MustCompile(root).New(), 0
 		in.Set("hunger", 2)

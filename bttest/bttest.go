@@ -76,7 +76,7 @@ func subtestName(root string, test suite.Test) string {
 func runScenario(t *testing.T, test suite.Test, trees *suite.Trees, setup Setup) {
 	result := suite.Run(test, suite.Options{
 		Types:    setup.Types,
-		Entries: setup.Blackboard,
+		Entries:  setup.Blackboard,
 		Trees:    trees,
 		Instance: []bt.Option{bt.WithAgent(setup.Agent)},
 		Begin:    func(in *bt.Instance) { t.Cleanup(func() { stop(t, in) }) },

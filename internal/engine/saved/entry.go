@@ -8,7 +8,6 @@ import (
 	"math"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 )

@@ -76,7 +76,7 @@ func (r *Result) Outcome() (worst Outcome) {
 type Options struct {
 	Types    []bt.Node // real node types, in place of mocks
 	Instance []bt.Option
-	Entries map[string]any // Go values, for the keys that a scenario's blackboard leaves out
+	Entries  map[string]any // Go values, for the keys that a scenario's blackboard leaves out
 	Coverage *Coverage
 	Trees    *Trees      // shared by the scenarios of one run; nil to read the files anew
 	Target   spec.Target // overrides each scenario's

@@ -1,0 +1,7 @@
+tree: tree.xml
+blackboard: {dealt: 100}
+expect:
+  - status: SUCCESS
+    blackboard: {dealt: 107, enemy: {Health: 4}}
+properties:
+  - reachable: succeeded(ForEach) && i == 1
