@@ -210,10 +210,16 @@ func TestUtilityFuncIsSavedAndReloaded(t *testing.T) {
 	playBeats(t, in, d, beat{map[string]any{"hunger": 2.0}, bt.Running, "start eat"})
 	in = restored(t, in, bt.WithAgent(d))
 	playBeats(t, in, d, beat{nil, bt.Running, ""})
-	if _, err := in.Reload(bt.MustCompile(needs.Children(dutyNamed("eat"), dutyNamed("flee")))); err != nil {
+	if _, err := in.Reload(bt.MustCompile(needs.Children(dutyNamed("flee"), dutyNamed("eat")))); err != nil {
 		t.Fatal(err)
 	}
 	playBeats(t, in, d, beat{nil, bt.Running, ""}, beat{map[string]any{"fear": 9.0}, bt.Running, "start flee, halt eat"})
+	if _, err := in.Reload(bt.MustCompile(needs.Children(bt.Score("0", dutyNamed("idle")), dutyNamed("eat"), dutyNamed("flee")))); err != nil {
+		t.Fatal(err)
+	}
+	if err := in.Halt(); err != nil || d.take() != "halt flee" {
+		t.Errorf("a halt after the reload did not reach the running child: %v", err)
+	}
 }
 
 func restored(t *testing.T, in *bt.Instance, opts ...bt.Option) *bt.Instance {

@@ -167,7 +167,7 @@ func (c *compiler) readHaltFirst(n *node, d *def.Node) {
 	on, err := d.Flag(def.HaltFirst)
 	c.errors.Add(err)
 	if on && n.typ.Flow != spec.Reactive && n.typ.Flow != spec.Ranked {
-		c.errors.Addf(d.Attr(def.HaltFirst).Pos, "%s applies to ReactiveSequence and ReactiveFallback, not to %s", def.HaltFirst, d.Type)
+		c.errors.Addf(d.Attr(def.HaltFirst).Pos, "%s applies to ReactiveSequence, ReactiveFallback and Utility, not to %s", def.HaltFirst, d.Type)
 	}
 	n.haltsFirst = on
 }

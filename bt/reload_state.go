@@ -60,6 +60,9 @@ func (p *editPlan) keepsRole(i int32, position int) bool {
 		return p.keepsParent(i)
 	}
 	heir, parent := p.heirs[i], p.heirs[p.before[i].Parent]
+	if parent.typ.isUtilityFunc() {
+		return true
+	}
 	switch parent.typ.Flow {
 	case spec.InOrder, spec.Reactive, spec.Shuffled, spec.SideBySide, spec.Ranked, spec.ByName:
 		return true
@@ -72,7 +75,7 @@ func (p *editPlan) keepsRole(i int32, position int) bool {
 // fitsChildren is false for a program's control whose children have moved, since its struct may hold their positions.
 func (p *editPlan) fitsChildren(i int32) bool {
 	heir := p.heirs[i]
-	if heir.typ.IsBuiltin() || heir.typ.Category != spec.Control {
+	if heir.typ.IsBuiltin() || heir.typ.Category != spec.Control || heir.typ.isUtilityFunc() {
 		return true
 	}
 	children := slices.Collect(p.old.Children(i))
@@ -130,6 +133,11 @@ func (p *editPlan) carryNodes(to *engine, stateOf earlierState, halted []int32) 
 			to.state.setPlace(heir, place)
 		} else if !exists {
 			clear(to.state.memory(heir))
+		}
+		if heir.typ.isUtilityFunc() && status == Running { // its running child may now be any
+			clear(to.state.memory(heir))
+			to.state.noteTicked(heir, 0)
+			to.state.noteTicked(heir, uint32(len(heir.kids)-1))
 		}
 		if heir.typ.PortFor(spec.Items) != nil && status == Running && slices.Contains(halted, id+1) { // that item is not done
 			to.state.setWord(heir, to.state.word(heir)-1)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"time"
 
@@ -25,6 +26,9 @@ type utilityFunc struct {
 	byName  map[string]func(*Context) float64
 	byChild []func(*Context) float64 `bt:"shared"` // nil for a Score
 }
+
+// isUtilityFunc tells the one control of a program's that is known to hold no positions.
+func (t *nodeType) isUtilityFunc() bool { return t.prototype.Type() == reflect.TypeFor[*utilityFunc]() }
 
 func (*utilityFunc) ChildCount() (least, most int) { return 1, mostOptions }
 

@@ -22,6 +22,8 @@ func tableOf(t *def.Type) string {
 	switch {
 	case t.Draws != spec.NoDraw:
 		return "chance"
+	case t.Flow == spec.Ranked, t.Flow == spec.ByName, t.Flow == spec.Through, t.PortFor(spec.Score) != nil:
+		return "choices"
 	case t.Origin != spec.BTCPP:
 		return string(t.Origin)
 	case t.TakesTurns():
