@@ -176,6 +176,11 @@ func (f file) refactor(t *rapid.T) {
 	plain := slices.DeleteFunc(f.nodes(), func(n *def.Node) bool {
 		return !slices.Contains([]string{"Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "Parallel", "Inverter", "Move", "Plan", "Follow"}, n.Type)
 	})
+	for _, parent := range f.nodes() {
+		if parent.Type == "ChooseSubTree" { // its children's names mean something
+			plain = slices.DeleteFunc(plain, func(n *def.Node) bool { return slices.Contains(parent.Children, n) })
+		}
+	}
 	if len(plain) == 0 {
 		t.Skip("nothing to refactor")
 	}
@@ -324,7 +329,7 @@ func TestAnswersAboutRandomEditsAreTrue(t *testing.T) {
 
 func TestRefactoringIsNeverADifference(t *testing.T) {
 	counts := map[diff.Verdict]int{}
-	treegen.Check(t, runs(60, 300), func(t *rapid.T) {
+	treegen.Check(t, runs(150, 300), func(t *rapid.T) {
 		r, _ := compareEdited(t, file.refactor)
 		if counts[r.Verdict]++; r.Verdict == diff.Differs {
 			t.Fatal(r.Headline())
