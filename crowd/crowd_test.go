@@ -171,3 +171,27 @@ func TestNobodyStarvesUnderABudget(t *testing.T) {
 		})
 	}
 }
+
+func TestSeededAgentsDoTheSameOnAnyNumberOfWorkers(t *testing.T) {
+	note := func(id string) bt.Node {
+		return bt.InstantFunc(id, func(c *bt.Context) bt.Status {
+			diary := c.Agent().(*[]time.Duration)
+			*diary = append(*diary, c.Now(), time.Duration(len(id)))
+			return bt.Success
+		})
+	}
+	tree := bt.MustCompile(bt.Sequence(bt.RandomFallback(note("Nap"), bt.Chance(0.5, note("Chat"))), bt.RandomWait(0, time.Second)))
+	live := func(workers int) [][]time.Duration {
+		town, diaries := crowd.New(crowd.WithWorkers(workers)), make([][]time.Duration, 1000)
+		for i := range diaries {
+			must(t, town.Add(tree.New(bt.WithAgent(&diaries[i]), bt.WithSeed(uint64(i)))))
+		}
+		for frame := range time.Duration(100) {
+			must(t, town.TickAt(frame*time.Second/30))
+		}
+		return diaries
+	}
+	if alone := live(1); !slices.EqualFunc(alone, live(5), slices.Equal) || slices.Equal(alone[0], alone[1]) {
+		t.Error("the agents go by the number of workers, or all do the same")
+	}
+}
