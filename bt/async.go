@@ -2,8 +2,10 @@ package bt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
 )
@@ -15,7 +17,19 @@ type asyncRuns struct {
 	pool    *asyncPool
 	byNode  map[int32]*asyncRun
 	started []*asyncRun // in this tick, and so not yet launched
-	starts  uint        // ever, for Run's pacer
+	starts  uint        // ever
+
+	resumed      map[int32]string // the StepIDs of the nodes that were restored as RUNNING, until they start again
+	programsHalt *HaltCause       // while the program halts nodes
+	unrecorded   error            // why a step of a durable run cannot be stored
+}
+
+// asyncRuns returns nil if the instance has never had an Async node.
+func (e *engine) asyncRuns() *asyncRuns {
+	if !e.hasServices {
+		return nil
+	}
+	return e.extra.services.async
 }
 
 func wireAsync(n *node) { n.own, n.halt = tickAsync, haltAsync }
@@ -39,27 +53,42 @@ func tickAsync(e *engine, n *node) Status {
 
 func haltAsync(e *engine, n *node) {
 	runs := e.extra.services.async
+	delete(runs.resumed, n.id)
 	if run := runs.byNode[n.id]; run != nil {
 		delete(runs.byNode, n.id)
 		runs.started = slices.DeleteFunc(runs.started, func(other *asyncRun) bool { return other == run })
-		runs.pool.halt(run)
+		runs.pool.halt(run, e.haltCause())
 	}
 }
 
 func (runs *asyncRuns) start(e *engine, n *node) {
-	run := &asyncRun{pool: runs.pool, node: n, reloaded: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
+	run := runs.pool.newRun(e, n, e.Now())
 	for i, port := range n.ports {
 		if port.slot != nil {
 			run.ports[i].v = e.board.entry(port.slot).Value().Clone()
 		}
 	}
-	run.c = &Context{
-		program: e.program, agent: e.agent, node: n.id, clock: clock{now: e.Now(), source: given}, extra: &extra{run: run},
-	}
 	run.stream.Store(uint64(e.stream.fork()))
-	run.ctx, run.cancel = context.WithCancel(e.extra.services.runValues())
-	runs.byNode[n.id], runs.started = run, append(runs.started, run)
+	run.id = runs.resumed[n.id]
+	delete(runs.resumed, n.id)
+	if outside := runs.pool.outside; outside != nil {
+		run.id = outside.newID()
+		runs.unrecorded = errors.Join(runs.unrecorded, run.record())
+	}
+	runs.add(e, run)
+	runs.started = append(runs.started, run)
+}
+
+func (p *asyncPool) newRun(e *engine, n *node, now time.Duration) *asyncRun {
+	run := &asyncRun{pool: p, node: n, reloaded: n, user: n.typ.clone(n.bound).(runner), ports: make([]portCopy, len(n.ports))}
+	run.c = &Context{program: e.program, agent: e.agent, node: n.id, clock: clock{now: now, source: given}, extra: &extra{run: run}}
+	return run
+}
+
+func (runs *asyncRuns) add(e *engine, run *asyncRun) {
+	run.ctx, run.cancel = context.WithCancelCause(e.extra.services.runValues())
 	runs.starts++
+	runs.byNode[run.node.id], run.serial = run, runs.starts
 }
 
 func (s *services) runValues() context.Context {

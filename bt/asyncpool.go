@@ -8,6 +8,7 @@ import (
 
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/roster"
+	"github.com/ticktree/ticktree/internal/engine/saved"
 )
 
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
@@ -17,13 +18,15 @@ type asyncPool struct {
 	wrote      signal // for Run: a run set an output, which can wait for the next period
 	seat       *atomic.Pointer[roster.Seat]
 	hasUpdates atomic.Bool
+	outside    *stepper // runs the steps in its place, if it is not nil
 
 	mu       sync.Mutex
-	queued   []*asyncRun    // behind halted runs of their type
-	stopping map[string]int // halted runs that have not returned, by type
-	live     int            // goroutines
-	idle     chan struct{}  // closed when the last of them returns; nil if there is none
-	updated  []*asyncRun    // runs with outputs, a result or a fault
+	queued   []*asyncRun     // behind others
+	stopping []*asyncRun     // halted runs that have not returned
+	held     map[string]bool // resources
+	live     int             // goroutines
+	idle     chan struct{}   // closed when the last of them returns; nil if there is none
+	updated  []*asyncRun     // runs with outputs, a result or a fault
 }
 
 // An asyncRun is one start of an Async node.
@@ -35,9 +38,10 @@ type asyncRun struct {
 	user   runner
 	c      *Context
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 
 	// Guarded by pool.mu.
+	id                         string // its StepID, once anybody has asked
 	ports                      []portCopy
 	launched, returned, halted bool
 	isListed, faultTaken       bool
@@ -45,8 +49,10 @@ type asyncRun struct {
 	fault                      *Fault
 
 	// Only the ticking goroutine uses these.
-	collected bool  // it has the result
-	reloaded  *node // the node as the instance's tree has it now
+	serial    uint       // among the instance's starts
+	recorded  saved.Step // in a durable run
+	collected bool       // it has the result
+	reloaded  *node      // the node as the instance's tree has it now
 }
 
 // wake tells whoever ticks the instance, be that Run or a crowd.
@@ -66,31 +72,34 @@ func (p *asyncPool) enqueue(runs []*asyncRun) {
 
 func (p *asyncPool) launchReady() {
 	p.queued = slices.DeleteFunc(p.queued, func(run *asyncRun) bool {
-		if p.stopping[run.node.typ.ID] > 0 {
+		if p.mustWait(run) {
 			return false
 		}
 		if p.live++; p.idle == nil {
 			p.idle = make(chan struct{})
 		}
 		run.launched = true
-		go run.work()
+		if p.hold(run, true); p.outside != nil {
+			p.outside.due = append(p.outside.due, run)
+		} else {
+			go run.work()
+		}
 		return true
 	})
 }
 
-func (p *asyncPool) halt(run *asyncRun) {
+func (p *asyncPool) halt(run *asyncRun, cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	run.halted = true
-	run.cancel()
+	run.cancel(cause)
 	switch {
 	case !run.launched:
 		p.queued = slices.DeleteFunc(p.queued, func(other *asyncRun) bool { return other == run })
 	case !run.returned:
-		if p.stopping == nil {
-			p.stopping = map[string]int{}
+		if p.stopping = append(p.stopping, run); p.outside != nil {
+			p.outside.halted = append(p.outside.halted, run)
 		}
-		p.stopping[run.node.typ.ID]++
 	}
 }
 
@@ -114,7 +123,7 @@ func (p *asyncPool) report(run *asyncRun, fault *Fault) {
 	defer p.mu.Unlock()
 	if run.fault == nil {
 		run.fault = fault
-		run.cancel()
+		run.cancel(&HaltCause{Err: fault})
 		p.listUpdated(run)
 		p.wake(p.woken)
 	}
@@ -123,14 +132,16 @@ func (p *asyncPool) report(run *asyncRun, fault *Fault) {
 func (p *asyncPool) finish(run *asyncRun, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	run.cancel()
+	run.cancel(nil)
 	run.returned, run.err = true, err
 	if run.halted {
-		p.stopping[run.node.typ.ID]--
-		p.launchReady()
+		p.stopping = slices.DeleteFunc(p.stopping, func(other *asyncRun) bool { return other == run })
 	} else {
 		p.listUpdated(run)
 		p.wake(p.woken)
+	}
+	if p.hold(run, false); run.halted || len(run.node.typ.resources) > 0 {
+		p.launchReady()
 	}
 	if p.live--; p.live == 0 {
 		close(p.idle)

@@ -17,7 +17,7 @@ var builtinTypes = slices.Concat(
 	},
 	switchTypes,
 	[]*def.Type{
-		tryCatchType,
+		tryCatchType, finallyType,
 		inverterType, forceSuccessType, forceFailureType, keepRunningUntilFailureType,
 		repeatType, retryType, runOnceType, timeoutType, delayType, preconditionType,
 	},

@@ -1,8 +1,6 @@
 package bt
 
 import (
-	"slices"
-
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -62,12 +60,7 @@ func (ch Child) Reason() error {
 	if ch.e.state.isRunning(child) {
 		return nil
 	}
-	for _, r := range slices.Backward(ch.e.reasons()) {
-		if r.node >= child.id && r.node < ch.e.program.outline.Nodes[child.id].End {
-			return r.err
-		}
-	}
-	return nil
+	return ch.e.reasons().within(child.id, ch.e.program.outline.Nodes[child.id].End)
 }
 
 func (ch Child) checkedParent() *node {

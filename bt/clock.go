@@ -116,7 +116,7 @@ func (k *clock) reached(deadline time.Duration) bool {
 	if k.read() >= deadline {
 		return true
 	}
-	if k.source == wallRead {
+	if k.wall != nil {
 		k.wall.wakeAt = min(k.wall.wakeAt, deadline)
 	}
 	return false

@@ -58,6 +58,8 @@ type services struct {
 	triggers  func(node int32) bool // a simulation's, for gates that have none of their own
 	dealer    hook.Dealer           // a simulation's, for the built-ins that draw
 
+	failedCleanups []error // of those that were left, since the root was last ticked
+
 	missedAgent bool // a node asked for the agent and there is none, which a search must know
 	programDrew bool // a node has drawn from Rand, likewise
 }

@@ -102,7 +102,7 @@ func (x *explorer) Tick() (spec.Status, error) {
 	e := x.e
 	e.clock.set(0)
 	e.phase = busy
-	s, err := e.pass()
+	s, err := e.pass(wholeTree)
 	e.leave()
 	x.run(noNode)
 	x.touchOpen()

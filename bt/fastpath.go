@@ -154,6 +154,7 @@ func (e *engine) haltFast(n *node) {
 		leaf = e.state.current(leaf)
 	}
 	if leaf.action == nil || e.hasError {
+		e.node = e.program.parent(n).id
 		e.halt(n)
 		return
 	}

@@ -20,7 +20,7 @@ func (in *Instance) hasOnlyAnObserver() bool {
 	}
 	all, box := e.observers(), in.inbox.Load()
 	return all.program == e.program && all.audience == oneObserver && !e.program.isThorough && e.extra.services.async == nil &&
-		(box == nil || !box.applying && !box.waiting.Load())
+		len(e.program.finallies) == 0 && (box == nil || !box.applying && !box.waiting.Load())
 }
 
 // tickForObserver is what fullTick comes to then.
@@ -197,6 +197,7 @@ func tickChildrenHeard(e *engine, n *node) (s Status) {
 	}
 	if n.reactive {
 		if e.state.place(n) > child.at {
+			e.node = n.id
 			e.reset(e.state.current(n))
 		}
 		e.state.setPlace(n, child.at)

@@ -88,7 +88,7 @@ func (c *Context) recordInNode(fault *Fault) {
 	c.record(fault)
 	n := &c.program.nodes[fault.Node.ref.id]
 	if c.inScript {
-		n = c.program.parent(n)
+		n = c.state.caller(c.program, n)
 	}
 	c.inScript = false
 	c.state.markStarted(c.program, n)
@@ -96,7 +96,7 @@ func (c *Context) recordInNode(fault *Fault) {
 
 // markStarted makes n and its ancestors RUNNING, so that a halt reaches them.
 func (s nodeStates) markStarted(p *program, n *node) {
-	for ; n != nil; n = p.parent(n) {
+	for ; n != nil; n = s.caller(p, n) {
 		if s.status(n) != ending {
 			s.setStatus(n, Running)
 		}
@@ -145,10 +145,12 @@ func (e *engine) haltAfterFault() error {
 	for f.unhandled {
 		f.unhandled = false
 		for ; reported < len(f.all); reported++ {
+			e.condemnCleanups(f.all[reported])
 			e.emit(Event{Kind: EventFault, Node: f.all[reported].Node, Err: f.all[reported]})
 		}
 		if !f.unhandled {
 			e.haltUntilFault(e.program.root)
+			e.haltCondemned()
 		}
 	}
 	e.phase = busy

@@ -55,9 +55,9 @@ func (t *Tree) computeFingerprint() [fingerprintBytes]byte {
 func (t *nodeType) kind() string {
 	switch {
 	case t.IsBuiltin():
-		return "builtin"
+		return builtinKind
 	case t.async:
-		return "async"
+		return asyncKind
 	case t.preempts:
 		return "action"
 	case t.Children.Most > 0:
@@ -128,3 +128,5 @@ func appendData(text []byte, v reflect.Value, depth int) []byte {
 	}
 	return append(text, ';')
 }
+
+const builtinKind, asyncKind = "builtin", "async"

@@ -100,11 +100,12 @@ func haltLaterBranches(e *engine, n *node) {
 	done := false
 	defer func() {
 		if !done { // the fault is in another branch, so it does not mark this one
-			e.state.markStarted(e.program, e.program.parent(n))
+			e.state.markStarted(e.program, e.state.caller(e.program, n))
 		}
 	}()
-	for above := e.program.parent(n); above != nil; above = e.program.parent(above) {
-		if above.haltsFirst && above.typ.Flow == spec.Ranked {
+	starting := e.node
+	for above := e.state.caller(e.program, n); above != nil; above = e.state.caller(e.program, above) {
+		if e.node = above.id; above.haltsFirst && above.typ.Flow == spec.Ranked {
 			for _, child := range above.kids {
 				if child.id > n.id || e.program.outline.Nodes[child.id].End <= n.id {
 					e.reset(child)
@@ -116,5 +117,6 @@ func haltLaterBranches(e *engine, n *node) {
 			}
 		}
 	}
+	e.node = starting
 	done = true
 }

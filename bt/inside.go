@@ -2,6 +2,7 @@ package bt
 
 import (
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -123,4 +124,9 @@ func (internals) Write(context any, key string, v any) {
 func (internals) TakeEvent(context any, event string) (payload any, found bool) {
 	v, found := context.(*Context).takeEvent(event)
 	return v.Any(), found
+}
+
+func (internals) TickCleanups(instance any, now time.Duration) error {
+	_, err := instance.(*Instance).fullTick(instant{true, now}, cleanupsAlone)
+	return err
 }

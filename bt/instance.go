@@ -57,6 +57,9 @@ func (in *Instance) adopt(t *Tree) {
 		e.extra.own = nil
 		e.dropReasons()
 	}
+	if len(t.finallies) > 0 {
+		e.needServices() // which keeps it off the fast path of a tick
+	}
 	if t.hasAsync && e.needServices().async == nil {
 		e.extra.services.async = &asyncRuns{pool: &in.Inbox().pool, byNode: map[int32]*asyncRun{}}
 	}
@@ -66,17 +69,22 @@ func (in *Instance) adopt(t *Tree) {
 func (in *Instance) Tree() *Tree { return in.engine.program.Tree }
 
 // Halt halts every RUNNING node. Kept memory, users' structs and the blackboard stay as they are.
-// Its error is a [Fault] in a halt, and halting is complete even then.
+// Its error is a [Fault] in a halt, and halting is complete even then. It leaves the cleanups of [Finally] nodes
+// to later ticks; [Instance.Stop] waits for them.
 func (in *Instance) Halt() error {
 	if in.isBusy() {
 		return errBusy
 	}
-	return in.haltNodes(0)
+	return in.haltNodes(nil, 0)
 }
 
-// haltNodes halts some nodes between ticks.
-func (in *Instance) haltNodes(ids ...int32) error {
+// haltNodes halts some nodes between ticks, for a reason that may be nil.
+func (in *Instance) haltNodes(why error, ids ...int32) error {
 	e := &in.engine
+	if runs := e.asyncRuns(); runs != nil && len(runs.byNode) > 0 {
+		runs.programsHalt = &HaltCause{Err: why}
+		defer func() { runs.programsHalt = nil }()
+	}
 	in.stir()
 	e.clock.expire()
 	e.enter()
@@ -89,12 +97,13 @@ func (in *Instance) haltNodes(ids ...int32) error {
 }
 
 // Reset halts the instance and clears all that its nodes keep, users' structs and subtrees' own entries
-// included. Root entries, waiting events, the inbox, observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s.
+// included. Root entries, waiting events, the inbox, observers, the clock and the random stream stay.
+// Its error is as [Instance.Halt]'s, with an [ErrCleanup] for each cleanup that it cuts off; [Instance.Stop] first avoids that.
 func (in *Instance) Reset() error {
 	if in.isBusy() {
 		return errBusy
 	}
-	e, err := &in.engine, in.Halt()
+	e, err := &in.engine, in.haltForGood()
 	clear(e.state.bytes(in.Tree()))
 	if e.extra != nil {
 		clear(e.extra.own)
@@ -105,7 +114,7 @@ func (in *Instance) Reset() error {
 }
 
 // Swap halts the instance and makes it run another tree, from the start. Root entries, waiting events, the inbox,
-// observers, the clock and the random stream stay. Its error is as [Instance.Halt]'s, and the swap takes place even then.
+// observers, the clock and the random stream stay. Its error is as [Instance.Reset]'s, and the swap takes place even then.
 func (in *Instance) Swap(t *Tree) error {
 	if in.isBusy() {
 		return errBusy
@@ -113,7 +122,7 @@ func (in *Instance) Swap(t *Tree) error {
 	if t == nil || t.plain == nil {
 		return errors.New("bt: Swap needs a compiled Tree")
 	}
-	e, err := &in.engine, in.Halt()
+	e, err := &in.engine, in.haltForGood()
 	old := e.board
 	in.adopt(t)
 	e.board.takeRootEntries(old)

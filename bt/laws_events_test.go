@@ -16,6 +16,7 @@ import (
 type eventJudge struct {
 	*trial
 	running []bool
+	debts   map[int32]debt // by Finally; nil once a fault has hidden some events
 
 	// These are about the current tick or halt.
 	faulted bool
@@ -46,6 +47,7 @@ func (j *eventJudge) hear(e bt.Event) {
 		return
 	}
 	j.require((e.Status == bt.Idle) == (e.Kind == bt.EventHalt), id, "law 2: a tick returned IDLE")
+	j.hearOfCleanups(id, e)
 	j.running[id] = e.Status == bt.Running
 	j.require(j.running[id] || !slices.Contains(j.below(j.running, id), true), id, "law 4: it ended before its children")
 	j.visited = append(j.visited, id)
@@ -62,7 +64,7 @@ var postScriptsAfter = map[bt.Status][]string{
 }
 
 func (j *eventJudge) fault(id int32, err error) {
-	j.faulted = true
+	j.faulted, j.debts = true, nil
 	if _, ok := errors.AsType[*script.Error](err); ok {
 		j.seen["fault in a script"] = true
 	}
@@ -79,8 +81,8 @@ func (j *eventJudge) fault(id int32, err error) {
 func (j *eventJudge) requireLeftToRight(id int32) {
 	parent := j.nodes[id].Parent
 	haltsItself := j.nodes[id].Attr(def.While) != nil
-	if parent >= 0 && j.resetting == 0 && !haltsItself && j.nodes[parent].Impl.Flow != spec.Reactive && j.nodes[parent].Impl.Flow != spec.Ranked {
-		j.require(!slices.Contains(j.running[parent+1:id], true), id, "law 4: halted before an earlier sibling")
+	if parent >= 0 && j.resetting == 0 && !haltsItself && !j.isCleanup(id) && j.nodes[parent].Impl.Flow != spec.Reactive && j.nodes[parent].Impl.Flow != spec.Ranked {
+		j.require(!slices.Contains(j.between(j.running, parent+1, id), true), id, "law 4: halted before an earlier sibling")
 	}
 }
 
@@ -88,10 +90,10 @@ func (j *eventJudge) closeStep(s bt.Status, err error) {
 	j.require(j.faulted == (err != nil), 0, "the error and the fault events disagree")
 	j.require(j.running[0] == (s == bt.Running), 0, "the root's event disagrees with the tick")
 	for id, n := range j.nodes[1:] {
-		j.require(!j.running[id+1] || j.running[n.Parent], int32(id+1), "law 4: it is an orphan")
+		j.require(!j.running[id+1] || j.running[n.Parent] || j.isCleanup(int32(id+1)), int32(id+1), "law 4: it is an orphan")
 	}
 	for i, id := range j.visited {
-		j.require(id == 0 || slices.Contains(j.visited[i:], j.nodes[id].Parent), id, "law 6: touched, though its parent was not")
+		j.require(id == 0 || j.isCleanup(id) || slices.Contains(j.visited[i:], j.nodes[id].Parent), id, "law 6: touched, though its parent was not")
 	}
 	if err == nil {
 		slices.Sort(j.calls)

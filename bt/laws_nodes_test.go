@@ -90,10 +90,10 @@ func (witnessAction) OnStart(c *bt.Context) bt.Status {
 }
 
 func (w *trial) requireLaterBranchesHalted(id int32) {
-	for branch := id; branch > 0; branch = w.nodes[branch].Parent {
+	for branch := id; branch > 0 && !w.isCleanup(branch); branch = w.nodes[branch].Parent {
 		if above := w.nodes[w.nodes[branch].Parent]; above.Attr(def.HaltFirst) != nil {
 			w.seen[def.HaltFirst] = true
-			w.require(!slices.Contains(w.active[w.nodes[branch].End:above.End], true), id, "_haltFirst: a later branch still runs")
+			w.require(!slices.Contains(w.between(w.active, w.nodes[branch].End, above.End), true), id, "_haltFirst: a later branch still runs")
 		}
 	}
 }
@@ -187,6 +187,6 @@ func (w *trial) prod(child bt.Child, id int32, keeps bool) (recovered bool) {
 		s = bt.Idle
 	}
 	w.kept[id] = s
-	w.require(s == bt.Running || !slices.Contains(w.active[id:w.nodes[id].End], true), id, "law 4: it ended and left an orphan")
+	w.require(s == bt.Running || !slices.Contains(w.between(w.active, id, w.nodes[id].End), true), id, "law 4: it ended and left an orphan")
 	return false
 }

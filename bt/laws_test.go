@@ -26,10 +26,10 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 		faults, scripts := rapid.Bool().Draw(rt, "faults"), rapid.Bool().Draw(rt, "scripts")
 		options := treegen.Options{
 			Types: witnesses, Guards: scripts, PostScripts: scripts, Subtrees: true, Nav2: true, HaltFirst: true, Faults: faults,
-			Events: true, Target: treegen.Target(rt),
+			Events: true, Cleanups: true, Target: treegen.Target(rt),
 		}
 		if rapid.Bool().Draw(rt, "only the nodes that have shortcuts") {
-			options.Builtins = []string{"Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "TryCatch", "Script"}
+			options.Builtins = []string{"Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "TryCatch", "Finally", "Script"}
 			options.Nav2 = false
 		}
 		drawn := treegen.Draw(rt, options)
@@ -101,9 +101,10 @@ type trial struct {
 	events *eventJudge // nil if nothing watches
 
 	// These are about the current tick or halt.
-	calls     []string
-	injected  bool
-	resetting int // how many unruly parents are resetting a child
+	calls        []string
+	injected     bool
+	cutsCleanups bool
+	resetting    int // how many unruly parents are resetting a child
 }
 
 func (w *trial) require(ok bool, id int32, law string) {
@@ -123,7 +124,7 @@ func (w *trial) run(tree *bt.Tree, how watching) {
 	in := tree.New(options...)
 	in.Set(treegen.Counter, 0)
 	if how != unwatched && how != watchedOnlyBadly {
-		w.events = &eventJudge{trial: w, running: make([]bool, len(w.nodes)), cut: make([]bool, len(w.nodes))}
+		w.events = &eventJudge{trial: w, running: make([]bool, len(w.nodes)), cut: make([]bool, len(w.nodes)), debts: map[int32]debt{}}
 		in.Observe(func(e bt.Event) {
 			h := heard{Kind: e.Kind, UID: e.Node.UID(), Status: e.Status, Guard: e.Guard, HasErr: e.Err != nil}
 			if e.Status != bt.Idle { // between ticks, the time may be the wall clock's
@@ -166,11 +167,14 @@ func (w *trial) step(in *bt.Instance, now time.Duration) {
 	w.calls, w.injected, w.resetting = nil, false, 0
 	var s bt.Status
 	var err error
+	w.cutsCleanups = false
 	switch w.dice.IntN(16) {
 	case 0, 1:
 		err = in.Halt()
 	case 2:
-		err = in.Reset()
+		w.cutsCleanups = true
+		err = faultsIn(in.Reset())
+		w.require(!in.CleansUp(), 0, "a cleanup outlived Reset")
 	default:
 		s, err = in.TickAt(now)
 		w.require(s != bt.Idle, 0, "law 2: a tick returned IDLE")
@@ -181,11 +185,25 @@ func (w *trial) step(in *bt.Instance, now time.Duration) {
 	w.require(err != nil || !w.injected, 0, "a fault was hidden")
 	w.require(err == nil || w.injected || w.faults, 0, "a fault came from nowhere")
 	w.require(s == bt.Failure || s == bt.Idle || in.Reason() == nil, 0, "there is a reason without a failure")
-	w.require(s == bt.Running || !slices.Contains(w.active, true), 0, "law 3: a start outlived the root")
+	w.require(s == bt.Running || in.CleansUp() || !slices.Contains(w.active, true), 0, "law 3: a start outlived the root")
 	if w.events != nil {
+		w.events.closeCleanups(in, s, err)
 		w.events.closeStep(s, err)
 	}
 }
 
-// below returns the part of flags that is about a node's descendants.
-func (w *trial) below(flags []bool, id int32) []bool { return flags[id+1 : w.nodes[id].End] }
+// below returns the flags of a node's descendants, without the cleanups among them.
+func (w *trial) below(flags []bool, id int32) []bool {
+	return w.between(flags, id+1, w.nodes[id].End)
+}
+
+func (w *trial) between(flags []bool, from, to int32) (some []bool) {
+	for id := from; id < to; id++ {
+		if w.isCleanup(id) {
+			id = w.nodes[id].End - 1
+		} else {
+			some = append(some, flags[id])
+		}
+	}
+	return some
+}

@@ -86,10 +86,11 @@ func Action[T any, P interface {
 
 // Async returns a leaf whose Run may block. Each start runs a fresh copy of the prototype on a goroutine
 // of its own, which is launched after the tick, once the instance's halted runs of this ID have returned.
+// In the cleanup of a [Finally], it also waits for those of the first child. See also [Node.WithResource].
 //
 // Inputs are captured at the start. Outputs apply between ticks, before the result, and are dropped
 // after a halt. A nil error is SUCCESS, any other is FAILURE with that reason, and a panic faults the
-// next tick. A halt cancels the context and does not wait; [Instance.Wait] does.
+// next tick. A halt cancels the context, with a [HaltCause], and does not wait; [Instance.Wait] does.
 //
 // A port's Get faults by panicking, so read inputs before you start a goroutine of your own.
 func Async[T any, P interface {

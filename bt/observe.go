@@ -125,7 +125,7 @@ func (all *observers) blame(c *Context, o *observer, at NodeInfo, thrown any, cu
 	fault.Err = fmt.Errorf("in an observer: %w", fault.Err)
 	c.record(fault)
 	if at.UID() != 0 && cutsShort {
-		c.state.markStarted(c.program, c.program.parent(&c.program.nodes[at.ref.id]))
+		c.state.markStarted(c.program, c.state.caller(c.program, &c.program.nodes[at.ref.id]))
 	}
 }
 

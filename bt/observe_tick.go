@@ -52,6 +52,7 @@ func (all *observers) run(e *engine, n *node, event *Event) {
 	}
 	if all.interceptor != nil {
 		if imposed := all.interceptor.Before(n.id); imposed.isFinished() {
+			e.node = n.id
 			e.reset(n)
 			event.Status, event.Guard = e.end(n, imposed), imposedBy
 			return
@@ -79,6 +80,7 @@ func (all *observers) intercept(e *engine, n *node, event *Event) {
 	}
 	e.emit(*event)
 	e.rethrow()
+	e.node = n.id
 	e.reset(n)
 	*event = Event{Kind: EventGuard, Node: event.Node, Status: e.end(n, imposed), Guard: imposedBy}
 }

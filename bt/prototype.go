@@ -31,6 +31,7 @@ type nodeType struct {
 	fields    []uintptr // the offsets of its Ports' fields
 	catchAll  []uintptr // the offsets of fields of the type Ports
 	others    []otherField
+	resources []string
 	problems  []string
 }
 

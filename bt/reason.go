@@ -49,9 +49,12 @@ func (all *reasons) review(node, end int32, s Status, started bool) {
 }
 
 // of returns the reason that a node itself gave for the FAILURE with which it just ended.
-func (all reasons) of(node int32) error {
+func (all reasons) of(node int32) error { return all.within(node, node+1) }
+
+// within returns the newest reason that a node in a range gave, or nil.
+func (all reasons) within(from, to int32) error {
 	for _, r := range slices.Backward(all) {
-		if r.node == node {
+		if r.node >= from && r.node < to {
 			return r.err
 		}
 	}

@@ -53,6 +53,7 @@ func (c Change) String() string {
 // if it is gone, has another parent, or has its ports written differently, and so is all below it. Its parent then goes on
 // from that place. Reload returns a Change for each node that differs or was halted.
 //
+// It refuses a tree that lacks a [Finally] whose cleanup is owed.
 // After an error the instance has its old tree. If the error is a [Fault] in a halt, it has been halted, as after any fault.
 func (in *Instance) Reload(t *Tree) ([]Change, error) {
 	e := &in.engine
@@ -67,8 +68,11 @@ func (in *Instance) Reload(t *Tree) ([]Change, error) {
 	old := in.Tree().plain
 	plan := t.planFrom(old.Tree)
 	stateOf := func(i int32) (Status, []byte) { return e.state.status(&old.nodes[i]), e.state.memory(&old.nodes[i]) }
+	if err := plan.keepsCleanups(stateOf); err != nil {
+		return nil, fmt.Errorf("bt: cannot reload: %w", err)
+	}
 	halted := plan.mustHalt(stateOf)
-	if err := in.haltNodes(halted...); err != nil {
+	if err := in.haltNodes(errEdited, halted...); err != nil {
 		return nil, err
 	}
 
@@ -84,6 +88,8 @@ func (in *Instance) Reload(t *Tree) ([]Change, error) {
 	e.state, e.board = staged.state, staged.board
 	return plan.changes(halted), e.announce(Event{Kind: EventReplace})
 }
+
+var errEdited = errors.New("the tree was edited")
 
 // carryStructs gives each struct the new tree's ports, and the fields that its node has changed.
 func carryStructs(plan *editPlan, from, to *engine) {
@@ -110,14 +116,17 @@ func writable(v reflect.Value) reflect.Value {
 }
 
 func carryRuns(plan *editPlan, e *engine) {
-	if !e.hasServices || e.extra.services.async == nil {
+	runs := e.asyncRuns()
+	if runs == nil {
 		return
 	}
-	runs := e.extra.services.async
-	byNode := map[int32]*asyncRun{}
+	byNode, resumed := map[int32]*asyncRun{}, map[int32]string{}
+	for id, step := range runs.resumed {
+		resumed[plan.heir(id).id] = step
+	}
 	for id, run := range runs.byNode {
 		run.reloaded = plan.heir(id)
 		byNode[run.reloaded.id] = run
 	}
-	runs.byNode = byNode
+	runs.byNode, runs.resumed = byNode, resumed
 }

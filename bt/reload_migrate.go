@@ -14,7 +14,7 @@ import (
 // this tree. One that is gone has no code left to call, so only its Change tells of its halt.
 //
 // A state in the first format does not describe its tree, and is refused if it is from another. After such an error
-// the instance is as it was. Any other error is as [Instance.Halt]'s, and the state is taken over even then.
+// the instance is as it was. Any other error is as [Instance.Reset]'s, and the state is taken over even then.
 func (in *Instance) Migrate(data []byte) ([]Change, error) {
 	if in.isBusy() {
 		return nil, errBusy
@@ -25,6 +25,9 @@ func (in *Instance) Migrate(data []byte) ([]Change, error) {
 		return nil, in.Restore(data)
 	}
 	m := migration{staged: &t.New().engine, state: state, places: map[int32]place{}}
+	if box := in.inbox.Load(); box != nil {
+		m.isDurable = box.pool.outside != nil
+	}
 	if err == nil {
 		err = m.stage()
 	}
@@ -38,7 +41,7 @@ func (in *Instance) Migrate(data []byte) ([]Change, error) {
 				in.engine.state.setPlace(n, at)
 			}
 			in.engine.state.setStatus(n, Running)
-			err = errors.Join(err, in.haltNodes(n.id))
+			err = errors.Join(err, in.haltNodes(errEdited, n.id))
 		}
 	}
 	return m.plan.changes(m.halted), err
@@ -50,6 +53,8 @@ type migration struct {
 	plan   *editPlan
 	halted []int32
 	places map[int32]place // of those
+
+	isDurable bool
 }
 
 func (m *migration) stage() (err error) {
@@ -72,6 +77,12 @@ func (m *migration) stage() (err error) {
 	}
 	stateOf := func(i int32) (Status, []byte) { return Status(records[i].Status), records[i].Memory }
 	m.halted = m.plan.mustHalt(stateOf)
+	if err = m.plan.keepsCleanups(stateOf); err == nil && m.isDurable {
+		err = m.plan.keepsSteps(stateOf, m.halted)
+	}
+	if err != nil {
+		return err
+	}
 	for _, id := range m.halted {
 		heir := m.plan.heir(id)
 		if records[id].Status = byte(Idle); heir == nil || !heir.forgets {
@@ -93,7 +104,21 @@ func (m *migration) stage() (err error) {
 			}
 		}
 	}
-	return m.stageEntries()
+	return errors.Join(m.stageSteps(), m.stageEntries())
+}
+
+func (m *migration) stageSteps() error {
+	for _, step := range m.state.Steps {
+		if step.Node < 0 || int(step.Node) >= len(m.plan.heirs) {
+			return saved.ErrDamaged
+		}
+		if n := m.plan.heir(step.Node); n != nil && !slices.Contains(m.halted, step.Node) {
+			if err := m.staged.loadStep(n.id, step); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (m *migration) stageEntries() error {

@@ -68,6 +68,7 @@ type editPlan struct {
 	scopes        map[int32]int32 // by the later node that calls each
 	edits         []Change        // for an instance in which nothing is RUNNING
 	editAt        map[int32]int
+	lostFinallies []int32
 }
 
 func (t *Tree) planFrom(old *Tree) *editPlan {
@@ -115,6 +116,9 @@ func (t *Tree) newEditPlan(before []saved.EditionNode, sameCode func(was int32, 
 		if twin := p.old.Twin(int32(i)); twin != twins.None && was.Type == p.after[twin].Type && was.Kind == p.after[twin].Kind &&
 			sameCode(int32(i), &t.plain.nodes[twin]) {
 			p.heirs[i] = &t.plain.nodes[twin]
+		}
+		if p.heirs[i] == nil && p.wasFinally(int32(i)) {
+			p.lostFinallies = append(p.lostFinallies, int32(i))
 		}
 		if was.Callee != "" {
 			p.callers = append(p.callers, int32(i))

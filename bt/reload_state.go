@@ -24,21 +24,35 @@ func (p *editPlan) mustHalt(stateOf earlierState) (halted []int32) {
 	visit = func(parent int32, parentGoesOn bool) {
 		position := 0
 		for i := range p.old.Children(parent) {
-			if status, memory := stateOf(i); status == Running {
-				goesOn := parentGoesOn && p.heirs[i] != nil && p.keepsPorts(i) && p.keepsRole(i, position) && p.fitsChildren(i)
-				if goesOn {
-					_, goesOn = p.placeAfter(i, memory)
-				}
+			isCleanup := position == 1 && p.wasFinally(parent) // it outlasts a halt of its parent
+			if status, _ := stateOf(i); status == Running {
+				goesOn := (parentGoesOn || isCleanup) && p.canGoOn(i, position, stateOf)
 				if !goesOn {
 					halted = append(halted, i)
 				}
 				visit(i, goesOn)
+			} else if len(p.tree.finallies) > 0 {
+				visit(i, false)
 			}
 			position++
 		}
 	}
 	visit(twins.None, true)
 	return halted
+}
+
+// canGoOn reports whether a RUNNING node can, if its parent does.
+func (p *editPlan) canGoOn(i int32, position int, stateOf earlierState) bool {
+	if p.heirs[i] == nil || !p.keepsPorts(i) || !p.keepsRole(i, position) || !p.fitsChildren(i) {
+		return false
+	}
+	if p.wasFinally(i) { // a halt of its work must lead to its cleanup
+		work, _ := stateOf(i + 1)
+		return work != Running || p.canGoOn(i+1, 0, stateOf)
+	}
+	_, memory := stateOf(i)
+	_, hasPlace := p.placeAfter(i, memory)
+	return hasPlace
 }
 
 // childrenFirst puts nodes in the order of a halt.
@@ -88,11 +102,7 @@ func (p *editPlan) placeAfter(i int32, memory []byte) (_ place, exists bool) {
 	if heir.typ.memory.Holds != spec.Position {
 		return 0, true
 	}
-	var was place
-	if len(memory) > 0 {
-		was = place(binary.LittleEndian.Uint32(memory))
-	}
-	position, next := 0, 0
+	was, position, next := placeIn(memory), 0, 0
 	for child := range p.old.Children(i) {
 		stays := p.heirs[child] != nil && p.keepsParent(child)
 		if position == was.position() {
@@ -112,6 +122,13 @@ func (p *editPlan) placeAfter(i int32, memory []byte) (_ place, exists bool) {
 		return 0, false
 	}
 	return placeAt(next) | was&wentOn, next < len(heir.kids)
+}
+
+func placeIn(memory []byte) place {
+	if len(memory) < wordBytes {
+		return 0
+	}
+	return place(binary.LittleEndian.Uint32(memory))
 }
 
 // carryNodes fills a fresh engine with the statuses and the memory that are left once the halts are made.

@@ -175,7 +175,7 @@ func edited(n *def.Node, dice *rand.Rand, oneIn int) *def.Node {
 func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 	wentOn, halted := 0, 0
 	treegen.Check(t, 1000, func(t *rapid.T) {
-		drawn := treegen.Draw(t, treegen.Options{Types: []bt.Node{ticketType}, Guards: true, Subtrees: true, Nav2: true, Target: treegen.Target(t)})
+		drawn := treegen.Draw(t, treegen.Options{Types: []bt.Node{ticketType}, Guards: true, Subtrees: true, Nav2: true, Cleanups: true, Target: treegen.Target(t)})
 		seed, oneIn := rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]int{0, 4, 8}).Draw(t, "one in")
 		before, err := drawn.Compile()
 		if err != nil {
@@ -198,16 +198,19 @@ func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 		in, l := begin()
 		wasOpen := len(l.open)
 		changes, err := in.Reload(after)
+		if err != nil && strings.Contains(err.Error(), "still owes its cleanup") && in.Tree() == before && len(l.log) == 0 {
+			return
+		}
 		halts := len(l.log)
 		wentOn, halted = wentOn+len(l.open), halted+wasOpen-len(l.open)
 		l.play(in, 4, 12)
-		if err := errors.Join(err, in.Halt()); err != nil || len(l.open) > 0 || slices.Contains(l.log, "NOT OPEN") {
+		if err := errors.Join(err, faultsIn(in.Reset())); err != nil || len(l.open) > 0 || slices.Contains(l.log, "NOT OPEN") {
 			t.Fatalf("a start did not end exactly once: %v, %v, %q", err, slices.Collect(maps.Keys(l.open)), l.log)
 		}
 		if oneIn == 0 {
 			unbroken, want := begin()
 			want.play(unbroken, 4, 12)
-			if err := unbroken.Halt(); err != nil || !slices.Equal(want.log, l.log) || len(changes) > 0 {
+			if err := faultsIn(unbroken.Reset()); err != nil || !slices.Equal(want.log, l.log) || len(changes) > 0 {
 				t.Fatalf("the same tree gave %v\n%s", changes, cmp.Diff(want.log, l.log))
 			}
 		}
@@ -226,7 +229,7 @@ func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 		}
 		m.log = nil
 		m.play(migrated, 4, 12)
-		if err := migrated.Halt(); err != nil || !slices.Equal(l.log[halts:], m.log) {
+		if err := faultsIn(migrated.Reset()); err != nil || !slices.Equal(l.log[halts:], m.log) {
 			t.Fatalf("after %v (-reloaded +migrated):\n%s", changes, cmp.Diff(l.log[halts:], m.log))
 		}
 	})

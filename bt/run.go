@@ -1,46 +1,16 @@
 package bt
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 )
 
 // A RunOption adjusts [Instance.Run].
-type RunOption struct{ onOverrun func(*Overrun) }
-
-// OnOverrun calls f, between ticks, after each tick that outlasted the period.
-// Observers hear of it with or without this option. A panic in f is a [Fault].
-func OnOverrun(f func(*Overrun)) RunOption { return RunOption{f} }
-
-// An Overrun is a tick that took longer than the period of [Instance.Run].
-type Overrun struct {
-	_ extensible
-
-	Took, Period time.Duration
-	Nodes        []NodeTime // under WithTiming, those that took any time, the slowest first
-}
-
-// A NodeTime is the time that a node took in one tick, without its children.
-type NodeTime struct {
-	_ extensible
-
-	Node NodeInfo
-	Took time.Duration
-}
-
-// Error describes the overrun and its slowest nodes.
-func (o *Overrun) Error() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "a tick took %v, longer than the period of %v", o.Took, o.Period)
-	for _, n := range o.Nodes[:min(len(o.Nodes), 3)] {
-		fmt.Fprintf(&text, "; %s took %v", n.Node.Path(), n.Took)
-	}
-	return text.String()
+type RunOption struct {
+	onOverrun    func(*Overrun)
+	cleanupLimit *time.Duration
 }
 
 // Run ticks once per period until the root ends, and returns its result. The period must be above zero.
@@ -49,78 +19,116 @@ func (o *Overrun) Error() string {
 // a tree that never stops yielding, or restarting Async nodes that end at once, gets only a share of the time.
 // Periods that a slow tick used up are left out, not made up for. After a [Fault] it returns as [Instance.Tick]
 // does. If ctx ends first, it halts the tree and returns [Idle] and ctx's error. Async nodes see the values of ctx.
+//
+// Before it returns, it waits for cleanups as [Instance.Stop] does, within [CleanupLimit]. Its error then has Stop's too.
 func (in *Instance) Run(ctx context.Context, period time.Duration, opts ...RunOption) (Status, error) {
-	e, box := &in.engine, in.Inbox()
 	if period <= 0 {
 		return Failure, fmt.Errorf("bt: Run needs a period above zero, not %v", period)
 	}
 	if err := in.canTick(); err != nil {
 		return Failure, err
 	}
-	services := e.needServices()
-	services.values = context.WithoutCancel(ctx)
-	defer func() {
-		services.values = nil
-		services.pulse.runReturns()
-	}()
-	timer := time.NewTimer(period)
-	defer timer.Stop()
-	e.clock.rests = true
-	pace := pacer{period: period, next: time.Now()}
-	for services.pulse.runWakes(ctx); ctx.Err() == nil; services.pulse.runWakes(ctx) {
-		box.pool.woken.take() // this tick serves these
-		box.pool.wrote.take()
-		asyncYielded := box.pool.yielded.take()
-		e.clock.forgetWishes()
-		began, starts := time.Now(), services.async.startCount()
-		services.observers.holdsTick = true
-		s, err := in.Tick()
-		took := time.Since(began)
-		services.observers.holdsTick = false
-		if took > period {
-			if fault := reportOverrun(e, took, period, opts); fault != nil {
-				s, err = Failure, errors.Join(err, fault)
-			}
-		}
-		if e.flushTapes(); s != Running {
+	r := in.newRunLoop(ctx, period, opts)
+	defer r.close()
+	s, err := r.tickRoot(ctx)
+	if cleanups := r.finishWithinLimit(ctx); cleanups != nil {
+		err = errors.Join(err, cleanups)
+	}
+	return s, err
+}
+
+// A runLoop ticks an instance by the wall clock.
+type runLoop struct {
+	in       *Instance
+	services *services
+	options  []RunOption
+	timer    *time.Timer
+	pace     pacer
+
+	// Of the last tick.
+	began                      time.Time
+	asyncYielded, startedAsync bool
+}
+
+func (in *Instance) newRunLoop(ctx context.Context, period time.Duration, opts []RunOption) *runLoop {
+	services := in.engine.needServices()
+	services.values, in.engine.clock.rests = context.WithoutCancel(ctx), true
+	return &runLoop{in: in, services: services, options: opts, timer: time.NewTimer(period), pace: pacer{period: period, next: time.Now()}}
+}
+
+func (r *runLoop) close() {
+	r.timer.Stop()
+	r.services.values = nil
+	r.services.pulse.runReturns()
+}
+
+func (r *runLoop) tickRoot(ctx context.Context) (Status, error) {
+	for r.services.pulse.runWakes(ctx); ctx.Err() == nil; r.services.pulse.runWakes(ctx) {
+		if s, err := r.tick(wholeTree); s != Running {
 			return s, err
 		}
-		wait, rest, paused := pace.after(began, e.clock.yielded, asyncYielded, services.async.startCount() != starts)
-		wait = min(wait, e.clock.until(e.clock.wall.wakeAt))
-		if rest > 0 {
-			wait = min(wait, rest)
-		}
-		if rest > 0 || paused {
-			in.sleep(ctx, timer, wait, rest > 0, true, nil)
-		} else {
-			in.sleepWhileQuiet(ctx, timer, wait, &pace)
-		}
+		r.wait(ctx, wholeTree)
 	}
-	if err := in.Halt(); err != nil {
+	r.services.failedCleanups = nil
+	if err := r.in.haltNodes(context.Cause(ctx), 0); err != nil {
 		return Idle, errors.Join(ctx.Err(), err)
 	}
 	return Idle, ctx.Err()
 }
 
+func (r *runLoop) tick(part reach) (Status, error) {
+	e, pool := &r.in.engine, &r.in.Inbox().pool
+	pool.woken.take() // this tick serves these
+	pool.wrote.take()
+	r.asyncYielded = pool.yielded.take()
+	e.clock.forgetWishes()
+	starts := r.services.async.startCount()
+	r.began, r.services.observers.holdsTick = time.Now(), true
+	s, err := r.in.fullTick(instant{}, part)
+	took := time.Since(r.began)
+	r.startedAsync, r.services.observers.holdsTick = r.services.async.startCount() != starts, false
+	if took > r.pace.period {
+		if fault := reportOverrun(e, took, r.pace.period, r.options); fault != nil {
+			s, err = Failure, errors.Join(err, fault)
+		}
+	}
+	e.flushTapes()
+	return s, err
+}
+
+func (r *runLoop) wait(ctx context.Context, part reach) {
+	clock := &r.in.engine.clock
+	wait, rest, paused := r.pace.after(r.began, clock.yielded, r.asyncYielded, r.startedAsync)
+	wait = min(wait, clock.until(clock.wall.wakeAt))
+	if rest > 0 {
+		wait = min(wait, rest)
+	}
+	if rest > 0 || paused {
+		r.sleep(ctx, wait, rest > 0, true, nil)
+	} else {
+		r.sleepWhileQuiet(ctx, wait, part)
+	}
+}
+
 // sleepWhileQuiet waits at least as long as a tree that is awake would. An Async node's output ends that at a regular tick.
-func (in *Instance) sleepWhileQuiet(ctx context.Context, timer *time.Timer, least time.Duration, pace *pacer) {
-	box, clock, wake := in.Inbox(), &in.engine.clock, in.NextWake()
+func (r *runLoop) sleepWhileQuiet(ctx context.Context, least time.Duration, part reach) {
+	box, clock, wake := r.in.Inbox(), &r.in.engine.clock, r.in.nextWake(part)
 	if wake <= clock.now || clock.until(wake) <= least {
-		in.sleep(ctx, timer, least, false, false, nil)
-	} else if in.sleep(ctx, timer, clock.until(wake), false, false, box.pool.wrote) {
-		in.sleep(ctx, timer, min(pace.untilPeriod(), clock.until(wake)), false, false, nil)
+		r.sleep(ctx, least, false, false, nil)
+	} else if r.sleep(ctx, clock.until(wake), false, false, box.pool.wrote) {
+		r.sleep(ctx, min(r.pace.untilPeriod(), clock.until(wake)), false, false, nil)
 	}
 }
 
 // sleep waits for d, the end of ctx or a message, and for the results and yields of Async nodes unless it ignores them.
 // It also waits for a further signal, which may be nil, and reports whether that came.
-func (in *Instance) sleep(ctx context.Context, timer *time.Timer, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
+func (r *runLoop) sleep(ctx context.Context, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
 	if d <= 0 {
 		return false
 	}
-	box := in.Inbox()
-	in.engine.extra.services.pulse.runSleeps(d)
-	timer.Reset(d)
+	box := r.in.Inbox()
+	r.services.pulse.runSleeps(d)
+	r.timer.Reset(d)
 	yielded := box.pool.yielded
 	if ignoreYields {
 		yielded = nil
@@ -135,32 +143,9 @@ func (in *Instance) sleep(ctx context.Context, timer *time.Timer, d time.Duratio
 			yielded.send() // for the tick to count
 		case <-further:
 			return true
-		case <-timer.C:
+		case <-r.timer.C:
 		case <-ctx.Done():
 		}
 		return false
 	}
-}
-
-func reportOverrun(e *engine, took, period time.Duration, opts []RunOption) error {
-	overrun := &Overrun{Took: took, Period: period}
-	at := map[NodeInfo]int{}
-	for _, t := range e.extra.services.observers.timings {
-		if i, again := at[t.Node]; again {
-			overrun.Nodes[i].Took += t.Took
-		} else if t.Took > 0 {
-			at[t.Node], overrun.Nodes = len(overrun.Nodes), append(overrun.Nodes, t)
-		}
-	}
-	slices.SortStableFunc(overrun.Nodes, func(a, b NodeTime) int { return cmp.Compare(b.Took, a.Took) })
-	err := e.announce(Event{Kind: EventOverrun, Err: overrun, Took: took})
-	for _, option := range opts {
-		if option.onOverrun == nil {
-			continue
-		}
-		if fault := try("OnOverrun", option.onOverrun, overrun); fault != nil {
-			err = errors.Join(err, e.faultBetweenTicks(fault))
-		}
-	}
-	return err
 }

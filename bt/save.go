@@ -30,7 +30,7 @@ func (in *Instance) Save() ([]byte, error) {
 	}
 	e := &in.engine
 	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current()), Edition: e.program.edition().encoded}
-	state.Stream = uint64(e.stream)
+	state.Stream, state.Steps = uint64(e.stream), e.saveSteps()
 	var errs []error
 	for i := range e.program.nodes {
 		record, err := saveNode(e, &e.program.nodes[i])
@@ -77,11 +77,11 @@ func saveNode(e *engine, n *node) (record saved.Node, err error) {
 }
 
 // Restore halts the instance and gives it a state that [Instance.Save] returned for the same tree.
-// Actions resume at OnRunning, and Async nodes start again. The clock goes on from the saved time.
+// Actions resume at OnRunning, and Async nodes start again, with the same [Context.StepID]. The clock goes on from the saved time.
 // So does the random stream, unless the saved instance had no seed and had never drawn: then this one keeps its own.
 //
 // Data that is damaged, or from a tree with other nodes, ports or scripts, is refused, and the instance is left
-// as it was; [Instance.Migrate] takes the latter. Any other error is as [Instance.Halt]'s, and the state is restored even then.
+// as it was; [Instance.Migrate] takes the latter. Any other error is as [Instance.Reset]'s, and the state is restored even then.
 func (in *Instance) Restore(data []byte) error {
 	if in.isBusy() {
 		return errBusy
@@ -102,7 +102,10 @@ func (in *Instance) Restore(data []byte) error {
 
 // takeOver halts the instance, and gives it the state of a staged engine of the same tree.
 func (in *Instance) takeOver(staged *engine, state *saved.State) error {
-	e, err := &in.engine, in.Halt()
+	e, err := &in.engine, in.haltForGood()
+	if runs := staged.asyncRuns(); runs != nil {
+		e.asyncRuns().resumed = runs.resumed
+	}
 	e.state, e.board = staged.state, staged.board
 	if staged.extra != nil || e.extra != nil {
 		from, to := staged.needExtra(), e.needExtra()
@@ -125,6 +128,11 @@ func load(e *engine, state *saved.State) error {
 	}
 	for _, record := range state.Entries {
 		if err := loadEntry(e, &record); err != nil {
+			return err
+		}
+	}
+	for _, step := range state.Steps {
+		if err := e.loadStep(step.Node, step); err != nil {
 			return err
 		}
 	}
@@ -166,7 +174,7 @@ func loadNode(e *engine, record saved.Node) error {
 	}
 	e.state.setStatus(n, Status(record.Status))
 	copy(e.state.memory(n), record.Memory)
-	parent := e.program.parent(n)
+	parent := e.state.caller(e.program, n)
 	if isOrphan := parent != nil && e.state.isRunning(n) && !e.state.isRunning(parent); isOrphan || !e.state.isPossible(n) {
 		return saved.ErrDamaged
 	}

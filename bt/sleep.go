@@ -44,12 +44,14 @@ func (c *Context) QuietUntil(t time.Duration) {
 // A tick is nothing new if it would only ask conditions and continue actions that are quiet, and get the same answers.
 // Built-ins are quiet by themselves, and a program's nodes if they call [Context.QuietUntil]. A root that has finished
 // is never quiet, since a tick would start it again.
-func (in *Instance) NextWake() time.Duration {
+func (in *Instance) NextWake() time.Duration { return in.nextWake(wholeTree) }
+
+func (in *Instance) nextWake(part reach) time.Duration {
 	e := &in.engine
-	if in.isBusy() || !in.maySleep() {
+	if in.isBusy() || !in.maySleep(part) {
 		return e.clock.now
 	}
-	if seat := in.seat.Load(); seat != nil && e.clock.seatKnows {
+	if seat := in.seat.Load(); seat != nil && e.clock.seatKnows && part == wholeTree {
 		return max(seat.Wake(), e.clock.now)
 	}
 	if !e.mayHaveRest() {
@@ -57,7 +59,7 @@ func (in *Instance) NextWake() time.Duration {
 	}
 	r := rehearsals.Get().(*rehearsal)
 	defer rehearsals.Put(r)
-	return r.nextWake(e)
+	return r.nextWake(e, part)
 }
 
 // wishes are what has been asked of the next tick since the last began.
@@ -69,10 +71,10 @@ type wishes struct {
 	lasting   bool // some of them are not a condition's
 }
 
-func (in *Instance) maySleep() bool {
+func (in *Instance) maySleep(part reach) bool {
 	e, box := &in.engine, in.inbox.Load()
 	e.clock.rests = true
-	return !e.clock.yielded && !e.clock.stirred && e.state.isRunning(e.program.root) &&
+	return !e.clock.yielded && !e.clock.stirred && (part == cleanupsAlone || e.state.isRunning(e.program.root)) &&
 		(box == nil || !box.waiting.Load() && !box.pool.hasUpdates.Load())
 }
 

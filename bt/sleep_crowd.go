@@ -83,8 +83,8 @@ func (sh *shift) Tick(instance unsafe.Pointer, now time.Duration) (wake time.Dur
 		sh.lend(e)
 		_, err = in.tick(instant{true, now})
 	}
-	if wake = roster.Now; in.maySleep() && e.mayHaveRest() {
-		if wake = sh.rehearsal.nextWake(e); wake <= now {
+	if wake = roster.Now; in.maySleep(wholeTree) && e.mayHaveRest() {
+		if wake = sh.rehearsal.nextWake(e, wholeTree); wake <= now {
 			wake = roster.Now
 		}
 	}
@@ -92,7 +92,9 @@ func (sh *shift) Tick(instance unsafe.Pointer, now time.Duration) (wake time.Dur
 	return wake, err
 }
 
-func (*shift) MaySleep(instance unsafe.Pointer) bool { return (*Instance)(instance).maySleep() }
+func (*shift) MaySleep(instance unsafe.Pointer) bool {
+	return (*Instance)(instance).maySleep(wholeTree)
+}
 
 func (sh *shift) TickTimed(instance unsafe.Pointer, now time.Duration, report func(any, time.Duration)) (time.Duration, error) {
 	e := &(*Instance)(instance).engine

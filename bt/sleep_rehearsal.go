@@ -31,7 +31,7 @@ var rehearsals = sync.Pool{New: func() any { return new(rehearsal) }}
 
 func rehearsalOf(c *Context) *rehearsal { return (*rehearsal)(unsafe.Pointer(c)) }
 
-func (r *rehearsal) nextWake(real *engine) (wake time.Duration) {
+func (r *rehearsal) nextWake(real *engine, part reach) (wake time.Duration) {
 	if slices.ContainsFunc(real.program.lookedInto, func(slot int32) bool { return real.board.Entries[slot].Value().MayChangeUnseen() }) {
 		return real.clock.now
 	}
@@ -53,9 +53,8 @@ func (r *rehearsal) nextWake(real *engine) (wake time.Duration) {
 			_, wake = recover(), real.clock.now // the real tick will fault too, and say why
 		}
 	}()
-	root := e.program.root
-	s := root.tick(e, root)
-	if ended = true; s != Running || r.awake || e.clock.yielded || !bytes.Equal(r.state, state) || stampOf(e.board.Entries) != r.board {
+	s := e.walk(part)
+	if ended = true; s != Running && part == wholeTree || r.awake || e.clock.yielded || !bytes.Equal(r.state, state) || stampOf(e.board.Entries) != r.board {
 		return real.clock.now
 	}
 	if real.hasServices {

@@ -71,7 +71,7 @@ const (
 var memoryBytes = map[spec.Content]uint8{
 	spec.Position: wordBytes, spec.Count: wordBytes, spec.WriteCount: wordBytes,
 	spec.Deadline: deadlineBytes, spec.TimedResult: timingAt + 1, spec.TimedCount: deadlineBytes + wordBytes,
-	spec.LastResult: 1, spec.Flag: 1, tickedRange: 2 * wordBytes,
+	spec.LastResult: 1, spec.Flag: 1, spec.Stage: 1, tickedRange: 2 * wordBytes,
 }
 
 func (s nodeStates) memory(n *node) []byte { return unsafe.Slice((*byte)(s.at(n.mem)), n.memBytes) }
@@ -94,6 +94,8 @@ func (s nodeStates) isPossible(n *node) bool {
 		return from <= to && uint64(to) <= uint64(len(n.kids))
 	case spec.LastResult:
 		return isResult(memory[0])
+	case spec.Stage:
+		return s.stage(n).isPossible()
 	case spec.Flag:
 		return memory[0] <= 1
 	case spec.TimedResult:

@@ -17,7 +17,7 @@ func (in *Instance) TickAt(now time.Duration) (Status, error) { return in.tick(i
 func (in *Instance) tick(at instant) (s Status, err error) {
 	e := &in.engine
 	if e.phase != betweenTicks || e.hasServices || e.hasError || in.inbox.Load() != nil {
-		return in.fullTick(at)
+		return in.fullTick(at, wholeTree)
 	}
 	if at.isGiven {
 		e.clock.set(at.time)
@@ -41,8 +41,13 @@ func (in *Instance) tick(at instant) (s Status, err error) {
 	return s, nil
 }
 
+// A reach is how much of the tree a tick is for.
+type reach bool
+
+const wholeTree, cleanupsAlone reach = true, false
+
 // fullTick is a pass with all that happens around one.
-func (in *Instance) fullTick(at instant) (s Status, err error) {
+func (in *Instance) fullTick(at instant, part reach) (s Status, err error) {
 	e := &in.engine
 	if in.hasOnlyAnObserver() {
 		return e.tickForObserver(at)
@@ -53,10 +58,12 @@ func (in *Instance) fullTick(at instant) (s Status, err error) {
 	e.clock.beginTick(at)
 	in.applyInbox()
 	e.clock.wishes = wishes{}
-	e.ageReasons()
+	if part == wholeTree {
+		e.ageReasons()
+	}
 	defer e.leave()
 	if e.enter(); !e.hasServices {
-		return e.pass()
+		return e.pass(part)
 	}
 	services := e.extra.services
 	services.async.collect(e)
@@ -64,7 +71,7 @@ func (in *Instance) fullTick(at instant) (s Status, err error) {
 	if e.isFaulted() {
 		s, err = Failure, e.haltAfterFault()
 	} else {
-		s, err = e.pass()
+		s, err = e.pass(part)
 	}
 	return e.afterPass(s, err, began)
 }
@@ -78,14 +85,28 @@ func (e *engine) afterPass(s Status, err error, began time.Time) (Status, error)
 	return s, err
 }
 
-// pass ticks the root. No node returns Idle, so that is what a panic leaves in s.
-func (e *engine) pass() (s Status, err error) {
+// pass ticks the root, and then the cleanups that were left. No node returns Idle, so that is what a panic leaves in s.
+func (e *engine) pass(part reach) (s Status, err error) {
 	defer func() {
 		if s == Idle {
 			s, err = Failure, e.recoverTick(recover())
 		}
 	}()
-	return e.program.root.tick(e, e.program.root), nil
+	return e.walk(part), nil
+}
+
+func (e *engine) walk(part reach) Status {
+	s := Skipped
+	if part == wholeTree {
+		s = e.program.root.tick(e, e.program.root)
+	}
+	if len(e.program.finallies) > 0 {
+		if part == wholeTree && e.hasServices {
+			e.extra.services.failedCleanups = nil
+		}
+		e.tickCleanups()
+	}
+	return s
 }
 
 var (

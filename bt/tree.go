@@ -47,6 +47,7 @@ type layout struct {
 	portTypes  map[string]*value.Type // by their Go names
 	mentions   mentions
 	lookedInto []int32 // the slots whose fields, elements or length a script reads
+	finallies  []int32 // in the order of their cleanups
 	hasAsync   bool
 	waitsAlone bool // some node can be RUNNING with no action of the program's
 }

@@ -43,6 +43,9 @@ var Engine interface {
 	SetDealer(instance any, d Dealer)
 	Ports(context any) (ports any)
 	Explore(instance any, w Watcher) Explorer
+	Steps(instance any, newID func() string) Stepper
+	Job(instance any, step []byte) (Job, error)
+	TickCleanups(instance any, now time.Duration) error
 	NewShift() Shift
 	Seat(instance any) *roster.Seat
 	SeatOf(context any) *roster.Seat

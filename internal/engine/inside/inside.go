@@ -3,6 +3,8 @@
 package inside
 
 import (
+	"time"
+
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/hook"
@@ -130,3 +132,6 @@ func Traits(t *def.Type) hook.Traits { return hook.Engine.Traits(t) }
 func TakeEvent(c *bt.Context, event string) (payload any, found bool) {
 	return hook.Engine.TakeEvent(c, event)
 }
+
+// TickCleanups is a tick in which the root is not ticked. Observers hear that it ended as SKIPPED.
+func TickCleanups(in *bt.Instance, now time.Duration) error { return hook.Engine.TickCleanups(in, now) }

@@ -33,6 +33,7 @@ type State struct {
 	Reasons     []Reason
 	Edition     string // of the tree; see [EncodeEdition]
 	Stream      uint64 // the random one; 0 if it has no seed yet, and in version 1
+	Steps       []Step // the oldest first
 }
 
 // A Node is the state of one node.
@@ -69,10 +70,30 @@ func (w *writer) text(s string) {
 	*w = append(*w, s...)
 }
 
-// Encode returns the stored form.
-func (s *State) Encode() []byte {
+func begin(magic string) writer {
 	w := append(make(writer, 0, 128), magic...)
 	w.number(version)
+	return w
+}
+
+func (w *writer) seal() []byte { return binary.LittleEndian.AppendUint32(*w, crc32.ChecksumIEEE(*w)) }
+
+func (w *writer) entries(all []Entry) {
+	w.number(int64(len(all)))
+	for _, e := range all {
+		w.number(int64(e.Scope))
+		w.text(e.Key)
+		w.number(int64(e.writes))
+		w.number(int64(e.kind))
+		w.number(e.bits)
+		w.text(e.typeName)
+		w.text(e.data)
+	}
+}
+
+// Encode returns the stored form.
+func (s *State) Encode() []byte {
+	w := begin(magic)
 	w.text(string(s.Fingerprint[:]))
 	w.number(s.Now)
 	w.number(int64(len(s.Nodes)))
@@ -84,16 +105,7 @@ func (s *State) Encode() []byte {
 			w.text(string(n.Struct))
 		}
 	}
-	w.number(int64(len(s.Entries)))
-	for _, e := range s.Entries {
-		w.number(int64(e.Scope))
-		w.text(e.Key)
-		w.number(int64(e.writes))
-		w.number(int64(e.kind))
-		w.number(e.bits)
-		w.text(e.typeName)
-		w.text(e.data)
-	}
+	w.entries(s.Entries)
 	w.number(int64(len(s.Reasons)))
 	for _, r := range s.Reasons {
 		w.number(int64(r.Node))
@@ -101,7 +113,11 @@ func (s *State) Encode() []byte {
 	}
 	w.text(s.Edition)
 	w.number(int64(s.Stream))
-	return binary.LittleEndian.AppendUint32(w, crc32.ChecksumIEEE(w))
+	w.number(int64(len(s.Steps)))
+	for _, step := range s.Steps {
+		w.step(step)
+	}
+	return w.seal()
 }
 
 // A reader gives zeros once it has met damage.
@@ -137,20 +153,40 @@ func (r *reader) text() string {
 	return text
 }
 
-// Decode reads the stored form.
-func Decode(data []byte) (*State, error) {
+func (r *reader) entries() (all []Entry) {
+	for range r.length() {
+		all = append(all, Entry{
+			Scope: int32(r.number()), Key: r.text(), writes: uint32(r.number()),
+			kind: byte(r.number()), bits: r.number(), typeName: r.text(), data: r.text(),
+		})
+	}
+	return all
+}
+
+// unseal checks what begin and seal wrote, and returns the version.
+func unseal(data []byte, magic, what string) (*reader, int64, error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
-		return nil, errors.New("the data is not a saved instance")
+		return nil, 0, errors.New("the data is not " + what)
 	}
 	end := len(data) - crc32.Size
 	if end < len(magic) || crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return nil, ErrDamaged
+		return nil, 0, ErrDamaged
 	}
-	r, s := &reader{rest: data[len(magic):end]}, &State{}
+	r := &reader{rest: data[len(magic):end]}
 	v := r.number()
 	if v < 1 || v > version {
-		return nil, fmt.Errorf("the data has format version %d, and this program reads up to version %d", v, version)
+		return nil, 0, fmt.Errorf("the data has format version %d, and this program reads up to version %d", v, version)
 	}
+	return r, v, nil
+}
+
+// Decode reads the stored form.
+func Decode(data []byte) (*State, error) {
+	r, v, err := unseal(data, magic, "a saved instance")
+	if err != nil {
+		return nil, err
+	}
+	s := &State{}
 	copy(s.Fingerprint[:], r.text())
 	s.Now = r.number()
 	for range r.length() {
@@ -160,17 +196,15 @@ func Decode(data []byte) (*State, error) {
 		}
 		s.Nodes = append(s.Nodes, n)
 	}
-	for range r.length() {
-		s.Entries = append(s.Entries, Entry{
-			Scope: int32(r.number()), Key: r.text(), writes: uint32(r.number()),
-			kind: byte(r.number()), bits: r.number(), typeName: r.text(), data: r.text(),
-		})
-	}
+	s.Entries = r.entries()
 	for range r.length() {
 		s.Reasons = append(s.Reasons, Reason{int32(r.number()), r.text()})
 	}
 	if v >= 2 {
 		s.Edition, s.Stream = r.text(), uint64(r.number())
+		for range r.length() {
+			s.Steps = append(s.Steps, r.step())
+		}
 	}
 	return s, r.err()
 }

@@ -129,6 +129,9 @@ func followsFlow(u spec.Use, children int, t turn) bool {
 		return resumes && startsRight && each(func(c, next call) bool {
 			return (c.gave == spec.Failure) == (next.position == children-1) && (c.gave == spec.Failure || next.position == c.position+1)
 		})
+	case spec.CleanUp:
+		return resumes && startsRight && each(func(c, next call) bool { return c.position == 0 && next.position == 1 }) &&
+			(last.position == 1 || !last.gave.IsFinished())
 	case spec.Recover:
 		return resumes && startsRight && each(func(c, next call) bool {
 			return c.position == 0 && c.gave == spec.Failure && next.position == 1 || c.position == 1 && c.gave == spec.Success && next.position == 0

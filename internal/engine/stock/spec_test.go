@@ -47,6 +47,7 @@ type trial struct {
 
 	running []int
 	now     turn
+	inTurn  bool // and not in the part of a tick that is for cleanups
 }
 
 type probe struct {
@@ -71,7 +72,9 @@ func (tr *trial) answer(c *bt.Context, position int) bt.Status {
 	if tr.stop(position); gave == spec.Running {
 		tr.running = append(tr.running, position)
 	}
-	tr.now.calls = append(tr.now.calls, call{position, before, gave})
+	if tr.inTurn {
+		tr.now.calls = append(tr.now.calls, call{position, before, gave})
+	}
 	return bt.Status(gave)
 }
 
@@ -83,12 +86,13 @@ func (*keeper) OnHalted(*bt.Context) {}
 func (k *keeper) Tick(_ *bt.Context, children []bt.Child) bt.Status {
 	tr, node := k.trial, children[0]
 	tr.now = turn{before: spec.Status(node.Status()), wasRunning: slices.Clone(tr.running), endedBefore: tr.now.endedBefore, succeededAt: tr.now.succeededAt}
+	tr.inTurn = true
 	if tr.now.before != spec.Idle && rapid.IntRange(0, 3).Draw(tr.t, "reset") == 3 {
 		node.Reset()
 	} else {
 		tr.now.gave = spec.Status(node.Tick())
 	}
-	tr.now.isRunning = slices.Clone(tr.running)
+	tr.now.isRunning, tr.inTurn = slices.Clone(tr.running), false
 	return bt.Running
 }
 

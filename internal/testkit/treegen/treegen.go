@@ -36,6 +36,7 @@ type Options struct {
 
 	Guards, PostScripts, Subtrees, Nav2, HaltFirst bool
 	Events                                         bool // the tree may take events
+	Cleanups                                       bool // it may have nodes whose cleanups outlast a halt
 	Faults                                         bool // the tree may unset an input that it reads
 }
 
@@ -84,13 +85,13 @@ func Draw(t *rapid.T, o Options) Tree {
 			continue
 		}
 		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
-		case typ.Category == spec.SubTree, typ.PortFor(spec.Score) != nil, typ.TakesEvents() && !o.Events:
+		case typ.Category == spec.SubTree, typ.PortFor(spec.Score) != nil, typ.TakesEvents() && !o.Events, typ.Flow == spec.CleanUp && !o.Cleanups:
 		case !typ.IsBuiltin():
 			if o.Nav2 {
 				g.offer(1, n)
 			}
 		case o.Builtins != nil && !slices.Contains(o.Builtins, typ.ID):
-		case typ.TakesTurns() || typ.Flow == spec.SideBySide:
+		case typ.TakesTurns() || typ.Flow == spec.SideBySide || typ.Flow == spec.CleanUp:
 			g.offer(4, n)
 		default:
 			g.offer(1, n)

@@ -15,6 +15,7 @@ const (
 	Branch     Flow = "branch"       // the first child, then the second on SUCCESS or the third on FAILURE
 	Switch     Flow = "switch"       // the child of the first Case port that equals its Subject port, or else the last
 	Catch      Flow = "catch"        // all but the last child in order, and the last if one fails
+	CleanUp    Flow = "clean_up"     // the first child, then the second to its end, which the instance ticks after the root if a halt came
 	Recover    Flow = "recover"      // the first child; on FAILURE the second, and then the first again
 	Rotate     Flow = "rotate"       // one child after another while they fail, from where it left off
 	Modes      Flow = "modes"        // the child of its present mode, which its trigger changes; only the first can make it succeed
@@ -35,7 +36,7 @@ const (
 var flowChildren = map[Flow]Range{
 	Leaf: Exactly(0), Shuffled: AtLeast(1), Pausing: Exactly(1),
 	InOrder: AtLeast(1), Reactive: AtLeast(1), Overlap: AtLeast(1), SideBySide: AtLeast(1), Rotate: AtLeast(1), Modes: AtLeast(1),
-	Branch: {2, 3}, Switch: AtLeast(2), Catch: AtLeast(2), Recover: Exactly(2),
+	Branch: {2, 3}, Switch: AtLeast(2), Catch: AtLeast(2), CleanUp: Exactly(2), Recover: Exactly(2),
 	Wrap: Exactly(1), Gate: Exactly(1), Repeating: Exactly(1), EachItem: Exactly(1),
 	Ranked: AtLeast(1), ByName: AtLeast(1), Through: Exactly(1),
 }

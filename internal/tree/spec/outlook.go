@@ -95,6 +95,9 @@ func (u Use) flowResults(children []Set, starting bool) Set {
 	case Catch:
 		try := inOrder(children[:last], Succeeds, false, starting)
 		return try | (children[last] & Runs).If(try.Has(Fails))
+	case CleanUp:
+		passes := children[1].Has(Succeeds | Skips)
+		return first&Skips | (first & Finishes).If(passes) | (children[1] & Fails).If(first.Has(Finishes|Skips)) | Runs
 	case Recover:
 		if retries, known := u.Number(Retries); !known || retries < 0 {
 			first |= Fails

@@ -163,6 +163,7 @@ const (
 	WriteCount  Content = "write_count"  // of the entry that it watches
 	TimedResult Content = "timed_result" // a result that it stands by, and until when
 	TimedCount  Content = "timed_count"  // of rounds, and when the next may begin
+	Stage       Content = "stage"        // how far it is with its work and its cleanup
 	Baseline    Content = "baseline"     // from which a condition measures
 )
 
