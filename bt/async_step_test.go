@@ -30,7 +30,7 @@ func TestAnAsyncNodeLearnsWhyItWasHalted(t *testing.T) {
 		for _, watch := range []func(*bt.Instance){func(*bt.Instance) {}, func(in *bt.Instance) { in.Observe(func(bt.Event) {}) }} {
 			synctest.Test(t, func(t *testing.T) {
 				var cause error
-				d := newDiary(t, around(bt.AsyncFunc("Wait", func(ctx context.Context, _ *bt.Context) error {
+				d := newWorklog(t, around(bt.AsyncFunc("Wait", func(ctx context.Context, _ *bt.Context) error {
 					<-ctx.Done()
 					cause = context.Cause(ctx)
 					return nil

@@ -12,32 +12,32 @@ import (
 	"github.com/ticktree/ticktree/bt"
 )
 
-// A diary has what the duties of a tree did, and is their agent.
-type diary struct {
+// A worklog has what the labours of a tree did, and is their agent.
+type worklog struct {
 	t     *testing.T
 	in    *bt.Instance
 	lines []string
 }
 
-// A duty is RUNNING for so many ticks, or for ever if that is negative, and then ends as it is told.
-type duty struct {
+// A labour is RUNNING for so many ticks, or for ever if that is negative, and then ends as it is told.
+type labour struct {
 	Ticks bt.In[int]    `port:"ticks" default:"0"`
 	Ends  bt.In[string] `port:"ends" default:"well"`
 	Left  int
 }
 
-func (*duty) note(c *bt.Context, what string) {
-	d := c.Agent().(*diary)
+func (*labour) note(c *bt.Context, what string) {
+	d := c.Agent().(*worklog)
 	d.lines = append(d.lines, what+c.Path())
 }
 
-func (w *duty) OnStart(c *bt.Context) bt.Status {
+func (w *labour) OnStart(c *bt.Context) bt.Status {
 	w.note(c, "+")
 	w.Left = w.Ticks.Get(c) + 1
 	return w.OnRunning(c)
 }
 
-func (w *duty) OnRunning(c *bt.Context) bt.Status {
+func (w *labour) OnRunning(c *bt.Context) bt.Status {
 	if w.Left--; w.Left != 0 {
 		return bt.Running
 	}
@@ -52,30 +52,30 @@ func (w *duty) OnRunning(c *bt.Context) bt.Status {
 	return bt.Success
 }
 
-func (w *duty) OnHalted(c *bt.Context) { w.note(c, "x") }
+func (w *labour) OnHalted(c *bt.Context) { w.note(c, "x") }
 
-var dutyType = bt.Action("Duty", duty{})
+var labourType = bt.Action("Labour", labour{})
 
-func takes(name string, ticks int) bt.Node { return dutyType.Named(name).With("ticks", ticks) }
+func takes(name string, ticks int) bt.Node { return labourType.Named(name).With("ticks", ticks) }
 
 func whileOK(n bt.Node) bt.Node { return bt.ReactiveSequence(bt.ScriptCondition("ok"), n) }
 
-func newDiary(t *testing.T, root bt.Node) *diary {
-	d := &diary{t: t}
+func newWorklog(t *testing.T, root bt.Node) *worklog {
+	d := &worklog{t: t}
 	d.in = bt.MustCompile(root).New(bt.WithAgent(d))
 	d.in.Set("ok", true)
 	return d
 }
 
-func (d *diary) has(want string) {
+func (d *worklog) has(want string) {
 	d.t.Helper()
 	if got := strings.Join(d.lines, " "); got != want {
-		d.t.Errorf("the duties did %q, want %q", got, want)
+		d.t.Errorf("the labours did %q, want %q", got, want)
 	}
 	d.lines = nil
 }
 
-func (d *diary) tick(status bt.Status, did string) {
+func (d *worklog) tick(status bt.Status, did string) {
 	d.t.Helper()
 	if s, err := d.in.Tick(); s != status || err != nil {
 		d.t.Errorf("the tick gave %v and %v, want %v", s, err, status)
@@ -93,7 +93,7 @@ func TestFinallyReturnsItsWorksResultUnlessTheCleanupFails(t *testing.T) {
 		{"badly", "well", bt.Failure, "-give", "take broke"},
 		{"well", "badly", bt.Failure, "!give", "give broke"},
 	} {
-		d := newDiary(t, bt.Finally(takes("take", 0).With("ends", c.work), takes("give", 1).With("ends", c.cleanup)))
+		d := newWorklog(t, bt.Finally(takes("take", 0).With("ends", c.work), takes("give", 1).With("ends", c.cleanup)))
 		d.tick(bt.Running, "+take "+map[string]string{"well": "-", "badly": "!"}[c.work]+"take +give")
 		d.tick(c.want, c.did)
 		if got := fmt.Sprint(d.in.Reason()); got != c.reason {
@@ -103,7 +103,7 @@ func TestFinallyReturnsItsWorksResultUnlessTheCleanupFails(t *testing.T) {
 }
 
 func TestSkippedWorkNeedsACleanupOnlyIfItHadBegun(t *testing.T) {
-	d := newDiary(t, bt.Finally(takes("take", -1).With("_while", "ok"), takes("give", 0)))
+	d := newWorklog(t, bt.Finally(takes("take", -1).With("_while", "ok"), takes("give", 0)))
 	d.tick(bt.Running, "+take")
 	d.in.Set("ok", false)
 	d.tick(bt.Skipped, "xtake +give -give")
@@ -111,7 +111,7 @@ func TestSkippedWorkNeedsACleanupOnlyIfItHadBegun(t *testing.T) {
 }
 
 func TestAHaltIsImmediateAndTheWorkWaitsForTheCleanup(t *testing.T) {
-	d := newDiary(t, whileOK(bt.Finally(takes("take", -1), takes("give", 3).With("ends", "badly"))))
+	d := newWorklog(t, whileOK(bt.Finally(takes("take", -1), takes("give", 3).With("ends", "badly"))))
 	d.tick(bt.Running, "+take")
 	d.in.Set("ok", false)
 	d.tick(bt.Failure, "xtake +give")
@@ -128,7 +128,7 @@ func TestAHaltIsImmediateAndTheWorkWaitsForTheCleanup(t *testing.T) {
 }
 
 func TestACleanupUnderWayOutlastsAHaltAndIsTickedOnceATick(t *testing.T) {
-	d := newDiary(t, bt.Parallel(bt.Finally(takes("take", 0), takes("give", 1)), bt.AlwaysFailure()))
+	d := newWorklog(t, bt.Parallel(bt.Finally(takes("take", 0), takes("give", 1)), bt.AlwaysFailure()))
 	d.tick(bt.Failure, "+take -take +give")
 	if err := d.in.Stop(t.Context()); err != nil {
 		t.Error(err)
@@ -139,14 +139,14 @@ func TestACleanupUnderWayOutlastsAHaltAndIsTickedOnceATick(t *testing.T) {
 func TestCleanupsRunFromTheInsideOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		inner := bt.Finally(takes("charge", -1), takes("refund", 2))
-		d := newDiary(t, bt.Finally(bt.Sequence(takes("reserve", 0), inner), takes("release", 0)))
+		d := newWorklog(t, bt.Finally(bt.Sequence(takes("reserve", 0), inner), takes("release", 0)))
 		d.tick(bt.Running, "+reserve -reserve +charge")
 		if err := d.in.Stop(t.Context()); err != nil {
 			t.Error(err)
 		}
 		d.has("xcharge +refund -refund +release -release")
 
-		d = newDiary(t, bt.Finally(whileOK(inner), takes("release", 0)))
+		d = newWorklog(t, bt.Finally(whileOK(inner), takes("release", 0)))
 		d.tick(bt.Running, "+charge")
 		d.in.Set("ok", false)
 		if s, err := d.in.Run(t.Context(), time.Second); s != bt.Failure || err != nil {
@@ -158,7 +158,7 @@ func TestCleanupsRunFromTheInsideOut(t *testing.T) {
 
 func TestAFaultLeavesCleanupsButEndsTheOneThatItIsIn(t *testing.T) {
 	panics := takes("refund", 1).With("ends", "in a panic")
-	d := newDiary(t, bt.Finally(bt.Finally(takes("charge", 0).With("ends", "in a panic"), panics), takes("release", 0)))
+	d := newWorklog(t, bt.Finally(bt.Finally(takes("charge", 0).With("ends", "in a panic"), panics), takes("release", 0)))
 	if _, err := d.in.Tick(); err == nil || !d.in.CleansUp() {
 		t.Fatal(err, d.in.CleansUp())
 	}
@@ -184,7 +184,7 @@ func TestRunWaitsForCleanupsWithinItsLimit(t *testing.T) {
 			{takes("give", -1), []bt.RunOption{bt.CleanupLimit(time.Minute)}, 61 * time.Second, "+give xgive", true},
 		} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-			d, began := newDiary(t, bt.Finally(takes("take", -1), c.cleanup)), time.Now()
+			d, began := newWorklog(t, bt.Finally(takes("take", -1), c.cleanup)), time.Now()
 			s, err := d.in.Run(ctx, 70*time.Millisecond, c.options...)
 			if cancel(); s != bt.Idle || !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, bt.ErrCleanup) != c.lost || time.Since(began) != c.took {
 				t.Errorf("Run gave %v and %v after %v, want %v", s, err, time.Since(began), c.took)
@@ -196,7 +196,7 @@ func TestRunWaitsForCleanupsWithinItsLimit(t *testing.T) {
 
 func TestRunKeepsTheRootsResultAndReasonThroughTheCleanup(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := newDiary(t, bt.Timeout(time.Second, bt.Finally(takes("take", -1), takes("give", 5))))
+		d := newWorklog(t, bt.Timeout(time.Second, bt.Finally(takes("take", -1), takes("give", 5))))
 		if s, err := d.in.Run(t.Context(), 100*time.Millisecond); s != bt.Failure || err != nil || !errors.Is(d.in.Reason(), context.DeadlineExceeded) {
 			t.Error(s, err, d.in.Reason())
 		}
@@ -205,7 +205,7 @@ func TestRunKeepsTheRootsResultAndReasonThroughTheCleanup(t *testing.T) {
 }
 
 func TestResetSaysWhichCleanupItCutsOff(t *testing.T) {
-	d := newDiary(t, whileOK(bt.Finally(takes("take", -1), takes("give", -1)).Named("lock")))
+	d := newWorklog(t, whileOK(bt.Finally(takes("take", -1), takes("give", -1)).Named("lock")))
 	d.tick(bt.Running, "+take")
 	d.in.Set("ok", false)
 	d.tick(bt.Failure, "xtake +give")
@@ -217,7 +217,7 @@ func TestResetSaysWhichCleanupItCutsOff(t *testing.T) {
 
 func TestACleanupGoesOnThroughSaveAndReload(t *testing.T) {
 	lock := func(work bt.Node) bt.Node { return bt.Finally(work, takes("give", 2)).Named("lock") }
-	d := newDiary(t, whileOK(lock(takes("take", -1))))
+	d := newWorklog(t, whileOK(lock(takes("take", -1))))
 	d.tick(bt.Running, "+take")
 	if _, err := d.in.Reload(bt.MustCompile(whileOK(takes("take", -1)))); err == nil || !strings.Contains(err.Error(), "lock still owes") {
 		t.Errorf("Reload gave %v", err)
@@ -230,7 +230,7 @@ func TestACleanupGoesOnThroughSaveAndReload(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d = newDiary(t, bt.Sequence(whileOK(lock(takes("take", -2)))))
+	d = newWorklog(t, bt.Sequence(whileOK(lock(takes("take", -2)))))
 	if _, err := d.in.Migrate(data); err != nil {
 		t.Fatal(err)
 	}
