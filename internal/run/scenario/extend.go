@@ -128,9 +128,9 @@ func mergeLeaves(inherited, own []Leaf) []Leaf {
 	return append(own, without(inherited, own, func(l Leaf) string { return l.Key.Text })...)
 }
 
-// Then returns c with the entries, leaves and triggers of a later change in the place of those with the same keys.
+// Then returns c with the entries, events, leaves and triggers of a later change in the place of those with the same keys.
 func (c Change) Then(later Change) Change {
-	c.Set = mergeEntries(c.Set, later.Set)
+	c.Set, c.Send = mergeEntries(c.Set, later.Set), mergeEntries(c.Send, later.Send)
 	c.Leaves, c.Triggers = mergeLeaves(c.Leaves, slices.Clip(later.Leaves)), mergeLeaves(c.Triggers, slices.Clip(later.Triggers))
 	return c
 }

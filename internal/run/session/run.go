@@ -17,6 +17,7 @@ type run struct {
 	*sim.Simulation
 	base   *scenario.Scenario
 	places steer.Places
+	mocks  []int        // the UIDs of those whose results the user may choose
 	edits  []steer.Edit // by tick; replaced, never changed
 
 	made      []scenario.Change // what the edits so far came to
@@ -36,19 +37,16 @@ func newRun(w *world, edits []steer.Edit) (*run, error) {
 		return nil, err
 	}
 	r := &run{Simulation: s, base: &w.base, places: steer.NewPlaces(s.Header()), overrides: map[int]override{}}
+	for _, n := range s.Header().Nodes {
+		// No scenario could make a node take events again once it has been given a result.
+		if s.IsMock(n.UID) && (!n.Rules().TakesEvents() || len(s.Results(n.UID)) > 0) {
+			r.mocks = append(r.mocks, n.UID)
+		}
+	}
 	for _, e := range edits {
 		r.edits = append(r.edits, r.adopt(e))
 	}
 	return r, nil
-}
-
-func (r *run) mocks() (uids []int) {
-	for _, n := range r.Header().Nodes {
-		if r.IsMock(n.UID) {
-			uids = append(uids, n.UID)
-		}
-	}
-	return uids
 }
 
 // hasEnded reports whether bt run would stop here, for a scenario that has a course to play. The default limit does not count.
@@ -72,32 +70,36 @@ func (r *run) makeEdits() {
 	})
 	c := scenario.Change{When: scenario.Moment{Tick: r.next()}}
 	for _, e := range r.waiting() {
-		if e.Key != "" {
-			c.Set = append(c.Set, scenario.Entry{Key: scenario.Text{Text: e.Key}, Value: e.Value})
-			continue
-		}
-		results := r.resultsFor(e)
-		if results == nil {
-			continue
-		}
-		if leaf := (scenario.Leaf{Key: scenario.Text{Text: r.Key(e.Node.UID)}, Results: results}); e.IsTrigger {
-			c.Triggers = append(c.Triggers, leaf)
-		} else {
-			c.Leaves = append(c.Leaves, leaf)
+		entry := scenario.Entry{Key: scenario.Text{Text: e.Key}, Value: e.Value}
+		switch {
+		case isVoid(e):
+		case e.IsEvent:
+			c.Send = append(c.Send, entry)
+		case e.Key != "":
+			c.Set = append(c.Set, entry)
+		case e.IsTrigger:
+			c.Triggers = r.appendLeaf(c.Triggers, e)
+		default:
+			c.Leaves = r.appendLeaf(c.Leaves, e)
 		}
 	}
-	if len(c.Set)+len(c.Leaves)+len(c.Triggers) > 0 {
+	if len(c.Set)+len(c.Send)+len(c.Leaves)+len(c.Triggers) > 0 {
 		_ = r.Change(c) // its keys are the tree's own, and it halts nothing
 		r.made = append(r.made, c)
 	}
 }
 
+func (r *run) appendLeaf(leaves []scenario.Leaf, e steer.Edit) []scenario.Leaf {
+	results := r.resultsFor(e)
+	if results == nil {
+		return leaves
+	}
+	return append(leaves, scenario.Leaf{Key: scenario.Text{Text: r.Key(e.Node.UID)}, Results: results})
+}
+
 // resultsFor returns what an edit gives its node from now on, or nil if it changes nothing.
 func (r *run) resultsFor(e steer.Edit) []scenario.Result {
 	uid := e.Node.UID
-	if uid == 0 {
-		return nil
-	}
 	o, overridden := r.overrides[uid]
 	if e.Result == "" {
 		delete(r.overrides, uid)

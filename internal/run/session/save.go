@@ -91,7 +91,7 @@ func save(to io.Writer, w *world, shown *run) error {
 		writeComment(&text, comment.String())
 	}
 	for _, e := range r.edits {
-		if int64(e.Tick) > r.ticks || e.Key == "" && e.Node.UID == 0 {
+		if int64(e.Tick) > r.ticks || isVoid(e) {
 			what := fmt.Sprintf("%s: %s", scenario.Spell(e.Key), scenario.Spell(e.Value))
 			if e.Key == "" {
 				what = fmt.Sprintf("%s: %s", scenario.Spell(e.Node.Name), cmp.Or(e.Result, "as the scenario says"))

@@ -36,9 +36,11 @@ func drawTree(t *rapid.T) string {
 	}
 	before, rest, _ := strings.Cut(xml, `<Sequence name="drawn">`)
 	body, after, _ := strings.Cut(rest, "</BehaviorTree>")
-	return before + `<ParallelAll max_failures="3"><Ok _skipIf="a == 7"/>
+	return before + `<ReactiveSequence><ForceSuccess><TakeEvent name="ear" event="bell" payload="{heard}"/></ForceSuccess>
+		<ParallelAll max_failures="3"><Ok _skipIf="a == 7"/>
 		<DistanceController name="gate"><Move name="go" out="{c}" _onHalted="count := b"/></DistanceController>
-		<Sequence>` + body + "</ParallelAll></BehaviorTree>" + after
+		<RandomFallback name="dice"><TakeEvent name="door" event="knock"/><Look/></RandomFallback>
+		<Sequence>` + body + "</ParallelAll></ReactiveSequence></BehaviorTree>" + after
 }
 
 func drawLeaves(t *rapid.T) string {
@@ -46,7 +48,7 @@ func drawLeaves(t *rapid.T) string {
 		return one(t, "RUNNING", "FAILURE", "[RUNNING, SUCCESS, FAILURE]", "{fails: 40%}", "{after: 100ms..400ms, fails: 0.3}",
 			"[{after: 200ms, script: '@a := 1'}, RUNNING]")
 	}
-	return some(t, "Move: "+result(), "Ok: "+result(), `"*o*": `+result(), `"go::4": `+result(), "go: {after: 100ms, outputs: {out: 1}}")
+	return some(t, "Move: "+result(), "Ok: "+result(), `"*o*": `+result(), `"go::7": `+result(), "go: {after: 100ms, outputs: {out: 1}}")
 }
 
 func drawFields(t *rapid.T) []string {
@@ -56,11 +58,11 @@ func drawFields(t *rapid.T) []string {
 	var changes []string
 	for _, when := range []string{"1", "0s", "2", "100ms", "150ms", "3", "200ms", "6", "40"} {
 		set := "set: " + some(t, one(t, "a: 0", `"@a": 1`), one(t, "b: 1", "b: null"), "late: 1")
-		changes = append(changes, when+": "+some(t, set, "leaves: "+drawLeaves(t), triggers(), "halt: true"))
+		changes = append(changes, when+": "+some(t, set, "leaves: "+drawLeaves(t), triggers(), "send: {bell: 2}", "halt: true"))
 	}
 	return []string{
 		"description: \"It moves.\\n# Really.\"", "seed: " + one(t, "1", "7"), one(t, "ticks: 3", "ticks: 50", "limit: 300ms"),
-		"leaves: " + drawLeaves(t), triggers(), "at: " + some(t, changes...),
+		"draws: {dice: [2, 1]}", "leaves: " + drawLeaves(t), triggers(), "at: " + some(t, changes...),
 		"expect: " + some(t, "1: {status: RUNNING}", "2: {running: [go], fault: true}", "200ms: {blackboard: {a: 1}}", "30: {started: Ok}", "end: {status: RUNNING}"),
 		"checks: [" + one(t, "{never: {halted: go}}", "{sometime: {failed: Ok}}, {always: {ticked: Ok}, to: 4}", "{count: {started: go}, at_most: 1}") + "]",
 		"properties: [{always: a == 1}]",
@@ -82,19 +84,21 @@ func TestASavedScenarioReplaysWhatWasShown(t *testing.T) {
 
 		var shown []record.Tick
 		for range rapid.IntRange(0, 30).Draw(t, "orders") {
-			switch order := one(t, "step", "step", "step", "step", "step", "set", "set", "mock", "mock", "trigger", "load", "hasten"); order {
+			switch order := one(t, "step", "step", "step", "step", "step", "set", "set", "mock", "mock", "trigger", "send", "send", "load", "hasten"); order {
 			case "step":
 				tick, _ := s.Step()
 				shown = append(shown, tick)
 			case "set":
 				s.Set(one(t, "a", "@a", "b", "c", "new: one", "<<"), one[any](t, int64(0), int64(1), int64(1), nil, 1.0, "007", "a\n# b", []any{true, map[string]any{"x": "~"}}))
 			case "mock":
-				must(t, s.Mock(one(t, s.run.mocks()...), one(t, spec.Success, spec.Failure, spec.Running, spec.Idle)))
+				must(t, s.Mock(one(t, s.run.mocks...), one(t, spec.Success, spec.Failure, spec.Running, spec.Idle)))
 			case "trigger":
-				must(t, s.Mock(3, one(t, spec.Success, spec.Failure, spec.Idle)))
+				must(t, s.Mock(6, one(t, spec.Success, spec.Failure, spec.Idle)))
+			case "send":
+				_ = s.Send(one(t, "bell", "bell", "knock", "bel"), one[any](t, "loud", "loud", nil)) // one that is refused must not be saved
 			case "load":
 				if rapid.Bool().Draw(t, "changed") {
-					write(t, dir, "tree.xml", strings.Replace(tree, "</ParallelAll></BehaviorTree>", "<Look/></ParallelAll></BehaviorTree>", 1))
+					write(t, dir, "tree.xml", strings.Replace(tree, "</ParallelAll></ReactiveSequence></BehaviorTree>", "<Look/></ParallelAll></ReactiveSequence></BehaviorTree>", 1))
 				}
 				load(t, s)
 				shown = nil
@@ -111,6 +115,9 @@ func TestASavedScenarioReplaysWhatWasShown(t *testing.T) {
 		if diff := cmp.Diff(shown, ticks); diff != "" {
 			t.Fatalf("-shown +replayed:\n%s", diff)
 		}
+		if sc.Seed != s.world.base.Seed || len(sc.Draws) != len(s.world.base.Draws) {
+			t.Fatal("the seed or the draws were lost")
+		}
 		if len(sc.Properties) != len(s.world.base.Properties) || !strings.HasSuffix(sc.Description, s.world.base.Description) {
 			t.Fatal("the properties or the description were lost")
 		}
@@ -122,6 +129,8 @@ func TestASavedScenarioReplaysWhatWasShown(t *testing.T) {
 			for what, is := range map[string]bool{
 				"a mended fault":    len(tick.Faults) > 0 && len(shown[i+1].Faults) == 0,
 				"a fault in a halt": len(tick.Faults) > 0 && tick.Before > 0,
+				"a draw":            len(tick.Draws) > 0,
+				"an event of ours":  tick.Set["heard"] == "loud",
 				"a new start":       len(tick.Faults) == 0 && tick.Status.IsFinished(),
 			} {
 				if is {
@@ -131,7 +140,7 @@ func TestASavedScenarioReplaysWhatWasShown(t *testing.T) {
 		}
 		seen[fmt.Sprint("checks kept: ", len(sc.Checks) > 0)]++
 	})
-	if t.Log(seen); len(seen) != 5 {
+	if t.Log(seen); len(seen) != 7 {
 		t.Errorf("the runs had only %v", seen)
 	}
 }

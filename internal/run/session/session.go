@@ -23,6 +23,8 @@ type Session struct {
 	world *world
 	run   *run
 	notes []string
+
+	isBehind bool // the files have changed, and could not be loaded
 }
 
 // New returns a Session for tree files, a scenario file, or both. main may name the tree to run.
@@ -33,6 +35,7 @@ func New(trees []string, scenarioFile, main string, target spec.Target) *Session
 // Load reads the files and starts over. It returns the tree, the UIDs of its mocks, and the time between ticks.
 // The edits stay, and are made again at their ticks. After an error the old run goes on.
 func (s *Session) Load() (h record.Header, mocks []int, period time.Duration, err error) {
+	defer func() { s.isBehind = err != nil }()
 	w, err := s.load()
 	if err != nil {
 		return h, nil, 0, err
@@ -52,7 +55,7 @@ func (s *Session) begin(w *world, edits []steer.Edit) (h record.Header, mocks []
 	s.world, s.run, s.notes = w, r, nil
 	s.note(w.project.Warnings)
 	s.note(r.Notices())
-	return r.Header(), r.mocks(), r.Period(), nil
+	return r.Header(), r.mocks, r.Period(), nil
 }
 
 // Instance returns the engine's instance, to observe it. Each load has its own.
@@ -103,9 +106,12 @@ func (s *Session) Mock(uid int, status spec.Status) error { return s.run.mock(ui
 func (s *Session) Overrides() map[int]string { return s.run.chosen() }
 
 // Set writes an entry before the next tick.
-func (s *Session) Set(key string, value any) { s.run.set(strings.TrimPrefix(key, "@"), value) }
+func (s *Session) Set(key string, value any) { s.run.add(valued(strings.TrimPrefix(key, "@"), value)) }
 
-// Edits returns all that Mock and Set were given, in the order of their ticks. The caller must not change them.
+// Send sends an event before the next tick.
+func (s *Session) Send(event string, payload any) error { return s.run.send(event, payload) }
+
+// Edits returns all that Mock, Set and Send were given, in the order of their ticks. The caller must not change them.
 func (s *Session) Edits() []steer.Edit { return s.run.edits }
 
 // Hasten moves the edits that are still to come to the next tick.
@@ -117,4 +123,10 @@ func (s *Session) Forget() (h record.Header, mocks []int, period time.Duration, 
 }
 
 // Save writes a scenario that repeats every tick so far, and one more if edits wait for it.
-func (s *Session) Save(w io.Writer) error { return save(w, s.world, s.run) }
+func (s *Session) Save(w io.Writer) error {
+	err := save(w, s.world, s.run)
+	if err == nil && s.isBehind {
+		_, err = io.WriteString(w, "\n# The files had a mistake when this was saved. It repeats the run with the trees as they were before that.\n")
+	}
+	return err
+}

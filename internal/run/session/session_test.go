@@ -162,6 +162,19 @@ func TestATriggerIsFlipped(t *testing.T) {
 	same(t, s.Mock(2, spec.Running) != nil, true)
 }
 
+func TestANodeThatTakesEventsIsSentThem(t *testing.T) {
+	s := open(t, t.TempDir(), `<root BTCPP_format="4"><BehaviorTree ID="T"><WaitForEvent event="bell"/></BehaviorTree></root>`, "at: {4: {send: {bell: 1}}}")
+	same(t, s.Mock(1, spec.Success).Error(), "node 1 is not a mock or a gate")
+	same(t, s.Send("bel", nil).Error(), `no node of the tree takes the event "bel"; did you mean "bell"?`)
+	same(t, statuses(t, s, 1), "R")
+	must(t, s.Send("bell", nil))
+	same(t, statuses(t, s, 2), "SR")
+	same(t, s.Send("bell", nil).Error(), `the scenario itself sends "bell" before tick 4`)
+	same(t, statuses(t, s, 2), "SR")
+	_, rest, _ := strings.Cut(saved(t, s), "at:\n")
+	same(t, rest, "  2: {send: {bell: null}}\n  4: {send: {bell: 1}}\n")
+}
+
 func TestSaveKeepsAsCommentsWhatIsNoLongerTrue(t *testing.T) {
 	s := open(t, t.TempDir(), guarded, moving+`description: It never stops.
 at: {9: {set: {alarm: true}}}
@@ -193,6 +206,16 @@ checks:
 # - {never: {halted: Move}}
 # - {never: {blackboard: {alarm: true}}}
 `)
+}
+
+func TestSaveSaysThatTheTreeIsNoLongerAsItRan(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir, guarded, moving)
+	for _, tree := range []string{"<oops", guarded} {
+		write(t, dir, "tree.xml", tree)
+		_, _, _, _ = s.Load()
+		same(t, strings.Contains(saved(t, s), "# The files had a mistake"), tree != guarded)
+	}
 }
 
 type failer struct{}

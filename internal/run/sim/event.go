@@ -3,7 +3,6 @@ package sim
 import (
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/inside"
@@ -37,23 +36,25 @@ func (s *Simulation) sendAll(events []scenario.Entry) error {
 
 // checkSends refuses an event that would wait for ever.
 func (s *Simulation) checkSends(changes []scenario.Change, mistakes *source.List) {
-	if !slices.ContainsFunc(changes, func(c scenario.Change) bool { return len(c.Send) > 0 }) {
-		return
+	for _, c := range changes {
+		for _, e := range c.Send {
+			if err := s.CheckEvent(e.Key.Text); err != nil {
+				mistakes.Addf(e.Key.Pos, "%w", err)
+			}
+		}
 	}
+}
+
+// CheckEvent returns an error if no node can take an event.
+func (s *Simulation) CheckEvent(event string) error {
 	taken := map[string]bool{}
 	for _, n := range s.outline.Nodes {
 		if a := n.Attr(n.Impl.NameFor(spec.Event)); a != nil {
-			if _, isKey := a.Key(); isKey {
-				return
+			if _, isKey := a.Key(); isKey || a.Text == event {
+				return nil
 			}
 			taken[a.Text] = true
 		}
 	}
-	for _, c := range changes {
-		for _, e := range c.Send {
-			if !taken[e.Key.Text] {
-				mistakes.Addf(e.Key.Pos, "no node of the tree takes the event %q%s", e.Key.Text, source.Suggest(e.Key.Text, maps.Keys(taken)))
-			}
-		}
-	}
+	return fmt.Errorf("no node of the tree takes the event %q%s", event, source.Suggest(event, maps.Keys(taken)))
 }

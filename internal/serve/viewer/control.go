@@ -40,7 +40,7 @@ func (v *Viewer) control(r *http.Request) (any, error) {
 	c.Key = entryName(c.Key)
 	allowed, known := map[string]bool{
 		"play": v.can.Play, "pause": v.can.Play, "step": v.can.Play, "restart": v.can.Play,
-		"break": v.can.Play, "unbreak": v.can.Play, "hasten": v.can.Play, "forget": v.can.Play,
+		"break": v.can.Play, "unbreak": v.can.Play, "hasten": v.can.Play, "forget": v.can.Play, "send": v.can.Play,
 		"mock": v.can.Mock, "set": v.can.Set, "hook": v.can.Hooks, "unhook": v.can.Hooks, "resume": v.can.Hooks,
 		"resume-once": v.can.Hooks, "rehook": v.can.Hooks, "unhook-lapsed": v.can.Hooks,
 	}[c.Action]
@@ -108,7 +108,7 @@ const (
 // entry returns the value to set, in the types of a scenario's entries.
 func (c command) entry() (any, error) {
 	if c.Key == "" || c.Key == "@" || len(c.Key) > maxKey || len(c.Value) == 0 || len(c.Value) > maxValue {
-		return nil, fmt.Errorf("set needs a key of at most %d bytes and a value of at most %d", maxKey, maxValue)
+		return nil, fmt.Errorf("%s needs a name of at most %d bytes and a value of at most %d", c.Action, maxKey, maxValue)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(c.Value))
 	decoder.UseNumber()

@@ -41,7 +41,8 @@ type Simulator interface {
 	Mock(uid int, result spec.Status) error // of a mock or a gate's trigger; Idle undoes it
 	Overrides() map[int]string              // the results given to Mock that still hold
 	Set(key string, value any)
-	Edits() []steer.Edit // what Mock and Set were given, which outlasts a Load
+	Send(event string, payload any) error
+	Edits() []steer.Edit // what Mock, Set and Send were given, which outlasts a Load
 	Hasten()             // moves the edits that are still to come to the next tick
 	// Forget is Load without the edits, and without reading the files again.
 	Forget() (h record.Header, mocks []int, period time.Duration, err error)
@@ -198,6 +199,9 @@ func (p *player) obey(ctx context.Context, c command) error {
 		if err != nil {
 			return err
 		}
+		if c.Action == "send" {
+			return p.Simulator.Send(c.Key, value)
+		}
 		p.Simulator.Set(c.Key, value)
 	}
 	return nil
@@ -290,6 +294,9 @@ func (p *player) takeNotes() {
 func (p *player) announce() {
 	s := status{playing: p.playing(), connected: true, problem: cmp.Or(p.loadError, p.fault), notes: p.notes}
 	if p.header != nil {
+		if p.loadError != "" {
+			s.problem += "\nThis run has the files as they were before."
+		}
 		s.overrides = p.Simulator.Overrides()
 		s.simulation = simulationState{p.Simulator.Edits(), p.breakpoints.List(), p.hits}
 	}

@@ -1,13 +1,12 @@
 // The blackboard after the tick. Rows are kept by key, so that one being edited outlasts live ticks.
 
-import { parse } from "./api.js";
 import { follow } from "./cursor.js";
 import { button, byId, element, setText, toast } from "./dom.js";
 import { followEntry } from "./entry.js";
 import { count, shorten, valueText, visible } from "./format.js";
 import { order } from "./session.js";
 import { on, store } from "./store.js";
-import { isStructure, showValue } from "./value.js";
+import { isStructure, readValue, showValue } from "./value.js";
 
 const mostRows = 200;
 const longestInField = 12;
@@ -21,12 +20,9 @@ const rows = new Map();
 /** At a breakpoint, the entries as they are in the middle of the tick. */
 const heldEntries = () => (store.status.pausedAt && store.cursor >= store.status.last ? store.status.program?.held : undefined);
 
-/** Text that is not JSON is a string. @param {string} key @param {string} text */
+/** @param {string} key @param {string} text */
 async function write(key, text) {
-  let value = text;
-  try {
-    value = parse(text);
-  } catch {}
+  const value = readValue(text);
   if (!(await order({ action: "set", key, value }))) return false;
   const [name, shown] = [visible(key), shorten(valueText(value), 60)];
   toast(store.status.pausedAt && store.status.source === "instance" ? `${name} is ${shown} now.` : `${name} will be ${shown} from the next tick.`);

@@ -11,7 +11,8 @@ import { on, store } from "./store.js";
 const edits = () => store.status.simulation?.edits ?? [];
 
 /** @param {Edit} edit */
-function describe({ key, value, node, trigger, result }) {
+function describe({ key, value, event, node, trigger, result }) {
+  if (event) return `The event ${key} is sent${value === "null" ? "" : ` with ${value}`}`;
   if (!node) return `${key} = ${value}`;
   if (!result) return `${node.name} follows the scenario again`;
   return trigger ? `The trigger of ${node.name} is ${result === "SUCCESS"}` : `${node.name} returns ${result}`;

@@ -61,10 +61,13 @@ async function loadTree() {
   const old = store.outline;
   store.mocks = new Set(mocks);
   store.target = header?.target ?? "";
-  store.triggers = new Map(nodes.flatMap(({ uid, spec = 0 }) => {
-    const means = header.specs?.[spec - 1]?.trigger?.means;
-    return means ? [[uid, means]] : [];
-  }));
+  [store.triggers, store.events] = [new Map(), new Map()];
+  for (const { uid, spec = 0, attrs = {} } of nodes) {
+    const { trigger, ports = [] } = header.specs?.[spec - 1] ?? {};
+    const event = ports.find(({ role }) => role === "event");
+    if (trigger?.means) store.triggers.set(uid, trigger.means);
+    if (event) store.events.set(uid, attrs[event.name] ?? "");
+  }
   if (JSON.stringify(nodes) === JSON.stringify(old.nodes)) return arrange();
 
   const byPath = new Map(nodes.map((node) => [node.path, node.uid]));
@@ -101,7 +104,7 @@ export async function saveScenario() {
     link.download = "scenario.yaml";
     link.click();
     URL.revokeObjectURL(link.href);
-    if (/^# /m.test(text)) toast("Saved. What does not hold in this run, or comes after it, is in comments at the end of the file.");
+    if (/^# /m.test(text)) toast("Saved. Comments at the end of the file say what it could not keep.");
   } catch (error) {
     toast(/** @type {Error} */ (error).message);
   }

@@ -1,9 +1,10 @@
-// The selected node's controls: a mock's result, breakpoints and forced results.
+// The selected node's controls: a mock's result, an event, breakpoints and forced results.
 
 import { whyReadOnly } from "./access.js";
 import { nodeBreakpoint, toggleNodeBreakpoint } from "./breakpoints.js";
 import { follow } from "./cursor.js";
 import { button, byId, element, fill } from "./dom.js";
+import { focusSending, sendingForm, takesEvents } from "./sending.js";
 import { order } from "./session.js";
 import { on, store } from "./store.js";
 
@@ -32,6 +33,7 @@ export function toggleBreakpoint(after = false) {
 
 /** Sets a mock's result or a gate's trigger, or else forces the node's. @param {string} result "" undoes it */
 export function chooseResult(result) {
+  if (takesEvents()) return result === "SUCCESS" && focusSending();
   if (isMock() || isGate()) order({ action: "mock", uid: store.selected, status: result });
   else if (canHook() && result !== "RUNNING") changeHook(false, { result });
   else return;
@@ -71,10 +73,11 @@ on(["selection", "status"], () => {
   const [before, after] = [hookOf(false), hookOf(true)];
   const mocked = status.mocks?.[selected] ?? "";
   const notAfter = status.withheld?.afterHooks;
-  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after, notAfter, isGate(), stops(), whyReadOnly()], () => {
+  fill(byId("steering"), [selected, isMock(), canHook(), mocked, before, after, notAfter, isGate(), takesEvents(), store.events.get(selected), stops(), whyReadOnly()], () => {
     if (whyReadOnly()) return [element("p", "part hint", whyReadOnly())];
     const groups = [];
     if (isGate()) groups.push(trigger(mocked));
+    if (takesEvents()) groups.push(sendingForm());
     if (isMock()) {
       const mayRun = outline.node(selected)?.category !== "Condition";
       groups.push(results("mock", "Mock result", mocked, "Scenario", ["Success", "Failure", ...(mayRun ? ["Running"] : [])]));

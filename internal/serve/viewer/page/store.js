@@ -20,6 +20,8 @@ export const store = {
   mocks: new Set(),
   /** @type {Map<number, string>} what each gate's trigger means */
   triggers: new Map(),
+  /** @type {Map<number, string>} the event that each node takes, as its port is written */
+  events: new Map(),
   /** The release that the tree was compiled for, or "". */
   target: "",
 

@@ -39,7 +39,7 @@
 
 /** @typedef {{state?: "waiting"|"stopped"|"hung"|"silent"|"unanswered", node?: number, words?: string, since?: string, until?: string}} Activity */
 
-/** @typedef {{tick: number, key?: string, value?: string, node?: {uid: number, name: string}, trigger?: boolean, result?: string, remark?: string}} Edit */
+/** @typedef {{tick: number, key?: string, value?: string, event?: boolean, node?: {uid: number, name: string}, trigger?: boolean, result?: string, remark?: string}} Edit */
 /** @typedef {{id: number, node?: {uid: number, name: string}, when?: "ticked"|"starts"|"ends", expression?: string, remark?: string}} Breakpoint */
 /** @typedef {{first: number, lines: string[]|null}} Excerpt */
 
@@ -61,7 +61,8 @@
  * @property {number} [spec] its place in the header's specs, from 1
  */
 
-/** @typedef {{header: {tree?: string, target?: string, specs?: {trigger?: {means: string}}[], nodes?: TreeNode[]}, mocks?: number[]}} Tree */
+/** @typedef {{trigger?: {means: string}, ports?: {name: string, role?: string}[]}} Spec */
+/** @typedef {{header: {tree?: string, target?: string, specs?: Spec[], nodes?: TreeNode[]}, mocks?: number[]}} Tree */
 
 /** @typedef {{x: number, y: number, w: number, h: number}} Rect */
 /** @typedef {{role: "name"|"type"|"guard"|"port"|"post", text: string}} Line */

@@ -1,10 +1,20 @@
 // A value, shown whole. A structure unfolds, and stays unfolded while ticks go by.
 
+import { parse } from "./api.js";
 import { button, element, fill, setText } from "./dom.js";
 import { count, valueText, visible } from "./format.js";
 
 const longestOnALine = 40;
 const partsAtATime = 100;
+
+/** Reads what the user has typed. Text that is not JSON is a string. @param {string} text @returns {unknown} */
+export function readValue(text) {
+  try {
+    return parse(text);
+  } catch {
+    return text;
+  }
+}
 
 /** A large integer is an object too, which keeps its digits. @param {unknown} value @returns {value is object} */
 export const isStructure = (value) => typeof value === "object" && value !== null && !(/** @type {any} */ (JSON).isRawJSON?.(value));
