@@ -143,18 +143,25 @@ func (b *bundle) writeIndex(emit emitter) error {
 			clocks = append(clocks, moment.Show(r.header.At(t)))
 		}
 	}
-	gaps := slices.DeleteFunc(append([]history.Gap{}, r.history.Gaps()...), func(g history.Gap) bool { return g[1] < b.numbers[0]-1 })
 	return emit("index", map[string]any{
-		"status": b.status(), "tree": json.RawMessage(tree.Bytes()), "layouts": layouts, "overview": b.part.overview(), "gaps": gaps, "lanes": lanes,
+		"status": b.status(), "tree": json.RawMessage(tree.Bytes()), "layouts": layouts, "overview": b.part.overview(), "gaps": b.gaps(), "lanes": lanes,
 		"numbers": b.numbers, "times": times, "clocks": clocks, "ticksPerBlock": b.perBlock(eventsInABlock),
 		"explained": b.explained, "explainedPerBlock": b.perBlock(answersInABlock),
 	})
+}
+
+// gaps includes one that ends just before the range.
+func (b *bundle) gaps() []history.Gap {
+	return slices.DeleteFunc(append([]history.Gap{}, b.whole.run.history.Gaps()...), func(g history.Gap) bool { return g[1] < b.numbers[0]-1 })
 }
 
 // status leaves out what would make two pages of the same ticks differ.
 func (b *bundle) status() state {
 	s := b.part.state(false)
 	s.Life, s.Now, s.Notes = "", time.Time{}, b.part.status.notes
+	if gaps := b.gaps(); len(gaps) > 0 {
+		s.LastGap = gaps[len(gaps)-1][1]
+	}
 	if b.part.run.history.Dropped() > 0 {
 		s.Notes = append(slices.Clip(s.Notes), fmt.Sprintf("This page has ticks %d to %d of a longer recording.", s.First, s.Last))
 	}

@@ -3,6 +3,7 @@ package viewer
 import (
 	"context"
 	"io"
+	"math"
 	"net/http"
 	"strconv"
 
@@ -72,6 +73,9 @@ func (v *Viewer) NoticeChange(since growing.Stamp) {
 	}()
 }
 
+// pastVersion is that of a run that is over. No page has seen it before, so each takes it for news.
+const pastVersion = math.MaxInt32
+
 // A fileSink is the growing.Sink of a Viewer.
 type fileSink struct {
 	*Viewer
@@ -83,7 +87,7 @@ func (s *fileSink) Begin(h record.Header, why string) {
 		past := newViewer(s.source, s.title, s.window)
 		s.update(func() {
 			past.token, past.life, past.closed = s.token, s.life, s.closed
-			past.version, past.run, past.status = s.version+1, s.run, s.status
+			past.version, past.run, past.status = pastVersion, s.run, s.status
 			past.status.file.Grows, past.status.file.IsPast, past.status.file.Notice = false, true, why+" This is the run before that."
 			s.past, s.status.file.Notice, s.status.notes, s.opensAt = past, why+" This is the new run.", nil, 0
 		})

@@ -21,7 +21,8 @@ export function whyReadOnly() {
 const tabs = new BroadcastChannel(`ticktree control ${location.pathname}`);
 const form = byId("token-form");
 const field = /** @type {HTMLInputElement} */ (byId("token"));
-let asking = 0;
+let isAsking = false; // a busy tab may answer after the form has come up
+let timer = 0;
 
 /** Resolves to whether the token gives control. @param {string} token */
 async function tryToken(token) {
@@ -38,22 +39,23 @@ async function tryToken(token) {
 
 tabs.addEventListener("message", ({ data }) => {
   if (data.asks && !store.status.needsToken && api.token()) tabs.postMessage({ token: api.token() });
-  if (!data.token || !asking) return;
-  clearTimeout(asking);
-  asking = 0;
+  if (!data.token || !isAsking) return;
+  clearTimeout(timer);
+  isAsking = false;
   tryToken(data.token).then((taken) => taken || askForToken("The other tab's token is no longer valid."));
 });
 
 /** @param {string} why */
 function askForToken(why) {
-  asking = 0;
   setText(byId("token-hint"), `${why} Paste the address that was printed, which ends in ?token=…`);
   form.hidden = false;
   field.focus();
 }
 
 byId("take-control").addEventListener("click", () => {
-  asking ||= setTimeout(askForToken, answerTime, "No other tab has control.");
+  clearTimeout(timer);
+  isAsking = true;
+  timer = setTimeout(askForToken, answerTime, "No other tab has control.");
   tabs.postMessage({ asks: true });
 });
 

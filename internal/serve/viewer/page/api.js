@@ -74,10 +74,16 @@ export function parse(text) {
 const json = async (path, body) => parse(await request(path, body));
 
 /** @type {(after: number) => Promise<Status>} */
-export const status = async (after) => {
+const poll = async (after) => {
   const path = after < 0 ? "state" : `state?after=${after}${document.hidden ? "&slowly" : ""}`;
   return parse(await request(path, undefined, AbortSignal.timeout(15_000))); // a lost connection may never say so
 };
+
+/** Waits for a version after one, or for none if that is -1. @param {number} after */
+export async function status(after) {
+  const found = await poll(after);
+  return heldRun && found.tree !== heldRun ? poll(-1) : found; // the held run may have ended while the poll waited
+}
 
 /** @type {() => Promise<Tree>} */
 export const tree = () => json("tree");

@@ -106,12 +106,12 @@ function next({ ticks, caveat }, tick, forward) {
 }
 
 /** @param {Index} index @param {number} uid @param {number} tick @returns {Promise<Details>} */
-async function details({ explained, explainedPerBlock }, uid, tick) {
+async function details({ numbers, explained, explainedPerBlock }, uid, tick) {
   const at = Math.max(0, lastAtOrBefore(explained, tick));
   /** @type {Details[]} */
   const upTo = (await part(`answers-${Math.floor(at / explainedPerBlock)}`))[uid - 1].slice(0, (at % explainedPerBlock) + 1);
   const { ports } = upTo.findLast((answer) => answer.ports) ?? upTo[0];
-  if (explained[at] >= tick) return { answer: upTo[upTo.length - 1].answer, ports };
+  if (explained[at] >= (numbers[lastAtOrBefore(numbers, tick)] ?? 0)) return { answer: upTo[upTo.length - 1].answer, ports };
   const words = "To stay small, this page explains only the ticks in which the nodes did something new. They did just the same in ";
   return {
     answer: { lines: [[{ text: words }, { text: `tick ${explained[at]}`, tick: explained[at] }, { text: "." }]], places: [] },

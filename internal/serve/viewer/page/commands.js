@@ -7,7 +7,8 @@ import { focusEntries, goToChange, goToWrite, leaveEntry } from "./entry.js";
 import { editExpression, jump, seekExpression } from "./finder.js";
 import { foldIdle, pick, selectedInSight, selectRow, toggleFold, turn, unfoldAll } from "./folding.js";
 import { focusGoTo } from "./go-to.js";
-import { togglePopover } from "./popover.js";
+import { focusPart } from "./node.js";
+import { isPopoverOpen, togglePopover } from "./popover.js";
 import { settleLapsed } from "./program.js";
 import { focusSearch } from "./search.js";
 import { saveScenario } from "./session.js";
@@ -44,7 +45,7 @@ const commands = {
   Tree: [
     ["Select the previous, next node", ["↑", () => selectRow(-1)], ["↓", () => selectRow(1)]],
     ["Select none", ["Esc", () => pick(0)]],
-    ["Go to the node's ports, its source", ["p", () => byId("ports-part").focus()], ["P", () => byId("source-part").focus()]],
+    ["Go to the node's ports, its source", ["p", () => focusPart("ports")], ["P", () => focusPart("source")]],
     ["Search", ["/", focusSearch]],
     ["Fold or unfold the node", ["Enter", () => toggleFold(selectedInSight())]],
     ["Fold idle branches; unfold all", ["i", () => foldIdle().then(fit)], ["u", () => unfoldAll().then(fit)]],
@@ -86,7 +87,7 @@ addEventListener("keydown", (event) => {
   const key = keyNames[event.key] ?? event.key;
   const target = /** @type {HTMLElement} */ (event.target);
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
-  if (shortcut || help.open) return;
+  if (shortcut || help.open || (key === "Esc" && isPopoverOpen())) return;
   if (target.matches("input:not([type=range])")) return void (key === "Esc" && target.blur());
   if (target.matches("button, summary") && (key === "Space" || key === "Enter")) return;
   if (target.matches("[data-scrolls]") && (key === "↑" || key === "↓")) return;

@@ -5,7 +5,6 @@ import "./board.js";
 import "./commands.js";
 import "./edits.js";
 import "./growth.js";
-import "./node.js";
 import "./overview.js";
 import "./plot.js";
 import "./summary.js";

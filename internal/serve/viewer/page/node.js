@@ -1,7 +1,7 @@
 // The selected node: what it did and why, its ports and its line in the file.
 
 import * as api from "./api.js";
-import { byId, element, fill, setText } from "./dom.js";
+import { byId, element, fill, setText, toast } from "./dom.js";
 import { showExcerpt } from "./excerpt.js";
 import { nameOf, visible } from "./format.js";
 import { badge, looks } from "./marks.js";
@@ -28,6 +28,14 @@ function showDetails({ answer, excerpt, ports }) {
   showAnswer(answer);
   showExcerpt(excerpt, store.outline.node(store.selected)?.line);
   showPorts(ports);
+}
+
+/** Takes the keyboard to a part of the panel. @param {"ports"|"source"} name */
+export function focusPart(name) {
+  const part = byId(`${name}-part`);
+  if (!store.selected) toast("Select a node first, with ↑ or ↓.");
+  else if (part.hidden) toast(`There is nothing to show of this node's ${name}.`);
+  else part.focus();
 }
 
 /** @param {string} place */

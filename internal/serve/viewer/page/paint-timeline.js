@@ -110,7 +110,8 @@ function paintRuler({ pen, width, height }, view, pitch, xOf) {
     pen.fillRect(x, rulerHeight, 1, height);
     pen.fillStyle = tick <= store.status.last ? theme.faint : theme.edge;
     const underCursor = Math.abs(tick - store.cursor) * pitch < 16 + 7 * count(tick).length;
-    if (!underCursor && x + pen.measureText(count(tick)).width / 2 <= width) pen.fillText(count(tick), x, 16);
+    const half = pen.measureText(count(tick)).width / 2;
+    if (!underCursor && x - half >= labelWidth && x + half <= width) pen.fillText(count(tick), x, 16);
   }
 }
 

@@ -1,7 +1,8 @@
 // Play, pause and step, which mean the nearest thing for each source, and the bar that shows them.
 
+import { whyReadOnly } from "./access.js";
 import { follow, isLive, replay, seek, stepBy } from "./cursor.js";
-import { byId, fill, setText } from "./dom.js";
+import { byId, fill, setText, toast } from "./dom.js";
 import { clock, count } from "./format.js";
 import { badge } from "./marks.js";
 import { order } from "./session.js";
@@ -10,6 +11,7 @@ import { on, store } from "./store.js";
 function isMoving() {
   if (store.status.pausedAt && store.status.can.hooks) return false;
   if (store.status.can.play) return store.status.playing;
+  if (store.status.source === "simulation") return store.status.playing && store.following;
   return isLive() ? store.following : store.replaying;
 }
 
@@ -17,6 +19,7 @@ function isMoving() {
 export function playOrPause() {
   const { can, playing, pausedAt } = store.status;
   if (pausedAt && can.hooks) return resume("");
+  if (!can.play && store.status.source === "simulation" && !playing) return toast(whyReadOnly());
   if (!can.play) return isMoving() ? seek(store.cursor) : isLive() ? follow() : replay();
   if (!playing) follow();
   return order({ action: playing ? "pause" : "play" });
