@@ -134,7 +134,7 @@ func TestPageFindsItsWay(t *testing.T) {
 		evaluate[chromedp.Void](p, "navigator.clipboard.writeText = async (text) => (window.copied = text);")
 		p.await("store.cursor > 0")
 		p.press("l")
-		p.sees("#toast", "It has no token")
+		p.isTold("It has no token")
 		link := evaluate[string](p, "return window.copied;")
 		if !strings.HasPrefix(link, server.URL+"/robots/7/#run=") || strings.Contains(link, r.Token()) {
 			p.Fatalf("the link is %s", link)
@@ -165,7 +165,7 @@ func TestPageFindsItsWay(t *testing.T) {
 		p.press("c")
 		p.showsTick(20)
 		p.press("c")
-		p.sees("#toast", "No later change of speed")
+		p.isTold("No later change of speed")
 		p.click("#previous-change", "")
 		p.showsTick(10)
 	})

@@ -60,7 +60,7 @@ func TestPageFindsRareEvents(t *testing.T) {
 	p.press("F")
 	p.showsTick(120)
 	p.press("F")
-	p.sees("#toast", "taken for conditions: IsLow.")
+	p.isTold("taken for conditions: IsLow.")
 
 	t.Log("what is rare")
 	p.click("#rare button", "failed 2 times")
@@ -137,4 +137,19 @@ func TestPageFollowsAGrowingFile(t *testing.T) {
 	write(swap + shiftTicks(1, 5))
 	p.showsTick(5)
 	p.sees("#file-notice", "This is the new run.")
+}
+
+func TestPageListsTheGoalsOfABag(t *testing.T) {
+	p, bags := newTab(t), filepath.Join("..", "..", "examples", "bags")
+	url, _ := startView(t, filepath.Join(bags, "jazzy"), "--xml", filepath.Join(bags, "patrol.xml"))
+	p.open(url)
+	p.showsTick(1)
+	p.click("#goals button", "SUCCESS")
+	p.showsTick(30)
+	p.sees("#why", "patrol succeeded")
+	p.click("#goals button", "FAILURE")
+	p.await("store.cursor > 30")
+	p.click("#goals button", "FAILURE")
+	p.sees("#why", "patrol failed")
+	p.sees("#board-hint", "Only statuses were recorded")
 }

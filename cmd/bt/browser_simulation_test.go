@@ -74,7 +74,7 @@ func TestPageDebugsASimulation(t *testing.T) {
 
 	t.Log("breakpoints")
 	p.press("k")
-	p.press("batery < 20", kb.Enter)
+	p.retype("#stop-expression", "batery < 20")
 	p.sees("#expression-mistake", `did you mean "battery"?`)
 	p.retype("#stop-expression", "battery < 20")
 	p.sees("#breakpoint-list", "battery < 20 becomes true")
@@ -115,12 +115,14 @@ func TestPageDebugsASimulation(t *testing.T) {
 	p.open(strings.Split(url, "?")[0])
 	p.sees("#edit-count", "2")
 	saveFile(t, tree, strings.Replace(gatedTree, "<ScriptCondition", "<Look/><ScriptCondition", 1))
-	p.sees("#toast", "Your edits are kept")
+	p.isTold("Your edits are kept")
 	p.press("y")
 	p.sees("#edit-list", "battery = 90 Tick 2, to come The trigger of gate is false Tick 3, to come")
 	p.click("#hasten", "")
 	p.sees("#edit-list", "false Tick 1")
-	p.press(kb.Escape, kb.ArrowRight)
+	p.press(kb.Escape)
+	p.hides("#edits")
+	p.press("y", kb.Escape, kb.ArrowRight)
 	p.showsEntry("battery", "90", true)
 
 	t.Log("a second tab takes control from the first")
@@ -136,6 +138,9 @@ func TestPageDebugsASimulation(t *testing.T) {
 
 	t.Log("with no other tab, the address is pasted")
 	evaluate[chromedp.Void](p, "sessionStorage.clear();")
+	perform(p, "reloading", chromedp.Reload())
+	p.sees("#source", "read-only")
+	p.await(`$("#play").ariaLabel === "Play"`)
 	p.click("#take-control", "")
 	p.sees("#token-hint", "No other tab")
 	p.retype("#token", "wrong")
@@ -145,4 +150,20 @@ func TestPageDebugsASimulation(t *testing.T) {
 	p.press("y")
 	p.click("#forget", "")
 	p.hides("#edits-button")
+}
+
+func TestPageSendsAnEvent(t *testing.T) {
+	p, tree := newTab(t), filepath.Join(t.TempDir(), "tree.xml")
+	saveFile(t, tree, `<root BTCPP_format="4"><BehaviorTree ID="T"><WaitForEvent name="ear" event="alarm" payload="{where}"/></BehaviorTree></root>`)
+	url, _ := startView(t, tree)
+	p.open(url + "#node=ear")
+	p.sees("#send", "")
+	p.hides("#mock")
+	p.press("B")
+	p.sees("#breakpoint-count", "1")
+	p.retype("#send [name=payload]", "gate")
+	p.sees("#stopped", "ear")
+	p.showsEntry("where", `"gate"`, true)
+	p.click("#edits-button", "")
+	p.sees("#edit-list", "The event alarm is sent with gate")
 }

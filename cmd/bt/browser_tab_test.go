@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -17,30 +18,40 @@ import (
 // patience only ends a test that has failed.
 const patience = time.Minute
 
-// A tab is the viewer's page in a headless Chromium of its own.
+// A tab is the viewer's page in a headless Chromium.
 type tab struct {
 	testing.TB
 	ctx context.Context
 }
+
+// quitChromium ends the one that the tests share.
+var quitChromium = func() {}
+
+var startChromium = sync.OnceValues(func() (context.Context, error) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath("chromium"), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(patience))
+	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	quitChromium = func() { closeTab(); quit() }
+	return ctx, chromedp.Do(ctx, chromedp.Navigate("about:blank"))
+})
 
 func newTab(tb testing.TB) tab {
 	tb.Helper()
 	if testing.Short() && os.Getenv("TICKTREE_TEST_ALL") == "" {
 		tb.Skip("a browser takes seconds to start")
 	}
-	path, err := exec.LookPath("chromium")
-	if err != nil && os.Getenv("TICKTREE_TEST_ALL") == "" {
+	if _, err := exec.LookPath("chromium"); err != nil && os.Getenv("TICKTREE_TEST_ALL") == "" {
 		tb.Skip("chromium is not on PATH")
-	} else if err != nil {
+	}
+	shared, err := startChromium()
+	if err != nil {
 		tb.Fatal(err)
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
-		options = append(options, chromedp.Flag(flag, true))
-	}
-	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
-	tb.Cleanup(quit)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, closeTab := chromedp.NewContext(shared)
 	tb.Cleanup(closeTab)
 	if err := chromedp.Do(ctx, chromedp.EmulateViewport(1440, 900)); err != nil {
 		tb.Fatal(err)
@@ -125,10 +136,10 @@ func evaluate[T any](p tab, format string, args ...any) T {
 
 func (p tab) open(url string) { p.Helper(); perform(p, "opening "+url, chromedp.Navigate(url)) }
 
-// await waits until an expression is true.
+// await waits until an expression is true. It does not look in every frame, since that makes the browser draw them.
 func (p tab) await(format string, args ...any) {
 	p.Helper()
-	evaluate[chromedp.Void](p, "while (!(%s)) await frame();", fmt.Sprintf(format, args...))
+	evaluate[chromedp.Void](p, "while (!(%s)) await new Promise((again) => setTimeout(again, 30));", fmt.Sprintf(format, args...))
 }
 
 // sees waits for an element that is not hidden and has the text, with any white space as one space.
@@ -136,6 +147,9 @@ func (p tab) sees(selector, text string) {
 	p.Helper()
 	p.await(`[...document.querySelectorAll(%q)].some((e) => e.checkVisibility() && e.innerText.replace(/\s+/g, " ").includes(%q))`, selector, text)
 }
+
+// isTold waits for a toast, which may have come and gone on a busy machine.
+func (p tab) isTold(text string) { p.Helper(); p.await(`$("#toast").textContent.includes(%q)`, text) }
 
 func (p tab) hides(selector string) { p.Helper(); p.await("!$(%q)?.checkVisibility()", selector) }
 

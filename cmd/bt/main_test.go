@@ -11,7 +11,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"bt": main}) }
+func TestMain(m *testing.M) { testscript.Main(tidyTests{m}, map[string]func(){"bt": main}) }
+
+// tidyTests end what the tests have shared.
+type tidyTests struct{ *testing.M }
+
+func (m tidyTests) Run() int {
+	defer func() { quitChromium() }()
+	return m.M.Run()
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
