@@ -72,7 +72,7 @@ func TestWhatIsSaidOfAPortIsWhatTheNodeSaw(t *testing.T) {
 	told, untold := 0, 0
 	treegen.Check(t, 600, func(rt *rapid.T) {
 		tree, err := treegen.Draw(rt, treegen.Options{
-			Types: []bt.Node{witnessOf(treegen.Counter)},
+			Types:  []bt.Node{witnessOf(treegen.Counter)},
 			Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: rapid.Bool().Draw(rt, "faults"),
 		}).Compile()
 		if err != nil {

@@ -111,4 +111,6 @@ func scriptUses(a *def.Attr) (uses []Use) {
 
 // MayLeadElsewhere reports whether an entry that is never set may be another one in truth.
 // A header lacks the models of subtrees, whose defaults can connect a key to the caller's.
-func (f *Flow) MayLeadElsewhere(uid int, u Use) bool { return u.Key != "" && f.tree.Resolve(uid, u.Key).Scope != 0 }
+func (f *Flow) MayLeadElsewhere(uid int, u Use) bool {
+	return u.Key != "" && f.tree.Resolve(uid, u.Key).Scope != 0
+}

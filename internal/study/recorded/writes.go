@@ -17,7 +17,9 @@ type Value struct {
 
 func known(v any) Value { return Value{v, true} }
 
-func (v Value) differs(other Value) bool { return v.Known && other.Known && !record.Same(v.Held, other.Held) }
+func (v Value) differs(other Value) bool {
+	return v.Known && other.Known && !record.Same(v.Held, other.Held)
+}
 
 // An Author made a write. The zero Author is not known.
 type Author struct {
