@@ -50,6 +50,11 @@ func probesOf(s suite.Subject, files *suite.Files) (probes []*probe, err error) 
 		if _, err := run.Run(func(t record.Tick) error {
 			for _, e := range t.Events {
 				p.reaches[places[e.UID-1]] = true
+				for _, at := range tree.Scorers(int32(e.UID - 1)) { // a score counts even if it never wins
+					for ; int(at) != e.UID-1; at = tree.Nodes[at].Parent {
+						p.reaches[places[at]] = true
+					}
+				}
 			}
 			p.cost += len(t.Events)
 			return nil

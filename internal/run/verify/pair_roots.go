@@ -11,6 +11,7 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/outline"
+	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A program may write a root entry before any tick. So its value need not be part of a state: it is chosen when
@@ -149,18 +150,23 @@ func (p *pair) findTouches(side int, numbers map[outline.Entry]int) {
 				p.roots[i].horizon[side] = max(p.roots[i].horizon[side], horizon)
 			}
 		}
-		addScript := func(list *[]touch, code string) {
+		addScriptIn := func(list *[]touch, scope int32, code string) {
 			parsed, err := script.Parse(code)
 			if err != nil {
 				return // it is blank, or it names an entry that holds the script
 			}
 			reads, writes := parsed.Flow(false, s.survey.enums)
 			for _, r := range reads {
-				add(list, s.outline.Resolve(n.Scope, r.Name), false)
+				add(list, s.outline.Resolve(scope, r.Name), false)
 			}
 			for _, w := range writes {
-				add(list, s.outline.Resolve(n.Scope, w.Name), w.Creates)
+				add(list, s.outline.Resolve(scope, w.Name), w.Creates)
 			}
+		}
+		addScript := func(list *[]touch, code string) { addScriptIn(list, n.Scope, code) }
+		for _, i := range s.outline.Scorers(int32(node)) {
+			scorer := s.outline.Nodes[i]
+			addScriptIn(&t.own, scorer.Scope, scorer.Use().Text(spec.Score))
 		}
 		for _, a := range n.Attrs {
 			switch port := n.Impl.Port(a.Name); {

@@ -101,6 +101,7 @@ func LocalKey(name string) string { return name[strings.LastIndex(name, "/")+1:]
 func (b builder) makeCall(d *def.Node, n *record.Node) {
 	callee := &def.Tree{ID: strconv.Itoa(n.UID), Root: d.Children[0]}
 	b.Trees[callee.ID], d.Callee, d.Children, d.OldCall = callee, callee.ID, nil, b.isVersion3
+	d.Called = n.Subtree
 	scope := n.Path.String() + "/"
 	if d.OldCall {
 		b.orderLiterals(d, scope)

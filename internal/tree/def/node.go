@@ -45,6 +45,7 @@ type Node struct {
 	Type     string
 	Name     string // "" if none was given
 	Callee   string // the ID of the tree that a SubTree calls
+	Called   string // the ID that it had in a recording, if Callee is made up
 	Attrs    []Attr
 	Children []*Node
 	Pos      source.Pos

@@ -1,10 +1,12 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/ticktree/ticktree/internal/text/source"
+	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -21,17 +23,26 @@ type ChildName struct {
 func (o *Outline) ChildNames(i int32) (names []ChildName) {
 	children, uses := o.Nodes[i].Children, map[string]int{}
 	for position, child := range children {
-		names = append(names, ChildName{child.DisplayName(), position})
-		if uses[child.DisplayName()]++; child.Callee != child.DisplayName() {
-			uses[child.Callee]++
+		shown, callee := namesOf(child)
+		names = append(names, ChildName{shown, position})
+		if uses[shown]++; callee != shown {
+			uses[callee]++
 		}
 	}
 	for position, child := range children {
-		if child.Callee != "" && child.Callee != child.DisplayName() && uses[child.Callee] == 1 {
-			names = append(names, ChildName{child.Callee, position})
+		if shown, callee := namesOf(child); callee != "" && callee != shown && uses[callee] == 1 {
+			names = append(names, ChildName{callee, position})
 		}
 	}
 	return slices.Clip(names)
+}
+
+// namesOf sees through a call that was rebuilt from a trace, which has its path for a name if it had none.
+func namesOf(n *def.Node) (shown, callee string) {
+	if n.Called != "" && strings.HasPrefix(n.Name, n.Called+"::") {
+		return n.Called, n.Called
+	}
+	return n.DisplayName(), cmp.Or(n.Called, n.Callee)
 }
 
 // Scorer returns the node that gives a child its score: the child, or the root of the subtree that it calls. It is -1 if there is none.
@@ -43,6 +54,19 @@ func (o *Outline) Scorer(child int32) int32 {
 		return -1
 	}
 	return child
+}
+
+// Scorers lists the nodes whose scores node i works out, which it does before it ticks any child.
+func (o *Outline) Scorers(i int32) (scorers []int32) {
+	if typ := o.Nodes[i].Impl; typ == nil || typ.Flow != spec.Ranked {
+		return nil
+	}
+	for child := range o.Children(i) {
+		if scorer := o.Scorer(child); scorer >= 0 {
+			scorers = append(scorers, scorer)
+		}
+	}
+	return scorers
 }
 
 // SuggestChild ends a message about a name that no child has.
