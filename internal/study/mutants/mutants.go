@@ -127,7 +127,7 @@ func (f *finder) drop(n, parent *def.Node) {
 }
 
 func (f *finder) swapChildren(n *def.Node) {
-	if t := f.typeOf(n); !t.HasCode() || t.Flow == spec.Shuffled || t.Flow == spec.SideBySide {
+	if t := f.typeOf(n); !t.HasCode() || t.Flow == spec.Shuffled || t.Flow == spec.SideBySide || t.Flow == spec.ByName {
 		return
 	}
 	for i := 1; i < len(n.Children); i++ {

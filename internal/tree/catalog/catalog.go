@@ -203,7 +203,7 @@ func describes(model, stock *def.Type) bool {
 	case stock.Origin == spec.BTCPP:
 		return true
 	case stock.Origin == spec.Ticktree:
-		return slices.Equal(slices.Sorted(model.PortNames()), slices.Sorted(stock.PortNames()))
+		return model.Category.IsLeaf() == stock.Category.IsLeaf() && slices.Equal(slices.Sorted(model.PortNames()), slices.Sorted(stock.PortNames()))
 	}
 	return model.Category.IsLeaf() == stock.Category.IsLeaf() &&
 		!slices.ContainsFunc(model.Ports, func(port spec.Port) bool { return stock.Port(port.Name) == nil })
