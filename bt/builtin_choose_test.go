@@ -45,3 +45,17 @@ func TestChooseSubTreeMistakes(t *testing.T) {
 		requireMention(t, err, "builtin_choose_test.go:", want)
 	}
 }
+
+func TestChooseSubTreeSleepsAndGoesOnAfterSaveAndReload(t *testing.T) {
+	d := &diary{}
+	in := bt.MustCompile(bt.ChooseSubTree("job", dutyNamed("farm"), dutyNamed("guard"))).New(bt.WithAgent(d))
+	playBeats(t, in, d, beat{map[string]any{"job": "guard"}, bt.Running, "start guard"})
+	if wake := in.NextWake(); wake != bt.Forever {
+		t.Errorf("it wakes at %v", wake)
+	}
+	in = restored(t, in, bt.WithAgent(d))
+	if _, err := in.Reload(bt.MustCompile(bt.ChooseSubTree("job", dutyNamed("fish"), dutyNamed("farm"), dutyNamed("guard")))); err != nil {
+		t.Fatal(err)
+	}
+	playBeats(t, in, d, beat{nil, bt.Running, ""}, beat{map[string]any{"job": "fish"}, bt.Running, "halt guard, start fish"})
+}
