@@ -11,7 +11,9 @@ import "github.com/ticktree/ticktree/internal/tree/spec"
 //
 //	check   a condition without state, which is called directly
 //	action  an action without state, likewise
+//	instant an Instant without state, likewise
 //	direct  another of the four, whose children the loop runs by calling itself
+//	sole    one of those that has only conditions and an action; see fastpath_branch.go
 
 // offerFastPath says that n is one of the four.
 func (n *node) offerFastPath() { n.goOn, n.reactive = goOnOf(n), n.typ.Flow == spec.Reactive }
@@ -20,7 +22,20 @@ func (n *node) offerFastPath() { n.goOn, n.reactive = goOnOf(n), n.typ.Flow == s
 func (n *node) useFastPath() { n.own, n.direct = tickFast, true }
 
 // dropFastPaths makes a parent tick n through its tick function.
-func (n *node) dropFastPaths() { n.check, n.action, n.direct = nil, nil, false }
+func (n *node) dropFastPaths() { n.check, n.action, n.instant, n.direct = nil, nil, nil, false }
+
+// chainBranches links the first conditions of a reactive node's branches, where one that turns its branch down leads to the next.
+func (n *node) chainBranches() {
+	isGated := func(branch *node) bool { return branch != nil && branch.direct && branch.first.check != nil }
+	for _, branch := range n.kids {
+		if branch.first == nil {
+			continue
+		}
+		if branch.first.otherwise = nil; n.reactive && isGated(branch) && isGated(branch.next) && branch.goOn != n.goOn {
+			branch.first.otherwise = branch.next.first
+		}
+	}
+}
 
 func tickFast(e *engine, n *node) Status {
 	child, went := e.resumeAt(n)
@@ -64,6 +79,8 @@ children:
 				if s = child.action.OnRunning(&e.Context); s != Running || e.hasError {
 					endAction(e, child, s)
 				}
+			} else if child.sole != nil && !e.hasError {
+				s = e.continueBranch(child)
 			} else if child.direct {
 				from, went := e.resumeAt(child)
 				s = e.runChildren(child, from, went)
@@ -87,17 +104,31 @@ children:
 					endAction(e, child, s)
 				}
 			} else if !child.direct {
-				s = child.tick(e, child)
+				if child.instant == nil {
+					s = child.tick(e, child)
+				} else {
+					child, went, s = e.runInstants(child, went, n.goOn)
+				}
 			} else if first := child.first; first.check == nil || e.hasError {
 				s = e.runChildren(child, first, 0)
 			} else {
 				// A branch that its first condition turns down leaves no trace, so it need not be entered.
 				e.node = first.id
-				if s = statusOf(first.check(&e.Context)); e.hasError {
+				ok := first.check(&e.Context)
+				for ok != first.passes && first.otherwise != nil && !e.hasError && !e.state.isRunning(child.next) {
+					child, first, went = child.next, first.otherwise, wentOn
+					e.node = first.id
+					ok = first.check(&e.Context)
+				}
+				if s = statusOf(ok); e.hasError {
 					e.reviewFirstCondition(child, s)
 				}
 				if s == child.goOn && child.first.next != nil {
-					s = e.runChildren(child, child.first.next, wentOn)
+					if child.sole != nil && !e.hasError {
+						s = e.startBranch(child)
+					} else {
+						s = e.runChildren(child, child.first.next, wentOn)
+					}
 				}
 			}
 		}
@@ -119,8 +150,16 @@ children:
 
 	if n.reactive {
 		if was := e.state.place(n); was > child.at {
-			if preempted := n.kids[was.position()]; e.state.isRunning(preempted) {
+			switch preempted := n.kids[was.position()]; {
+			case !e.state.isRunning(preempted):
+			case preempted.sole == nil || e.hasError:
 				e.haltFast(preempted)
+			default:
+				if e.lastCallOf(preempted.sole).OnHalted(&e.Context); e.hasError {
+					e.halt(preempted) // it does only what is left
+				} else {
+					e.state.clearBranch(preempted)
+				}
 			}
 		}
 		went = 0
@@ -138,6 +177,20 @@ children:
 		e.state.setStatus(n, Idle)
 	}
 	return s
+}
+
+// runInstants ticks Instants in a row for as long as they go on, and returns the last.
+func (e *engine) runInstants(child *node, went place, goOn Status) (*node, place, Status) {
+	for {
+		e.node = child.id
+		if s := child.instant.Do(&e.Context); s != goOn || e.hasError {
+			return child, went, endInstant(e, child, s)
+		}
+		if child.next == nil || child.next.instant == nil {
+			return child, went, goOn
+		}
+		child, went = child.next, wentOn
+	}
 }
 
 // reviewFirstCondition is reviewErrors for a branch's first condition, and for the branch if that ends it.
@@ -158,9 +211,7 @@ func (e *engine) haltFast(n *node) {
 		e.halt(n)
 		return
 	}
-	e.node = leaf.id
-	e.state.setStatus(leaf, ending)
-	if leaf.action.OnHalted(&e.Context); e.hasError {
+	if e.lastCallOf(leaf).OnHalted(&e.Context); e.hasError {
 		e.halt(n) // it does only what is left
 		return
 	}

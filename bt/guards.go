@@ -36,12 +36,29 @@ func tickGuarded(e *engine, n *node) Status {
 	return s
 }
 
-// tickOneGuard is a fast path: tickGuarded for one guard that is asked at the start, and nothing else.
-func tickOneGuard(e *engine, n *node) Status {
-	if g := &n.scripts.onStart[0]; !e.state.isRunning(n) && runScript(e, n, g.test) {
-		return e.end(n, g.result)
+// oneGuardFor returns a fast path: tickGuarded for one guard that is asked at the start, and nothing else.
+func oneGuardFor(n *node) tickFunc {
+	test, result, own := n.scripts.onStart[0].test, n.scripts.onStart[0].result, n.own
+	if n.check == nil || !n.typ.IsBuiltin() || len(n.ports) == 0 || n.ports[0].program == nil {
+		return func(e *engine, n *node) Status {
+			if !e.state.isRunning(n) && runScript(e, n, test) {
+				return e.end(n, result)
+			}
+			return own(e, n)
+		}
 	}
-	return n.own(e, n)
+	code := n.ports[0].program // it is a script itself
+	return func(e *engine, n *node) Status {
+		s := result
+		if !runScript(e, n, test) {
+			s = statusOf(code(&e.board.Board))
+		}
+		if e.hasError {
+			e.reviewErrors(n, s)
+		}
+		e.state.setStatus(n, Idle)
+		return s
+	}
 }
 
 func (s *scripts) isOneGuard() bool {

@@ -32,14 +32,18 @@ type InOut[T any] struct{ b *binding }
 // Get returns the port's value. It is a [Fault] if there is none, or if it does not convert to T.
 func (p In[T]) Get(c *Context) T {
 	if b := p.b; b != nil {
-		e := &b.literal
-		if b.index >= 0 {
-			e = &c.board.Entries[b.index]
-		}
-		if v, ok := value.LoadWord[T](e, b.typ); ok {
+		if entries := c.board.Entries; uint(b.index) < uint(len(entries)) {
+			if v, ok := value.LoadWord[T](&entries[b.index], b.typ); ok {
+				return v
+			}
+		} else if v, ok := value.LoadWord[T](&b.literal, b.typ); ok {
 			return v
 		}
 	}
+	return p.convert(c)
+}
+
+func (p In[T]) convert(c *Context) T {
 	v, ok := p.Lookup(c)
 	if !ok {
 		c.raise(p.b.unset())
@@ -74,13 +78,17 @@ func inputOr[T any](c *Context, p In[T], otherwise T) T {
 
 // Set writes v to the port's entry.
 func (p Out[T]) Set(c *Context, v T) {
+	if b, entries := p.b, c.board.Entries; b == nil || uint(b.index) >= uint(len(entries)) || !value.StoreWord(&entries[b.index], b.typ, v) {
+		p.store(c, v)
+	}
+}
+
+func (p Out[T]) store(c *Context, v T) {
 	switch b := p.b; {
 	case b == nil:
 		c.raise(errUnbound)
 	case b.index >= 0:
-		if e := &c.board.Entries[b.index]; !value.StoreWord(e, b.typ, v) {
-			value.Store(e, b.typ, v)
-		}
+		value.Store(&c.board.Entries[b.index], b.typ, v)
 	case b.slot != nil:
 		var fresh value.Entry
 		value.Store(&fresh, b.typ, v)

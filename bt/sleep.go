@@ -174,3 +174,7 @@ func stampOf(entries []value.Entry) (s stamp) {
 	}
 	return s
 }
+
+func (w *wishes) reset() {
+	w.yielded, w.stirred, w.seatKnows, w.promised, w.lasting = false, false, false, false, false
+}

@@ -24,7 +24,8 @@ func (in *Instance) tick(at instant) (s Status, err error) {
 	} else {
 		e.clock.followWall()
 	}
-	e.phase, e.clock.wishes = busy, wishes{}
+	e.phase = busy
+	e.clock.wishes.reset()
 	defer func() {
 		if s == Idle {
 			s, err = Failure, e.recoverTick(recover())

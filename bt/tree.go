@@ -87,6 +87,11 @@ type node struct {
 	passes bool                // the result of check that lets its parent go on
 	direct bool                // it is a Sequence or its kin that its parent may enter directly
 
+	otherwise *node // set if it is the first condition of a branch: that of the next branch
+	instant   doer  // set if it is an Instant without state that its parent may call directly
+	sole      *node // set if it is a branch in which only this action can run
+	soleAt    place // its place while that runs
+
 	reactive      bool
 	resetsOwn     bool // it never ends with a child that is not IDLE
 	haltsFirst    bool // it has _haltFirst
@@ -132,7 +137,7 @@ func (t *Tree) newProgram(nodes []node, m mode) *program {
 		case p.isObserved:
 			n.wrap(tickObserved)
 		case n.scripts.isOneGuard() && !n.preemptsFirst:
-			n.wrap(tickOneGuard)
+			n.wrap(oneGuardFor(n))
 		case n.scripts != nil || n.preemptsFirst:
 			n.wrap(tickGuarded)
 		default:
@@ -141,6 +146,10 @@ func (t *Tree) newProgram(nodes []node, m mode) *program {
 		if n.mentionsAny && len(n.ports) > 0 {
 			writersEnd = max(writersEnd, t.outline.Nodes[i].End)
 		}
+	}
+	for i := range nodes {
+		nodes[i].findSoleAction()
+		nodes[i].chainBranches()
 	}
 	return p
 }

@@ -65,21 +65,27 @@ func wireCheck(check func(*Context) bool) func(*node) {
 
 func wireInstant(n *node) {
 	shared := n.bound.(doer)
+	if n.ownAt < 0 {
+		n.instant = shared
+	}
 	n.own = func(e *engine, n *node) Status {
 		user := shared
 		if e.node = n.id; n.ownAt >= 0 {
 			user = e.ownCopy(n).(doer)
 		}
-		s := user.Do(&e.Context)
-		if s <= Running || s > Skipped {
-			refuseResult(e, s)
-		}
-		if e.hasError {
-			e.reviewErrors(n, s)
-		}
-		e.state.setStatus(n, Idle)
-		return s
+		return endInstant(e, n, user.Do(&e.Context))
 	}
+}
+
+func endInstant(e *engine, n *node, s Status) Status {
+	if s <= Running || s > Skipped {
+		refuseResult(e, s)
+	}
+	if e.hasError {
+		e.reviewErrors(n, s)
+	}
+	e.state.setStatus(n, Idle)
+	return s
 }
 
 func wireAction(n *node) {

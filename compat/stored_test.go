@@ -26,9 +26,10 @@ func TestStoredScenariosPass(t *testing.T) {
 }
 
 // So are those in testdata/baseline-1. A rule that is added later may find more in that tree, but none of these three.
+// Of its three findings, one was for abs, which scripts have.
 func TestTheStoredBaselineStillExcusesItsFindings(t *testing.T) {
 	check := exec.Command(buildCommand(t), "check", "testdata/baseline-1", "--baseline", "testdata/baseline-1/baseline.json")
-	if out, err := check.CombinedOutput(); !strings.Contains(string(out), "\nin the baseline: 3\n") {
+	if out, err := check.CombinedOutput(); !strings.Contains(string(out), "\nin the baseline: 2") {
 		t.Errorf("%v: %s", err, out)
 	}
 }

@@ -9,6 +9,7 @@ type target struct {
 	name    string
 	enums   value.Enums
 	creates bool
+	index   int // the slot's
 }
 
 func (c compiler) assign(e *expr) effectFunc {
@@ -16,7 +17,8 @@ func (c compiler) assign(e *expr) effectFunc {
 	if _, isEnum := c.constant(name); isEnum {
 		c.fail(name, "%s is an enum, which cannot be assigned", name.text)
 	}
-	t := &target{c.site(name), c.names.Slot(name.text), name.text, c.names.Enums, e.text == ":="}
+	slot := c.names.Slot(name.text)
+	t := &target{c.site(name), slot, name.text, c.names.Enums, e.text == ":=", int(slot.Index)}
 	switch {
 	case e.text != ":=" && e.text != "=":
 		return c.update(t, e)
@@ -68,9 +70,9 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 	if right.entry != constantOperand {
 		return general
 	}
-	slot, y := t.slot, right.constant
+	slot, index, y := t.slot, t.index, right.constant
 	return func(b board) bool {
-		if e := &b.Entries[slot.Index]; e.Kind() == value.Real && slot.Type == nil {
+		if e := &b.Entries[index]; e.Kind() == value.Real && slot.Type == nil {
 			e.SetReal(calculate(operator, e.Real(), y))
 			return true
 		}
@@ -80,7 +82,7 @@ func (c compiler) update(t *target, e *expr) effectFunc {
 
 // overwriteReal is the common write, which needs no conversion.
 func (t *target) overwriteReal(b board, x float64) bool {
-	e := &b.Entries[t.slot.Index]
+	e := &b.Entries[t.index]
 	if e.Kind() != value.Real || t.slot.Type != nil && t.slot.Type.Kind != value.Real {
 		return false
 	}
@@ -89,7 +91,7 @@ func (t *target) overwriteReal(b board, x float64) bool {
 }
 
 func (t *target) write(b board, v value.Value) {
-	e := &b.Entries[t.slot.Index]
+	e := &b.Entries[t.index]
 	if e.Kind() == value.Unset && !t.creates && !t.slot.HasPort {
 		t.fail("%w, and only := creates one", &value.UnsetError{Key: t.name})
 	}

@@ -64,10 +64,48 @@ func (c compiler) test(e *expr) testFunc {
 		return func(b board) bool { return !test(b) }
 	}
 	left, right := c.test(e.operands[0]), c.test(e.operands[1])
-	if e.text == "&&" {
-		return func(b board) bool { return left(b) && right(b) }
+	decides := e.text == "||"
+	general := func(b board) bool {
+		if left(b) == decides {
+			return decides
+		}
+		return right(b)
 	}
-	return func(b board) bool { return left(b) || right(b) }
+	first, second := c.threshold(e.operands[0]), c.threshold(e.operands[1])
+	if first == nil || second == nil {
+		return general
+	}
+	return func(b board) bool {
+		if x, ok := numberIn(&b.Entries[first.entry]); !ok {
+			return general(b)
+		} else if first.op.holds(x, first.limit) == decides {
+			return decides
+		}
+		if x, ok := numberIn(&b.Entries[second.entry]); ok {
+			return second.op.holds(x, second.limit)
+		}
+		return right(b)
+	}
+}
+
+// A threshold is the commonest test, as in "battery < 20". It needs no call while its entry holds a number.
+type threshold struct {
+	entry int
+	op    comparison
+	limit float64
+}
+
+// threshold returns nil if e is none.
+func (c compiler) threshold(e *expr) *threshold {
+	if e.kind != chainExpr || len(e.operands) != 2 {
+		return nil
+	}
+	entry := c.origin(e.operands[0])
+	limit, isConstant := c.constant(e.operands[1].operands[0])
+	if entry == nil || !isConstant || !limit.IsNumber() || !isSmall(limit.Real()) {
+		return nil
+	}
+	return &threshold{int(entry.Index), comparison(slices.Index(comparisons, e.operands[1].text)), limit.Real()}
 }
 
 type link struct {
@@ -97,8 +135,8 @@ func (c compiler) chain(e *expr) testFunc {
 	if len(links) > 1 || len(a.operands)+len(z.operands) > 0 {
 		return general
 	}
-	left, right, op := c.operand(a), c.operand(z), links[0].op
-	if index, y := left.entry, right.constant; index >= 0 && right.entry == constantOperand && isSmall(y) {
+	if t := c.threshold(e); t != nil {
+		index, op, y := t.entry, t.op, t.limit
 		return func(b board) bool {
 			if x, ok := numberIn(&b.Entries[index]); ok {
 				return op.holds(x, y)
@@ -106,6 +144,7 @@ func (c compiler) chain(e *expr) testFunc {
 			return general(b)
 		}
 	}
+	left, right, op := c.operand(a), c.operand(z), links[0].op
 	return func(b board) bool {
 		if x, ok := left.peek(b); ok {
 			if y, ok := right.peek(b); ok && isSmall(y) {
