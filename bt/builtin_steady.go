@@ -36,7 +36,7 @@ func stillTiming(e *engine, n *node) bool {
 }
 
 var hysteresisType = builtin(spec.Spec{
-	ID: "Hysteresis", Origin: spec.Ticktree, Category: spec.Condition, Flow: spec.Leaf, Alone: spec.Finishes,
+	ID: "Hysteresis", Origin: spec.Ticktree, HoldsName: true, Category: spec.Condition, Flow: spec.Leaf, Alone: spec.Finishes,
 	Keeps: spec.Memory{Holds: spec.Flag, Kept: true},
 	Words: spec.Words{
 		Alone:        "stays off until {attr value} reaches {attr on}{values}",
@@ -83,7 +83,7 @@ func (h *hysteresis) tick(e *engine, n *node) Status {
 }
 
 var debounceType = builtin(spec.Spec{
-	ID: "Debounce", Origin: spec.Ticktree, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
+	ID: "Debounce", Origin: spec.Ticktree, HoldsName: true, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
 	Words: spec.Words{
 		Changes: "it keeps its result until a change has lasted{ports msec}, although {child did}",
 		Cure:    "raise the msec of this Debounce",
@@ -116,7 +116,7 @@ func (d *debounce) tick(e *engine, n *node) Status {
 }
 
 var holdType = builtin(spec.Spec{
-	ID: "Hold", Origin: spec.Ticktree, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
+	ID: "Hold", Origin: spec.Ticktree, HoldsName: true, Flow: spec.Wrap, Results: eitherResult, Keeps: timedResult,
 	Words: spec.Words{
 		Changes: "it was still holding its earlier result{ports msec}, although {child did}",
 		Cure:    "raise the msec of this Hold",
@@ -143,7 +143,7 @@ func (h *hold) tick(e *engine, n *node) Status {
 }
 
 var cooldownType = builtin(spec.Spec{
-	ID: "Cooldown", Origin: spec.Ticktree, Flow: spec.Gate, Alone: spec.Fails, Withholds: spec.UnlessRunning, Keeps: timedResult,
+	ID: "Cooldown", Origin: spec.Ticktree, HoldsName: true, Flow: spec.Gate, Alone: spec.Fails, Withholds: spec.UnlessRunning, Keeps: timedResult,
 	Words: spec.Words{Alone: "was cooling down{ports msec}{after success}", Cure: "raise the msec of this Cooldown"},
 	Doc:   "After the child succeeds, it fails for that long without ticking the child.",
 	Portable: "if the tree can wait out the pause, put the child and then a Delay in a Sequence; " +

@@ -19,6 +19,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/ticktree/ticktree/internal/text/source"
 	"github.com/ticktree/ticktree/internal/tree/def"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -212,6 +213,9 @@ func describes(model, stock *def.Type) bool {
 // isUsedAs is false for a node that has nothing but its name in common with one of Ticktree's own types,
 // or with one of Nav2's gates. BehaviorTree.CPP lacks those, so its users are free to take their names.
 func isUsedAs(stock *def.Type, ports iter.Seq[string], children int) bool {
+	if stock.Origin == spec.Ticktree && !stock.HoldsName && !resembles(stock, ports, children) {
+		return false
+	}
 	if isFree := stock.Origin == spec.Ticktree || stock.Origin == spec.Nav2 && stock.OtherPorts; !isFree || stock.Children.Has(children) {
 		return true
 	}
@@ -221,4 +225,14 @@ func isUsedAs(stock *def.Type, ports iter.Seq[string], children int) bool {
 		}
 	}
 	return false
+}
+
+// resembles reports whether a node is a leaf only if the type is, and has one of its ports, however misspelt, or none where none is needed.
+func resembles(stock *def.Type, ports iter.Seq[string], children int) bool {
+	hasPorts, sharesOne := false, false
+	for name := range ports {
+		hasPorts, sharesOne = true, sharesOne || stock.Port(name) != nil || source.Nearest(name, stock.PortNames()) != ""
+	}
+	needsOne := slices.ContainsFunc(stock.Ports, func(port spec.Port) bool { return port.Required })
+	return (children == 0) == stock.Category.IsLeaf() && (sharesOne || !hasPorts && !needsOne)
 }

@@ -21,9 +21,10 @@ type Spec struct {
 	OtherPorts bool     `json:"other_ports,omitempty"` // it takes any attribute besides
 	Children   Range    `json:"children,omitzero"`
 
-	Targets  Targets `json:"-"` // where it exists; none is everywhere
-	Differs  string  `json:"-"` // how it behaves otherwise than the type that its ID means with no target
-	Portable string  `json:"-"` // what to write for a robot that lacks the type
+	Targets   Targets `json:"-"` // where it exists; none is everywhere
+	Differs   string  `json:"-"` // how it behaves otherwise than the type that its ID means with no target
+	HoldsName bool    `json:"-"` // it has always been one of Ticktree's, so no file that once loaded uses its name more loosely
+	Portable  string  `json:"-"` // what to write for a robot that lacks the type
 
 	Flow        Flow           `json:"flow,omitempty"`
 	GoOn        Set            `json:"go_on,omitempty"`         // the results of a child that lead to the next child or round
