@@ -23,7 +23,7 @@ func (n Node) WithResource(name string) Node {
 
 // mustWait is called with the pool locked.
 func (p *asyncPool) mustWait(run *asyncRun) bool {
-	return slices.ContainsFunc(run.node.typ.resources, func(name string) bool { return p.held[name] }) ||
+	return slices.ContainsFunc(run.node.typ.resources, func(name string) bool { return p.held[name] != nil }) ||
 		slices.ContainsFunc(p.stopping, func(halted *asyncRun) bool {
 			return halted.node.typ.ID == run.node.typ.ID || run.cleansUpAfter(halted)
 		})
@@ -32,9 +32,13 @@ func (p *asyncPool) mustWait(run *asyncRun) bool {
 func (p *asyncPool) hold(run *asyncRun, holds bool) {
 	for _, name := range run.node.typ.resources {
 		if p.held == nil {
-			p.held = map[string]bool{}
+			p.held = map[string]*asyncRun{}
 		}
-		p.held[name] = holds
+		if holds {
+			p.held[name] = run
+		} else if p.held[name] == run {
+			delete(p.held, name)
+		}
 	}
 }
 

@@ -24,8 +24,9 @@ type stepper struct {
 	newID func() string
 
 	out         map[string]*asyncRun
-	due, halted []*asyncRun // since they were last asked for
-	before      []byte      // the nodes' state as the last tick began
+	loaded      map[string]*asyncRun // those that were cut off, until the first Take
+	due, halted []*asyncRun          // since they were last asked for
+	before      []byte               // the nodes' state as the last tick began
 }
 
 func (internals) Steps(instance any, newID func() string) hook.Stepper {
@@ -36,7 +37,17 @@ func (internals) Steps(instance any, newID func() string) hook.Stepper {
 	return s
 }
 
+func (in *Instance) isDurable() bool {
+	box := in.inbox.Load()
+	return box != nil && box.pool.outside != nil
+}
+
+var errDurable = errors.New("bt: the instance is in a durable run; put that aside, and take it up with an instance of the new tree")
+
 func (s *stepper) Load(data []byte) error {
+	if runs := s.in.engine.asyncRuns(); runs == nil || len(runs.byNode) == 0 {
+		clear(s.in.engine.state.bytes(s.in.Tree())) // a run that was put aside on this instance is not to be halted
+	}
 	if _, err := s.in.Migrate(data); err != nil {
 		return err
 	}
@@ -49,14 +60,14 @@ func (s *stepper) Load(data []byte) error {
 	for node, id := range runs.resumed {
 		nodes[id] = node
 	}
-	runs.resumed = nil
+	runs.resumed, s.loaded = nil, map[string]*asyncRun{}
 	for _, step := range state.Steps {
 		run, err := s.pool.runFor(e, &e.program.nodes[nodes[step.ID]], step)
 		if err != nil {
 			return err
 		}
 		if runs.add(e, run); step.Ending == saved.Unfinished {
-			runs.started = append(runs.started, run)
+			runs.started, s.loaded[step.ID] = append(runs.started, run), run
 		} else {
 			run.returned, run.collected, run.err = true, true, step.Err()
 		}
@@ -64,7 +75,7 @@ func (s *stepper) Load(data []byte) error {
 	return nil
 }
 
-func (s *stepper) Tick(now time.Duration, onlyCleanups bool) hook.Ticked {
+func (s *stepper) Tick(now, asOf time.Duration, onlyCleanups bool) hook.Ticked {
 	e, part := &s.in.engine, wholeTree
 	if onlyCleanups {
 		part = cleanupsAlone
@@ -73,7 +84,10 @@ func (s *stepper) Tick(now time.Duration, onlyCleanups bool) hook.Ticked {
 	board, starts := stampOf(e.board.Entries), e.asyncRuns().startCount()
 	e.clock.forgetWishes()
 	e.extra.services.failedCleanups = nil
+	s.pool.woken.take() // this tick serves it
+	e.clock.wall.late = now - asOf
 	status, fault := s.in.fullTick(instant{true, now}, part)
+	e.clock.wall.late = 0
 	return hook.Ticked{
 		Status: spec.Status(status), Fault: fault, FailedCleanups: errors.Join(e.extra.services.failedCleanups...),
 		Yielded: e.clock.yielded, Deadline: e.clock.wall.wakeAt, Wake: s.in.nextWake(part),
@@ -111,13 +125,16 @@ func (s *stepper) Take() (due []hook.Step, halted []hook.HaltedStep, err error) 
 			halted = append(halted, hook.HaltedStep{ID: run.id, Cause: context.Cause(run.ctx)})
 		}
 	}
-	s.halted = nil
+	s.halted, s.loaded = nil, nil
 	return due, halted, err
 }
 
 func (s *stepper) Deliver(id string, outcome []byte, reason error) error {
 	run := s.out[id]
 	if run == nil {
+		run = s.loaded[id]
+	}
+	if run == nil || run.returned {
 		return nil
 	}
 	o, err := saved.DecodeOutcome(outcome)
@@ -133,9 +150,23 @@ func (s *stepper) Deliver(id string, outcome []byte, reason error) error {
 	if o.Ending == saved.Faulted {
 		s.pool.report(run, &Fault{Node: run.c.program.info(run.node.id), Err: o.Err(), Stack: []byte(o.Stack)})
 	}
+	if s.out[id] == nil {
+		s.withdraw(run)
+	}
 	delete(s.out, id)
 	s.pool.finish(run, reason)
 	return nil
+}
+
+// withdraw keeps a step that was loaded from being launched, since it had ended in the process before.
+func (s *stepper) withdraw(run *asyncRun) {
+	runs, isThis := s.in.engine.asyncRuns(), func(other *asyncRun) bool { return other == run }
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	runs.started, s.pool.queued, s.due = slices.DeleteFunc(runs.started, isThis), slices.DeleteFunc(s.pool.queued, isThis), slices.DeleteFunc(s.due, isThis)
+	if !run.launched {
+		s.pool.countIn(run)
+	}
 }
 
 // A job is a [hook.Job].

@@ -21,12 +21,12 @@ type asyncPool struct {
 	outside    *stepper // runs the steps in its place, if it is not nil
 
 	mu       sync.Mutex
-	queued   []*asyncRun     // behind others
-	stopping []*asyncRun     // halted runs that have not returned
-	held     map[string]bool // resources
-	live     int             // goroutines
-	idle     chan struct{}   // closed when the last of them returns; nil if there is none
-	updated  []*asyncRun     // runs with outputs, a result or a fault
+	queued   []*asyncRun          // behind others
+	stopping []*asyncRun          // halted runs that have not returned
+	held     map[string]*asyncRun // by resource
+	live     int                  // goroutines
+	idle     chan struct{}        // closed when the last of them returns; nil if there is none
+	updated  []*asyncRun          // runs with outputs, a result or a fault
 }
 
 // An asyncRun is one start of an Async node.
@@ -75,10 +75,7 @@ func (p *asyncPool) launchReady() {
 		if p.mustWait(run) {
 			return false
 		}
-		if p.live++; p.idle == nil {
-			p.idle = make(chan struct{})
-		}
-		run.launched = true
+		p.countIn(run)
 		if p.hold(run, true); p.outside != nil {
 			p.outside.due = append(p.outside.due, run)
 		} else {
@@ -86,6 +83,13 @@ func (p *asyncPool) launchReady() {
 		}
 		return true
 	})
+}
+
+func (p *asyncPool) countIn(run *asyncRun) {
+	if p.live++; p.idle == nil {
+		p.idle = make(chan struct{})
+	}
+	run.launched = true
 }
 
 func (p *asyncPool) halt(run *asyncRun, cause error) {
@@ -143,6 +147,10 @@ func (p *asyncPool) finish(run *asyncRun, err error) {
 	if p.hold(run, false); run.halted || len(run.node.typ.resources) > 0 {
 		p.launchReady()
 	}
+	p.countOut()
+}
+
+func (p *asyncPool) countOut() {
 	if p.live--; p.live == 0 {
 		close(p.idle)
 		p.idle = nil

@@ -16,6 +16,7 @@ type clock struct {
 type wallClock struct {
 	origin time.Time     // of the instance's time; zero if that is to go on from now
 	wakeAt time.Duration // the earliest deadline that a node waits for
+	late   time.Duration // how long ago it was that a durable run got what this tick is for
 }
 
 type clockSource uint8
@@ -113,12 +114,14 @@ func (k *clock) wallInstant() time.Time {
 
 // reached reports whether a deadline has passed. If not, Run will wake for it.
 func (k *clock) reached(deadline time.Duration) bool {
-	if k.read() >= deadline {
+	now := k.read()
+	if k.wall == nil {
+		return now >= deadline
+	}
+	if now-k.wall.late >= deadline {
 		return true
 	}
-	if k.wall != nil {
-		k.wall.wakeAt = min(k.wall.wakeAt, deadline)
-	}
+	k.wall.wakeAt = min(k.wall.wakeAt, deadline)
 	return false
 }
 

@@ -122,6 +122,9 @@ func (in *Instance) Swap(t *Tree) error {
 	if t == nil || t.plain == nil {
 		return errors.New("bt: Swap needs a compiled Tree")
 	}
+	if in.isDurable() {
+		return errDurable
+	}
 	e, err := &in.engine, in.haltForGood()
 	old := e.board
 	in.adopt(t)

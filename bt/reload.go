@@ -64,6 +64,8 @@ func (in *Instance) Reload(t *Tree) ([]Change, error) {
 		return nil, errors.New("bt: Reload needs a compiled Tree")
 	case t == in.Tree():
 		return nil, nil
+	case in.isDurable():
+		return nil, errDurable
 	}
 	old := in.Tree().plain
 	plan := t.planFrom(old.Tree)

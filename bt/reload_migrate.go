@@ -24,10 +24,7 @@ func (in *Instance) Migrate(data []byte) ([]Change, error) {
 	if err == nil && state.Fingerprint == t.fingerprint() && (state.Edition == "" || state.Edition == t.edition().encoded) {
 		return nil, in.Restore(data)
 	}
-	m := migration{staged: &t.New().engine, state: state, places: map[int32]place{}}
-	if box := in.inbox.Load(); box != nil {
-		m.isDurable = box.pool.outside != nil
-	}
+	m := migration{staged: &t.New().engine, state: state, places: map[int32]place{}, isDurable: in.isDurable()}
 	if err == nil {
 		err = m.stage()
 	}

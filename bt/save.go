@@ -24,12 +24,18 @@ import (
 // Otherwise Save fails and names the node or the entry. The same state always gives the same bytes.
 //
 // A pointer in an entry comes back as a pointer to a copy. Call Save between ticks.
+//
+// Save does not make work safe against a crash. After Restore, all that was done since Save is done again, and a step
+// that had not started by then gets another [Context.StepID]. Package durable is for work that must not be done twice.
 func (in *Instance) Save() ([]byte, error) {
 	if in.isBusy() {
 		return nil, errBusy
 	}
-	e := &in.engine
-	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current()), Edition: e.program.edition().encoded}
+	return in.engine.save(in.Tree().edition().encoded)
+}
+
+func (e *engine) save(edition string) ([]byte, error) {
+	state := saved.State{Fingerprint: e.program.fingerprint(), Now: int64(e.clock.current()), Edition: edition}
 	state.Stream, state.Steps = uint64(e.stream), e.saveSteps()
 	var errs []error
 	for i := range e.program.nodes {

@@ -17,12 +17,13 @@ import (
 type Collector struct {
 	decoder *decoder
 	emit    func(record.Tick)
+	stopped bool
 }
 
 // Ticks calls emit at the end of each tick of an instance that never swaps its tree. The ticks have no wall-clock
 // time, and share no memory with the instance.
 func Ticks(instance *bt.Instance, emit func(record.Tick)) *Collector {
-	c := &Collector{newDecoder(newPart(instance.Tree(), nil), 0), emit}
+	c := &Collector{decoder: newDecoder(newPart(instance.Tree(), nil), 0), emit: emit}
 	c.Follow(instance)
 	return c
 }
@@ -40,7 +41,7 @@ func (c *Collector) ReuseEvents() { c.decoder.reuses = true }
 
 type collectorSink struct{ *Collector }
 
-func (collectorSink) Ready() bool { return true }
+func (c collectorSink) Ready() bool { return !c.stopped }
 
 func (c collectorSink) Take(f tape.Frame) {
 	c.decoder.read(f.Data, func(t record.Tick) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
@@ -12,15 +13,41 @@ import (
 type Stepper interface {
 	// Load takes up a saved state. It refuses an edit of the tree by which a step could be lost or made twice.
 	Load(data []byte) error
-	Tick(now time.Duration, onlyCleanups bool) Ticked
+	// Tick sets new deadlines from now, but takes none to have passed that lies after asOf.
+	Tick(now, asOf time.Duration, onlyCleanups bool) Ticked
 	// Halt halts the tree. Its error is a fault.
 	Halt(why error) error
 	// Take returns the steps that may now be launched, and those that were launched and have been halted since.
 	// After an error, such as an input that cannot be stored, the instance is of no further use.
 	Take() (due []Step, halted []HaltedStep, err error)
 	// Deliver applies what [Job.Outcome] gave. Every step that was taken needs a last one, even if it was halted.
-	// A reason that is not nil stands for the text of a failure's. A step that is not out is ignored.
+	// A reason that is not nil stands for the text of a failure's. A step that is not out is ignored,
+	// but for one that Load found cut off, up to the first Take.
 	Deliver(id string, outcome []byte, reason error) error
+
+	Host
+}
+
+// A Host is what a back end needs of a Stepper if its instance is the program's own.
+type Host interface {
+	// Edition describes the tree, and SaveBare is the instance's Save without that.
+	Edition() string
+	SaveBare() ([]byte, error)
+	// PortTypes are those by which stored values are read.
+	PortTypes() map[string]*value.Type
+	// Receive writes a root entry, or queues an event however many are waiting.
+	Receive(name string, v value.Value, isEvent bool)
+	// ApplyInbox does so without a tick, and reports whether anything was there.
+	ApplyInbox() bool
+	// Waiting lists the RUNNING nodes that have no RUNNING child.
+	Waiting() []int32
+
+	// Wakes gives steps the values of ctx, and tells monitors that ticks follow.
+	Wakes(ctx context.Context)
+	// Sleeps tells them that none will for a time. The channel has a value once the inbox has a message.
+	Sleeps(d time.Duration) <-chan struct{}
+	// Close gives the instance back, with no node halted. Its Wait blocks until allReturned is called, by any goroutine.
+	Close() (allReturned func())
 }
 
 // Ticked is what came of a tick.

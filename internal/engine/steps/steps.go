@@ -6,6 +6,8 @@
 //  3. Only then does it launch the steps that Advance returned, each as a [NewJob].
 //
 // After Load, the first Advance returns the steps that were cut off, with their old IDs and inputs.
+//
+// A back end that applies an input later than it came, as after a crash, uses Tick and Take in the place of Advance.
 package steps
 
 import (
@@ -35,6 +37,7 @@ type Machine struct {
 	options Options
 	state   saved.Run
 
+	wake             time.Duration
 	reason, cleanups error // the originals of the texts in state, in the process in which they arose
 }
 
@@ -49,8 +52,14 @@ func New(in *bt.Instance, options Options) *Machine {
 }
 
 // Load takes up what Save returned, under the same tree or a later edition. Only a new Machine may.
-func (m *Machine) Load(data []byte) error {
+func (m *Machine) Load(data []byte) error { return m.LoadBare(data, "") }
+
+// LoadBare takes up what SaveBare returned, with the edition that it left out.
+func (m *Machine) LoadBare(data []byte, edition string) error {
 	state, err := saved.DecodeRun(data)
+	if err == nil && edition != "" {
+		state.Instance, err = saved.WithEdition(state.Instance, edition)
+	}
 	if err != nil {
 		return err
 	}
@@ -68,13 +77,21 @@ func (s storedCleanups) Error() string { return string(s) }
 func (storedCleanups) Unwrap() error   { return bt.ErrCleanup }
 
 // Save returns the state as the last Advance left it.
-func (m *Machine) Save() (data []byte, err error) {
+func (m *Machine) Save() ([]byte, error) { return m.saveWith(m.in.Save) }
+
+// SaveBare is Save for a back end that stores [hook.Host.Edition] once, and not with each state.
+func (m *Machine) SaveBare() ([]byte, error) { return m.saveWith(m.stepper.SaveBare) }
+
+func (m *Machine) saveWith(save func() ([]byte, error)) (data []byte, err error) {
 	state := m.state
-	if state.Instance, err = m.in.Save(); err != nil {
+	if state.Instance, err = save(); err != nil {
 		return nil, err
 	}
 	return state.Encode(), nil
 }
+
+// Host is for a back end whose instance is the program's own.
+func (m *Machine) Host() hook.Host { return m.stepper }
 
 // Deliver is [hook.Stepper.Deliver].
 func (m *Machine) Deliver(id string, outcome []byte, reason error) error {
@@ -102,33 +119,46 @@ const mostYields = 1000
 
 // Advance ticks the tree at a time since the run began, and again while it yields.
 // After an error the Machine must be dropped, and what was stored before is still good.
-func (m *Machine) Advance(now time.Duration) (effects Effects, err error) {
-	effects.Wake = bt.Forever
+func (m *Machine) Advance(now time.Duration) (Effects, error) {
+	m.Tick(now, now)
+	return m.Take()
+}
+
+// Tick is the first half of Advance, and returns when the next is due. Deadlines that were set before are judged as of
+// an earlier time, so that a Timeout goes by when a result came. New ones count from now, since no step ran meanwhile.
+func (m *Machine) Tick(now, asOf time.Duration) (wake time.Duration) {
 	for range mostYields {
-		if m.hasEnded() {
+		if m.HasEnded() {
 			break
 		}
 		wasOpen := m.state.Ending == saved.Unfinished
-		ticked := m.tick(now)
-		effects.Wake = m.wakeAfter(ticked, now)
+		ticked := m.tick(now, asOf)
+		m.wake = m.wakeAfter(ticked, now)
 		if justEnded := wasOpen && m.state.Ending != saved.Unfinished; !ticked.Yielded && !justEnded {
 			break
 		}
 	}
-	if effects.Ended = m.hasEnded(); effects.Ended {
-		effects.Wake = bt.Forever
+	if m.HasEnded() {
+		m.wake = bt.Forever
 	}
+	return m.wake
+}
+
+// Take is the second half of Advance, after one Tick or several.
+func (m *Machine) Take() (effects Effects, err error) {
+	effects.Wake, effects.Ended = m.wake, m.HasEnded()
 	effects.Launch, effects.Halt, err = m.stepper.Take()
 	return effects, err
 }
 
-func (m *Machine) hasEnded() bool { return m.state.Ending != saved.Unfinished && !m.in.CleansUp() }
+// HasEnded is as [Effects.Ended].
+func (m *Machine) HasEnded() bool { return m.state.Ending != saved.Unfinished && !m.in.CleansUp() }
 
 var endings = map[bt.Status]saved.Ending{bt.Success: saved.Succeeded, bt.Failure: saved.Failed, bt.Skipped: saved.Skipped}
 
-func (m *Machine) tick(now time.Duration) hook.Ticked {
+func (m *Machine) tick(now, asOf time.Duration) hook.Ticked {
 	rootEnded := m.state.Ending != saved.Unfinished
-	ticked := m.stepper.Tick(now, rootEnded)
+	ticked := m.stepper.Tick(now, asOf, rootEnded)
 	m.noteCleanups(ticked.FailedCleanups)
 	switch status := bt.Status(ticked.Status); {
 	case rootEnded:

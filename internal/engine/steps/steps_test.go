@@ -213,3 +213,17 @@ func TestAnInputThatCannotBeStoredIsAnError(t *testing.T) {
 		t.Errorf("Advance gave %v", err)
 	}
 }
+
+func TestAResultThatWasStoredBeforeACrashIsJudgedByWhenItCame(t *testing.T) {
+	for came, launches := range map[time.Duration]string{time.Second: "b=k-2", 2 * time.Minute: ""} {
+		r := begin(t, bt.Sequence(bt.Timeout(time.Minute, step("a")), bt.Timeout(time.Minute, step("b"))), 1)
+		r.advance(0, "a=k-1")
+		a := r.Launch[0]
+		r.must(r.restart(r.in.Tree()))
+		r.work(a)
+		r.Tick(time.Hour, came)
+		if r.advance(time.Hour, launches); launches != "" && r.Wake != time.Hour+time.Minute {
+			t.Errorf("b has until %v", r.Wake)
+		}
+	}
+}
