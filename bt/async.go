@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/saved"
 )
 
 // This file is the ticking goroutine's side of Async nodes. asyncpool.go is the side that goroutines share.
@@ -19,9 +20,9 @@ type asyncRuns struct {
 	started []*asyncRun // in this tick, and so not yet launched
 	starts  uint        // ever
 
-	resumed      map[int32]string // the StepIDs of the nodes that were restored as RUNNING, until they start again
-	programsHalt *HaltCause       // while the program halts nodes
-	unrecorded   error            // why a step of a durable run cannot be stored
+	resumed      map[int32]saved.Step // of the nodes that were restored as RUNNING, until they start again
+	programsHalt *HaltCause           // while the program halts nodes
+	unrecorded   error                // why a step of a durable run cannot be stored
 }
 
 // asyncRuns returns nil if the instance has never had an Async node.
@@ -68,9 +69,12 @@ func (runs *asyncRuns) start(e *engine, n *node) {
 			run.ports[i].v = e.board.entry(port.slot).Value().Clone()
 		}
 	}
-	run.stream.Store(uint64(e.stream.fork()))
-	run.id = runs.resumed[n.id]
-	delete(runs.resumed, n.id)
+	step, resumes := runs.resumed[n.id]
+	if delete(runs.resumed, n.id); !resumes {
+		step.Stream = uint64(e.stream.fork())
+	}
+	run.id, run.recorded = step.ID, step
+	run.stream.Store(step.Stream)
 	if outside := runs.pool.outside; outside != nil {
 		run.id = outside.newID()
 		runs.unrecorded = errors.Join(runs.unrecorded, run.record())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/data/value"
+	"github.com/ticktree/ticktree/internal/engine/saved"
 )
 
 // This file makes a stepper a [hook.Host], which documents its methods. It does for a durable run what Run does for any other.
@@ -56,9 +57,9 @@ func (s *stepper) Close() (allReturned func()) {
 	services.values = nil
 	services.pulse.runReturns()
 	if runs := services.async; runs != nil {
-		runs.resumed = map[int32]string{}
+		runs.resumed = map[int32]saved.Step{}
 		for node, run := range runs.byNode {
-			runs.resumed[node] = run.id
+			runs.resumed[node] = run.recorded
 		}
 		clear(runs.byNode)
 		runs.started, runs.unrecorded = nil, nil

@@ -57,8 +57,8 @@ func (s *stepper) Load(data []byte) error {
 	}
 	e, nodes := &s.in.engine, map[string]int32{}
 	runs := e.asyncRuns()
-	for node, id := range runs.resumed {
-		nodes[id] = node
+	for node, step := range runs.resumed {
+		nodes[step.ID] = node
 	}
 	runs.resumed, s.loaded = nil, map[string]*asyncRun{}
 	for _, step := range state.Steps {

@@ -41,7 +41,7 @@ func (e *engine) saveSteps() (steps []saved.Step) {
 		return nil
 	}
 	for _, node := range slices.Sorted(maps.Keys(runs.resumed)) {
-		steps = append(steps, saved.Step{ID: runs.resumed[node], Node: node})
+		steps = append(steps, saved.Step{ID: runs.resumed[node].ID, Node: node, Stream: runs.resumed[node].Stream})
 	}
 	for _, run := range slices.SortedFunc(maps.Values(runs.byNode), func(a, b *asyncRun) int { return cmp.Compare(a.serial, b.serial) }) {
 		step := run.recorded
@@ -68,9 +68,9 @@ func (e *engine) loadStep(node int32, step saved.Step) error {
 	}
 	runs := e.asyncRuns()
 	if runs.resumed == nil {
-		runs.resumed = map[int32]string{}
+		runs.resumed = map[int32]saved.Step{}
 	}
-	runs.resumed[node] = step.ID
+	runs.resumed[node] = saved.Step{ID: step.ID, Stream: step.Stream}
 	return nil
 }
 

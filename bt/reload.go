@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+
+	"github.com/ticktree/ticktree/internal/engine/saved"
 )
 
 // A Change says what became of a node in [Instance.Reload] or [Instance.Migrate].
@@ -122,7 +124,7 @@ func carryRuns(plan *editPlan, e *engine) {
 	if runs == nil {
 		return
 	}
-	byNode, resumed := map[int32]*asyncRun{}, map[int32]string{}
+	byNode, resumed := map[int32]*asyncRun{}, map[int32]saved.Step{}
 	for id, step := range runs.resumed {
 		resumed[plan.heir(id).id] = step
 	}

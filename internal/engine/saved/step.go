@@ -2,7 +2,7 @@ package saved
 
 import "errors"
 
-// A Step is one start of an Async node. Only a durable run fills in more than its ID and its node.
+// A Step is one start of an Async node. Only a durable run fills in more than its ID, its node and its stream.
 type Step struct {
 	ID     string
 	Node   int32
