@@ -31,6 +31,7 @@ type Report struct {
 	Flapping []Flap `json:"flapping"`
 
 	Sparse bool          `json:"sparse,omitempty"` // only the ticks in which a status changed are counted, and Lost is a least number
+	Flat   bool          `json:"flat,omitempty"`   // the tree is not known, so neither are the root's results
 	Goals  []record.Goal `json:"goals,omitempty"`
 
 	lostBefore int  // of Lost, those before a trace that begins late
@@ -225,6 +226,9 @@ func (c *Counter) Report() Report {
 		c.settle(i, c.last, false)
 		n := &r.Nodes[i]
 		n.Active, n.Took = tidy(n.Active), tidy(n.Took)
+	}
+	if r.Flat = c.header.Flat; r.Flat {
+		r.Results, r.Nodes[0] = Results{}, Node{UID: r.Nodes[0].UID, Path: r.Nodes[0].Path}
 	}
 	r.Duration, r.Flapping = tidy(c.last-c.first), c.flaps.found()
 	if r.Ticks > 0 {
