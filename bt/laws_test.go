@@ -26,7 +26,7 @@ func TestLawsHoldInRandomTrees(t *testing.T) {
 		faults, scripts := rapid.Bool().Draw(rt, "faults"), rapid.Bool().Draw(rt, "scripts")
 		options := treegen.Options{
 			Types: witnesses, Guards: scripts, PostScripts: scripts, Subtrees: true, Nav2: true, HaltFirst: true, Faults: faults,
-			Events: true, Cleanups: true, Target: treegen.Target(rt),
+			Events: true, Target: treegen.Target(rt),
 		}
 		if rapid.Bool().Draw(rt, "only the nodes that have shortcuts") {
 			options.Builtins = []string{"Sequence", "Fallback", "ReactiveSequence", "ReactiveFallback", "TryCatch", "Finally", "Script"}

@@ -175,7 +175,7 @@ func edited(n *def.Node, dice *rand.Rand, oneIn int) *def.Node {
 func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 	wentOn, halted := 0, 0
 	treegen.Check(t, 1000, func(t *rapid.T) {
-		drawn := treegen.Draw(t, treegen.Options{Types: []bt.Node{ticketType}, Guards: true, Subtrees: true, Nav2: true, Cleanups: true, Target: treegen.Target(t)})
+		drawn := treegen.Draw(t, treegen.Options{Types: []bt.Node{ticketType}, Guards: true, Subtrees: true, Nav2: true, Target: treegen.Target(t)})
 		seed, oneIn := rapid.Uint64().Draw(t, "seed"), rapid.SampledFrom([]int{0, 4, 8}).Draw(t, "one in")
 		before, err := drawn.Compile()
 		if err != nil {

@@ -69,7 +69,7 @@ func saveStory(t *rapid.T, tree *bt.Tree, seed uint64, moves func(tick int) bool
 func TestSavingAtAnyTickLeavesTheRunUnchanged(t *testing.T) {
 	options := treegen.Options{
 		Types:  []bt.Node{bt.Action("Chaos", saveChaos{})},
-		Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true, Cleanups: true,
+		Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Faults: true,
 	}
 	treegen.Check(t, 1000, func(t *rapid.T) {
 		options.Target = treegen.Target(t)

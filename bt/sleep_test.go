@@ -108,7 +108,7 @@ func TestTheLawOfSleep(t *testing.T) {
 	}
 	treegen.Check(t, runs, func(t *rapid.T) {
 		drawn := treegen.Draw(t, treegen.Options{
-			Types: sleepers, Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Events: true, Cleanups: true,
+			Types: sleepers, Guards: true, PostScripts: true, Subtrees: true, Nav2: true, HaltFirst: true, Events: true,
 			Faults: rapid.Bool().Draw(t, "faults"), Target: treegen.Target(t), MaxNodes: rapid.IntRange(2, 20).Draw(t, "size"),
 		})
 		if rapid.Bool().Draw(t, "lasts") {

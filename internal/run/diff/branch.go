@@ -51,7 +51,8 @@ func (p *branchProver) prove(tops [2]int32) (pairs [][2]outline.Entry, same bool
 	var alone [2]verify.Edition
 	var origins [2]map[outline.Entry]outline.Entry
 	for i, e := range p.both {
-		if seesKeptResult(e.outline, tops[i], tops[i]) {
+		// A cleanup that is left runs among those of the rest of the tree, and may keep them waiting.
+		if seesKeptResult(e.outline, tops[i], tops[i]) || e.outline.HasCleanups(tops[i]) {
 			return nil, false
 		}
 		branch, err := e.branch(tops[i])

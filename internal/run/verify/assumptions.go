@@ -18,6 +18,8 @@ type assumption struct {
 
 func (a *assumption) add(name string) { a.names = append(a.names, name) }
 
+const assumedOfCleanups = "No cleanup is cut off, and none is left by Stop or by the end of Run's context; to cover those, put the tree behind a condition in a ReactiveSequence"
+
 // assumptions says what an answer rests on.
 func (w *world) assumptions() []string {
 	var all []*assumption
@@ -103,6 +105,9 @@ func (w *world) assumptions() []string {
 		}
 	}
 	lines = append(lines, fmt.Sprintf("A tick comes every %v, a finished root starts again, and nothing else halts the tree or writes entries", w.sim.Period()))
+	if w.outline.HasCleanups(0) {
+		lines = append(lines, assumedOfCleanups)
+	}
 	if p := w.property; p != nil && p.Within.Time > 0 {
 		lines = append(lines, fmt.Sprintf("Within %v means within %s, the most that fit in that time", p.Within, plural.Count(int(p.Within.InTicks(w.sim.Period())), "tick")))
 	}

@@ -137,7 +137,7 @@ func (w *world) horizons() []int32 {
 		if n.Parent != none {
 			parent := w.outline.Nodes[n.Parent]
 			switch rules := w.rules[n.Parent]; {
-			case rules.TicksInHalt() && n.End == parent.End:
+			case (rules.TicksInHalt() || rules.Flow == spec.CleanUp) && n.End == parent.End: // it may be ticked out of turn
 				inherited[i] = wholeTick
 			case rules.GoesBack():
 				inherited[i] = parent.End

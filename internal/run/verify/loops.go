@@ -4,6 +4,7 @@ import "github.com/ticktree/ticktree/internal/tree/spec"
 
 // findLoops finds the endless loops in which the root is written to stay: those that it goes on to when all
 // is well, or any if it has no way to finish. A loop that only follows a failure is a trap, and stays a finding.
+// So does one in a cleanup, which is meant to end.
 func (w *world) findLoops() {
 	outlooks := make([]spec.Outlook, len(w.nodes))
 	for i := int32(len(w.nodes)) - 1; i >= 0; i-- {
@@ -14,7 +15,12 @@ func (w *world) findLoops() {
 		outlooks[i] = w.nodes[i].Use().Outlook(children)
 	}
 	isMeant := make([]bool, len(w.nodes))
-	for i, n := range w.outline.Nodes {
+	for i := 0; i < len(w.nodes); i++ {
+		n := w.outline.Nodes[i]
+		if w.outline.IsCleanup(int32(i)) {
+			i = int(n.End) - 1
+			continue
+		}
 		isMeant[i] = i == 0 || outlooks[0].Ever == spec.Runs || isMeant[n.Parent] && w.goesOnTo(int32(i))
 		if isMeant[i] && len(n.Children) > 0 && w.isEndless(int32(i), outlooks[i+1]) {
 			w.loops = append(w.loops, int32(i))

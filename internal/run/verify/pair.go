@@ -122,7 +122,8 @@ func (e event) endsTick() bool { return e.kind == tickEnds || e.kind == tickFaul
 func (p *pair) run(from vertex, state []byte) (outcome, error) {
 	for _, s := range p.sides {
 		state = s.setState(state)
-		s.progress, s.dropped, s.frames, s.inHalt, s.opaque = progress{at: from}, false, s.frames[:0], 0, 0
+		s.stack.clear()
+		s.progress, s.dropped = progress{at: from}, false
 	}
 	p.setKnowledge(state)
 	p.behind, p.turns, p.differs = event{}, 0, false

@@ -64,6 +64,9 @@ func (p *pair) assumptions() (lines []string) {
 	about("The tree computes these entries, so once they are set nothing else writes them", counters)
 	leader := p.sides[0]
 	lines = append(lines, fmt.Sprintf("A tick comes every %v, a finished root starts again, a fault ends a run, and nothing else halts the tree", leader.sim.Period()))
+	if p.outlines[0].HasCleanups(0) || p.outlines[1].HasCleanups(0) {
+		lines = append(lines, assumedOfCleanups)
+	}
 	if leader.sim.DependsOnTarget() || p.sides[1].sim.DependsOnTarget() {
 		lines = append(lines, "Nodes behave as in the newest releases, since no target was given")
 	}

@@ -13,6 +13,8 @@ type stack struct {
 	inHalt int // frames that are ticked by a halt
 	opaque int // frames of which no Spec tells
 
+	rootGave spec.Status // once the tick has gone on to the cleanups that were left
+
 	// Histories are numbered, so that a frame's is one number however many children it has ticked.
 	histories *table
 	steps     map[step]uint32 // some of them, without a lock
@@ -79,6 +81,8 @@ func newStack(w *world) stack {
 	return s
 }
 
+func (s *stack) clear() { s.frames, s.inHalt, s.opaque, s.rootGave = s.frames[:0], 0, 0, spec.Idle }
+
 var noFrame = frame{node: none}
 
 func (s *stack) top() *frame {
@@ -90,14 +94,17 @@ func (s *stack) top() *frame {
 
 func (t *ticker) push(node int32) {
 	k, f := t.kinds[node], frame{node: node, began: t.calls, marked: t.calls}
+	isLeft := t.rootGave != spec.Idle && len(t.frames) == 0 && t.outline.IsCleanup(node)
 	switch {
 	// A fault leaves its frames behind, so the top one may be the parent even in a halt.
-	case t.outline.Nodes[node].Parent != t.top().node || t.engine.HasFaulted():
+	case t.outline.Nodes[node].Parent != t.top().node && !isLeft || t.engine.HasFaulted():
 		f = t.haltFrame(node)
 	case k.isPinned:
 		f.history = t.number(binary.AppendUvarint(append(t.scratch[:0], byCue), uint64(t.sim.Cue(int(node)+1).Left)))
 	case k.recalls == wholeStates || k.hasInputs:
 		f.history = t.observe(node, step{})
+	case t.rules[node].Flow == spec.CleanUp: // work that is SKIPPED needs its cleanup only if it had begun
+		f.seen = t.engine.Status(node+1).Set() & spec.Runs
 	}
 	if k.recalls == wholeStates {
 		t.opaque++
@@ -125,6 +132,9 @@ func (t *ticker) pop(node int32, result spec.Status) {
 			t.opaque--
 		}
 		t.frames = t.frames[:len(t.frames)-1]
+	}
+	if node == 0 {
+		t.rootGave = result
 	}
 	f := t.top()
 	if f.node == none || f.node != t.outline.Nodes[node].Parent {
@@ -192,7 +202,7 @@ func (t *ticker) appendPoint(to []byte, c choice) []byte {
 		to = append(append(to, 1+byte(m.result), byte(len(m.verb))), m.verb...)
 		to = binary.AppendUvarint(binary.AppendUvarint(to, uint64(m.child)), uint64(c.stage.output))
 	}
-	to = binary.AppendUvarint(to, uint64(len(t.frames)))
+	to = binary.AppendUvarint(to, uint64(len(t.frames))<<3|uint64(t.rootGave))
 	for _, f := range t.frames {
 		if f.history == 0 {
 			to = append(to, byte(f.seen))

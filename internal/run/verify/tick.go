@@ -85,8 +85,8 @@ type outcome struct {
 func (t *ticker) run(from vertex, state []byte) (outcome, error) {
 	t.setState(state)
 	t.forgetFacts(wholeTick)
-	t.progress, t.dropped, t.frames, t.inHalt, t.opaque = progress{at: from}, false, t.frames[:0], 0, 0
-	t.circles, t.begun = false, t.begun[:0]
+	t.stack.clear()
+	t.progress, t.dropped, t.circles, t.begun = progress{at: from}, false, false, t.begun[:0]
 	for i, listed := range t.scenario.Values {
 		v := listed.Values[t.ask(choice{options: len(listed.Values), node: int32(len(t.nodes) + i)})]
 		if t.instance.Set(listed.Key.Text, v); t.recorder != nil {

@@ -36,7 +36,6 @@ type Options struct {
 
 	Guards, PostScripts, Subtrees, Nav2, HaltFirst bool
 	Events                                         bool // the tree may take events
-	Cleanups                                       bool // it may have nodes whose cleanups outlast a halt
 	Faults                                         bool // the tree may unset an input that it reads
 }
 
@@ -85,7 +84,7 @@ func Draw(t *rapid.T, o Options) Tree {
 			continue
 		}
 		switch n := inside.Node(&def.Node{Type: typ.ID, Impl: typ}); {
-		case typ.Category == spec.SubTree, typ.PortFor(spec.Score) != nil, typ.TakesEvents() && !o.Events, typ.Flow == spec.CleanUp && !o.Cleanups:
+		case typ.Category == spec.SubTree, typ.PortFor(spec.Score) != nil, typ.TakesEvents() && !o.Events:
 		case !typ.IsBuiltin():
 			if o.Nav2 {
 				g.offer(1, n)
