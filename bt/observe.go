@@ -27,6 +27,7 @@ type observers struct {
 	listening []*observer // as attached when the tick began
 
 	tapes, taping []*tape.Writer // as attached and listening are
+	cleanupsOnly  bool           // the root is not ticked in this tick
 	holdsTick     bool           // Run has yet to say whether the tick overran
 
 	notifying bool // one of several observers has been called, and no node is to blame for a hang

@@ -93,7 +93,7 @@ func (e *engine) writeEvent(t *tape.Writer, event *Event) {
 	switch event.Kind {
 	case EventTickBegin:
 		t.LookAtAll(e.board.forTape(), tape.Program)
-		t.Begin()
+		t.Begin(e.observers().cleanupsOnly)
 	case EventTickEnd:
 		t.LookAtAll(e.board.forTape(), tape.Tree)
 		t.Details("", nil, event.Took)

@@ -32,6 +32,8 @@ func (l *lastStart) note(n *node) {
 
 func (p probe) Close()                      { p.e.extra.services.lastStart.probes-- }
 func (p probe) RunContext() context.Context { return p.e.extra.services.runValues() }
+func (p probe) CleanupsOnly() bool          { return p.e.observers().cleanupsOnly }
+func (p probe) CleansUp() bool              { return p.e.hasLeftCleanup(0, int32(len(p.e.program.nodes))) }
 func (p probe) IsRunning(node int32) bool   { return p.e.state.isRunning(&p.e.program.nodes[node]) }
 
 func (p probe) Began(node int32) time.Time {

@@ -67,6 +67,7 @@ func (in *Instance) fullTick(at instant, part reach) (s Status, err error) {
 		return e.pass(part)
 	}
 	services := e.extra.services
+	services.observers.cleanupsOnly = part == cleanupsAlone
 	services.async.collect(e)
 	began := services.observers.beginTick(e)
 	if e.isFaulted() {
@@ -80,6 +81,7 @@ func (in *Instance) fullTick(at instant, part reach) (s Status, err error) {
 func (e *engine) afterPass(s Status, err error, began time.Time) (Status, error) {
 	e.extra.services.async.launch()
 	e.observers().endTick(e, s, began)
+	e.observers().cleanupsOnly = false
 	if e.isFaulted() {
 		return Failure, errors.Join(err, e.haltAfterFault())
 	}

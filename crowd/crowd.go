@@ -83,7 +83,8 @@ func (c *Crowd) admits(in *bt.Instance) error {
 }
 
 // Remove takes an instance out of the crowd and its squad, if it is in it; during a frame, that happens at its end.
-// It halts nothing, so call [bt.Instance.Halt] between frames if the agent is gone for good.
+// It halts nothing, so call [bt.Instance.Halt] between frames if the agent is gone for good,
+// or [bt.Instance.Stop] if it may have cleanups to run.
 func (c *Crowd) Remove(in *bt.Instance) {
 	if in != nil {
 		c.change(in, (*frame).remove)

@@ -65,6 +65,7 @@ func (o *observer) hear(e *bt.Event) {
 		o.tally.tree.overruns.Add(1)
 		o.spans.overrun(e.Err)
 	case bt.EventReplace:
+		o.spans.closeRun()
 		o.adoptTree()
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/inside"
 	"github.com/ticktree/ticktree/internal/testkit/treegen"
 	"github.com/ticktree/ticktree/otelbt"
 )
@@ -32,8 +33,9 @@ type trial struct {
 	spans   []*countedSpan
 	broken  []string
 
-	stop    func() // nil while nothing observes
-	settled bool   // the observer has heard a tick since it was attached, or since the last Restore
+	stop     func() // nil while nothing observes
+	overlaps bool   // a run has begun while cleanups of the one before went on
+	settled  bool   // the observer has heard a tick since it was attached, or since the last Restore
 }
 
 type provider struct {
@@ -74,7 +76,7 @@ func (s *countedSpan) End(...trace.SpanEndOption) {
 		s.parent.children--
 	}
 	s.trial.require(s.ends == 1, "a span ends once")
-	s.trial.require(s.children == 0, "a run ends after its actions")
+	s.trial.require(s.children == 0 || s.trial.overlaps, "a run ends after its actions")
 }
 
 func (w *trial) oneIn(n int) bool { return w.dice.IntN(n) == 0 }
@@ -134,7 +136,7 @@ var randomLeaves = []bt.Node{
 var errWrongSpan = errors.New("an Async node was given another node's span")
 
 // checkOpenSpans holds the open spans to what is RUNNING.
-func (w *trial) checkOpenSpans(rootIsRunning bool) {
+func (w *trial) checkOpenSpans(goesOn bool) {
 	runs, open, paths := 0, 0, map[string]bool{}
 	for _, s := range w.spans {
 		if s.ends > 0 {
@@ -146,7 +148,7 @@ func (w *trial) checkOpenSpans(rootIsRunning bool) {
 			paths[s.path] = true
 		}
 	}
-	if !w.settled || !rootIsRunning {
+	if !w.settled || !goesOn {
 		w.require(open == 0, "no span is open outside an observed run")
 	} else {
 		w.require(runs == 1, "a run has one span")
@@ -168,7 +170,7 @@ func (w *trial) live(t testing.TB, trees []*bt.Tree) {
 
 	var saved []byte
 	var savedRunning map[string]bool
-	isRunning := false
+	isRunning, began := false, time.Now()
 	for range 30 {
 		for _, key := range treegen.Inputs {
 			in.Set(key, w.dice.IntN(2))
@@ -194,17 +196,22 @@ func (w *trial) live(t testing.TB, trees []*bt.Tree) {
 			if w.stop != nil {
 				w.detach()
 			}
+		case 8, 9, 10:
+			if !isRunning && w.settled && in.CleansUp() {
+				err = inside.TickCleanups(in, time.Since(began))
+			}
 		default:
 			var status bt.Status
+			w.overlaps = w.overlaps || in.CleansUp()
 			status, err = in.Tick()
 			isRunning, w.settled = status == bt.Running, w.stop != nil
 		}
 		w.require(!errors.Is(err, errWrongSpan), errWrongSpan.Error())
 		w.require(!strings.Contains(fmt.Sprint(err), "in an observer"), fmt.Sprint(err))
-		w.checkOpenSpans(isRunning)
+		w.checkOpenSpans(isRunning || in.CleansUp())
 		time.Sleep(100 * time.Millisecond)
 	}
-	_ = in.Halt()
+	_ = in.Reset()
 	w.checkOpenSpans(false)
 	synctest.Wait()
 

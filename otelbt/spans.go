@@ -31,7 +31,8 @@ type spans struct {
 	inTick     bool
 	run        trace.Span // nil between runs
 	runContext context.Context
-	firstFault string // of this run
+	firstFault string           // of this run
+	outcome    func(trace.Span) // ends a run whose root has ended, and which is open only for its cleanups
 	actions    map[int32]action
 	halted     []haltedAction
 }
@@ -55,7 +56,10 @@ const (
 )
 
 func (s *spans) beginTick(now time.Time) {
-	if s.inTick = true; s.run != nil {
+	if s.inTick = true; s.probe.CleanupsOnly() {
+		return
+	}
+	if s.closeRun(); s.run != nil {
 		return
 	}
 	ctx := s.probe.RunContext()
@@ -64,11 +68,11 @@ func (s *spans) beginTick(now time.Time) {
 	}
 	resumed := s.probe.IsRunning(0)
 	s.runContext, s.run = s.start(ctx, "run "+s.outline.ID, now, resumed, placeAttributes(s.outline.Nodes[0]))
-	if !resumed {
+	if !resumed && !s.probe.CleansUp() {
 		return
 	}
 	for node := range int32(len(s.outline.Nodes)) {
-		if s.isLeaf(node) && s.probe.IsRunning(node) {
+		if _, isOpen := s.actions[node]; !isOpen && s.isLeaf(node) && s.probe.IsRunning(node) {
 			s.startAction(node, now, true)
 		}
 	}
@@ -139,6 +143,9 @@ func (s *spans) halt(node int32) {
 	if node == 0 && s.run != nil && (!s.inTick || s.firstFault != "") {
 		s.endRun(func(run trace.Span) { end(run, halted, haltedByProgram) })
 	}
+	if !s.inTick && len(s.actions) == 0 && s.outline.IsCleanup(node) { // it was cut off
+		s.closeRun()
+	}
 }
 
 // endHalted ends the halted actions that an event explains. After a fault, none will be explained.
@@ -162,18 +169,32 @@ func (s *spans) endHalted(e *bt.Event) {
 
 func (s *spans) endTick(e *bt.Event) {
 	if s.inTick = false; s.run != nil && e.Status != bt.Running {
-		s.endRun(func(run trace.Span) { endWithStatus(run, e.Status, e.Err, true) })
+		status, reason := e.Status, e.Err
+		s.endRun(func(run trace.Span) { endWithStatus(run, status, reason, true) })
 	}
 }
 
-// endRun ends the run's span with its fault if it had one, and otherwise as it is told.
-func (s *spans) endRun(otherwise func(trace.Span)) {
-	if s.firstFault != "" {
-		endWithFault(s.run, s.firstFault)
-	} else {
-		otherwise(s.run)
+// endRun settles the run's outcome, if that is still open. Its span lasts while cleanups do, or until the next run.
+func (s *spans) endRun(outcome func(trace.Span)) {
+	if s.outcome == nil {
+		s.outcome = outcome
 	}
-	s.run, s.runContext, s.firstFault = nil, nil, ""
+	if !s.probe.CleansUp() {
+		s.closeRun()
+	}
+}
+
+// closeRun ends the span of a run that has its outcome. A fault takes the place of that.
+func (s *spans) closeRun() {
+	switch {
+	case s.outcome == nil:
+		return
+	case s.firstFault != "":
+		endWithFault(s.run, s.firstFault)
+	default:
+		s.outcome(s.run)
+	}
+	s.run, s.runContext, s.firstFault, s.outcome = nil, nil, "", nil
 }
 
 // abandon ends all that is open, though the instance may go on.
@@ -188,6 +209,7 @@ func (s *spans) abandon() {
 	}
 	if clear(s.actions); s.run != nil {
 		s.endRun(func(run trace.Span) { end(run, unfinished, "") })
+		s.closeRun()
 	}
 }
 

@@ -43,6 +43,9 @@ type Tick struct {
 	Damaged bool           // their lines are damaged, so an entry that Set lacks may have changed
 	Took    time.Duration  // if it was timed, or overran
 	Overran bool           // it outlasted the period of Instance.Run
+
+	// CleanupsOnly marks a tick for the cleanups of [bt.Finally] nodes alone. Its Status is no result of the root.
+	CleanupsOnly bool
 }
 
 // An Event is something that a node did.
@@ -124,7 +127,7 @@ func (r *Reader) Next() (Tick, error) {
 	}
 	return Tick{
 		Number: t.Number, Time: record.Duration(t.Time), At: r.source.Header().At(t), Status: bt.Status(t.Status), Events: r.events(t.Events, t.Faults),
-		Set: t.Set, Lost: t.Lost, Damaged: t.Damaged, Took: record.Duration(t.Took), Overran: t.Overran > 0,
+		Set: t.Set, Lost: t.Lost, Damaged: t.Damaged, Took: record.Duration(t.Took), Overran: t.Overran > 0, CleanupsOnly: t.CleanupsOnly,
 	}, nil
 }
 

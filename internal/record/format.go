@@ -57,6 +57,8 @@ type Tick struct {
 	Faults []Fault        `json:"faults,omitempty"`
 	Draws  []Draw         `json:"draws,omitempty"` // of the built-ins, in order
 
+	CleanupsOnly bool `json:"cleanups_only,omitempty"` // the root was not ticked, and Status is SKIPPED unless there is a fault
+
 	Given   map[string]any `json:"given,omitempty"`   // what the program wrote before the tick; Set has those keys too
 	Before  int            `json:"before,omitempty"`  // how many of Events came between the two ticks, from a halt of the tree
 	Late    []string       `json:"late,omitempty"`    // the keys of Given that were written after that halt, or after the reset

@@ -9,7 +9,7 @@ import (
 
 // IsLastHalt reports whether t is no tick, but stands for a halt of the tree after the last one.
 func (t *Tick) IsLastHalt() bool {
-	return t.Status == spec.Skipped && t.Before == len(t.Events) && len(t.Events)+len(t.Faults) > 0
+	return t.Status == spec.Skipped && !t.CleanupsOnly && t.Before == len(t.Events) && len(t.Events)+len(t.Faults) > 0
 }
 
 // EndOf returns the End of a source that has returned io.EOF. Only a trace can have one.

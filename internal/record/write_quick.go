@@ -38,6 +38,9 @@ func (e *tickEncoder) tick(t *Tick) {
 	if len(t.Draws) > 0 {
 		e.add(`,"draws":`).other(t.Draws)
 	}
+	if t.CleanupsOnly {
+		e.add(`,"cleanups_only":true`)
+	}
 	e.entries(`,"given":`, t.Given, true)
 	if t.Before != 0 {
 		e.add(`,"before":`).count(t.Before)

@@ -91,6 +91,8 @@ func (d *decoder) note(item tape.Item) {
 		}
 	case tape.Begin:
 		d.inTick, d.endless = true, item.Status == tape.Endless
+	case tape.NoRoot:
+		d.pending.CleanupsOnly = true
 	case tape.Began:
 		d.began = time.Unix(0, int64(item.Time))
 	case tape.Wall:

@@ -112,6 +112,10 @@ func (r *Reel) add(f tape.Frame) (swapped bool) {
 }
 
 func (r *Reel) noteLast(f tape.Frame) {
+	if f.CleanupsOnly { // the root's end is still the news
+		r.last.At, r.last.Faulted = r.writer.At, r.last.Faulted || f.Faulted
+		return
+	}
 	if f.Status != spec.Idle {
 		r.last = Last{At: r.writer.At, Status: f.Status, Faulted: f.Faulted}
 		return

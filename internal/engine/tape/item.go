@@ -48,6 +48,7 @@ const (
 const (
 	SameReason Op = iota + Value + 1 // the next event has the last Reason of this tick again
 	Begin                            // of a tick
+	NoRoot                           // the tick that has begun is for cleanups alone
 	Replace                          // all slots are new, and unset
 	By                               // the writes that follow in this frame are by this Author
 	Write                            // the slot was written or unset, and now holds its last Value

@@ -21,6 +21,8 @@ type Frame struct {
 	Data    []byte
 	Status  spec.Status // Idle if it is no tick
 	Faulted bool
+
+	CleanupsOnly bool
 }
 
 // ErrEndless marks the fault that stops a runaway tick.
@@ -102,7 +104,12 @@ func (w *Writer) Drew(node int32, outcome int64) {
 }
 
 // Begin opens a tick.
-func (w *Writer) Begin() { w.beginAt, w.Data = len(w.Data), appendWord(w.Data, Begin, 0, 0) }
+func (w *Writer) Begin(cleanupsOnly bool) {
+	w.beginAt, w.Data = len(w.Data), appendWord(w.Data, Begin, 0, 0)
+	if w.CleanupsOnly = cleanupsOnly; cleanupsOnly {
+		w.Data = appendWord(w.Data, NoRoot, 0, 0)
+	}
+}
 
 // End closes a tick.
 func (w *Writer) End(s spec.Status, now time.Duration, at time.Time) {

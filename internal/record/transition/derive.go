@@ -18,6 +18,10 @@ type Deriver struct {
 	halted []*node
 	isHalt []bool // by UID: it is in halted
 
+	header record.Header
+	goesOn []bool // by UID: it is a cleanup that is RUNNING, which no reset from above reaches
+	left   int    // the UID of the left cleanup that is being ticked, or 0
+
 	now     time.Duration
 	changes []Change
 }
@@ -26,7 +30,7 @@ type Deriver struct {
 func NewDeriver(h record.Header) *Deriver {
 	nodes := newNodes(h)
 	size := len(nodes)
-	return &Deriver{nodes: nodes, ticked: make([]*node, size), gave: make([]*node, size), isHalt: make([]bool, size)}
+	return &Deriver{nodes: nodes, ticked: make([]*node, size), gave: make([]*node, size), isHalt: make([]bool, size), header: h, goesOn: make([]bool, size)}
 }
 
 // Add returns the changes of the next tick, at the tick's time unless its events have their own.
@@ -36,12 +40,13 @@ func (d *Deriver) Add(t record.Tick) []Change {
 	if t.Before > 0 {
 		d.now += record.Duration(t.Events[0].After)
 	}
-	d.follow(t.Events[:t.Before], t.Time)
+	d.follow(&t, 0, t.Before, nil)
 	d.now = record.Duration(t.Time)
 	if t.Reset {
+		clear(d.goesOn)
 		d.reset(root)
 	}
-	d.follow(t.Events[t.Before:], t.Time)
+	d.follow(&t, t.Before, len(t.Events), d.header.LeftCleanups(&t))
 	if t.Status.IsFinished() {
 		d.reset(root)
 	}
@@ -50,18 +55,20 @@ func (d *Deriver) Add(t record.Tick) []Change {
 
 // Forget takes every node for IDLE, without a change to say so.
 func (d *Deriver) Forget() {
+	clear(d.goesOn)
 	for i := range d.nodes {
 		d.nodes[i].status, d.ticked[i], d.gave[i] = spec.Idle, nil, nil
 	}
 }
 
-func (d *Deriver) follow(events []record.Event, began float64) {
-	for i := range events {
-		e := &events[i]
+func (d *Deriver) follow(t *record.Tick, from, to int, left record.LeftCleanups) {
+	for i := from; i < to; i++ {
+		e := &t.Events[i]
 		if e.After > 0 {
-			d.now = max(d.now, record.Duration(began)+record.Duration(e.After))
+			d.now = max(d.now, record.Duration(t.Time)+record.Duration(e.After))
 		}
 		n := &d.nodes[e.UID]
+		d.left, d.goesOn[e.UID] = left.At(i), e.Status == spec.Running && d.header.IsCleanup(e.UID)
 		if e.Kind == record.Halt {
 			d.halted, d.isHalt[e.UID] = append(d.halted, n), true
 		} else {
@@ -85,7 +92,7 @@ func (d *Deriver) tick(n *node, e *record.Event) {
 	}
 	if sweeps && !n.has(resetsLate) {
 		for _, child := range n.children {
-			if e.Status != spec.Running || child != d.gave[n.UID] {
+			if (e.Status != spec.Running || child != d.gave[n.UID]) && !d.goesOn[child.UID] {
 				d.reset(child)
 			}
 		}
@@ -101,13 +108,15 @@ func (d *Deriver) tick(n *node, e *record.Event) {
 	}
 	if p := n.parent; p != nil && e.Status.IsFinished() && len(p.children) == 1 && !p.has(resetsLate|inTurn|repeats) {
 		d.reset(n)
+	} else if n.UID == d.left && e.Status != spec.Running {
+		d.reset(n)
 	}
 }
 
 // enter reports what the ancestors of n did on the way to it.
 func (d *Deriver) enter(n *node) {
 	p := n.parent
-	if p == nil {
+	if p == nil || n.UID == d.left {
 		return
 	}
 	d.enter(p)
@@ -140,7 +149,9 @@ func (d *Deriver) reportHalts(sweeper *node) {
 func (d *Deriver) reset(n *node) {
 	if n.status == spec.Running || d.ticked[n.UID] != nil {
 		for _, child := range n.children {
-			d.reset(child)
+			if !d.goesOn[child.UID] {
+				d.reset(child)
+			}
 		}
 	}
 	d.ticked[n.UID] = nil

@@ -41,7 +41,11 @@ func randomRun(t *rapid.T, o treegen.Options) (h record.Header, ticks []record.T
 		if rapid.IntRange(0, 9).Draw(t, "halt") == 9 {
 			_ = in.Halt() // a fault is in the trace
 		}
-		_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond)
+		if now := time.Duration(n) * 100 * time.Millisecond; in.CleansUp() && n > 0 && ticks[n-1].Status != spec.Running && rapid.Bool().Draw(t, "cleanups only") {
+			_ = inside.TickCleanups(in, now)
+		} else {
+			_, _ = in.TickAt(now)
+		}
 	}
 	return record.NewHeader(inside.Outline(tree)), ticks
 }

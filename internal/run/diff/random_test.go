@@ -243,6 +243,12 @@ func watch(t *rapid.T, tree diff.Tree, sc *scenario.Scenario, random *rand.Rand,
 		}
 		return random.IntN(2) == 0
 	})
+	inside.SetDealer(s.Instance(), func(node int32, lot spec.Lot) (int64, bool) {
+		if !lot.IsCertain() {
+			log = append(log, "draw "+lot.String())
+		}
+		return s.Deal(node, lot)
+	})
 	for number := 0; !s.Done(); number++ {
 		for _, key := range free {
 			if key != "p" && (number == 0 || random.IntN(3) == 0) {

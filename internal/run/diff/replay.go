@@ -116,7 +116,8 @@ func (p *player) sightings(yield func(sighting) bool) {
 	for p.yield = yield; p.yield != nil && !p.sim.Done(); {
 		tick, _, fault := p.sim.Step()
 		p.Ticks = append(p.Ticks, tick)
-		if p.yield == nil || !yield(sighting{status: tick.Status, fault: fault}) || fault != nil {
+		// A run that differs is given a number of ticks, and so would start the root again in place of its last cleanups.
+		if p.yield == nil || !yield(sighting{status: tick.Status, fault: fault}) || fault != nil || p.sim.OnlyCleansUp() && !tick.CleanupsOnly {
 			return
 		}
 	}
@@ -157,8 +158,8 @@ func replay(both [2]*edition, scenarios [2]*scenario.Scenario) (d *Difference, t
 	names := calls.LastingNames([2]*outline.Outline{players[0].outline, players[1].outline})
 	for tick := 1; d == nil; {
 		a, goesOn := next[0]()
-		b, _ := next[1]()
-		if !goesOn {
+		b, bothGoOn := next[1]()
+		if !goesOn || !bothGoOn {
 			return nil, traces, nil
 		}
 		seen := [2]sighting{a, b}

@@ -211,7 +211,7 @@ func (r *run) drift() (worst time.Duration) {
 
 func (r *run) hasPauses() bool {
 	for i, t := range r.ticks[1:max(r.reached+1, 1)] {
-		if r.ticks[i].Status != spec.Running && record.Duration(t.Time-r.ticks[i].Time) > 3*r.pace.period {
+		if r.ticks[i].Status != spec.Running && !t.CleanupsOnly && record.Duration(t.Time-r.ticks[i].Time) > 3*r.pace.period {
 			return true
 		}
 	}

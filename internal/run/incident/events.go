@@ -20,6 +20,7 @@ type event struct {
 
 	isRepeat bool // it says again what the leaf said last, so a run with more or fewer ticks may have more or fewer
 	waits    bool // its time is the world's choice, and not the tree's
+	stops    bool // of a halt by the program: ticks for cleanups alone follow
 	mayGoOn  bool // a log that began mid-run does not say whether it is a start
 }
 
@@ -91,13 +92,13 @@ func (x *extractor) add(i int, t record.Tick) {
 	for _, d := range t.Draws {
 		x.l.draws[d.UID] = append(x.l.draws[d.UID], draw{i, d.Outcome})
 	}
-	if t.Before > 0 {
-		x.l.events = append(x.l.events, event{tick: i, kind: record.Halt, waits: true})
+	if stops := t.CleanupsOnly && (i == 0 || !x.l.ticks[i-1].CleanupsOnly); t.Before > 0 || stops {
+		x.l.events = append(x.l.events, event{tick: i, kind: record.Halt, waits: true, stops: t.CleanupsOnly})
 	}
 	for _, e := range t.Events {
 		x.addEvent(e)
 	}
-	if t.Status != spec.Running {
+	if endsRun(t) {
 		x.l.events = append(x.l.events, event{tick: i, kind: record.Running, status: t.Status})
 	}
 	if len(x.given) > 0 {

@@ -107,7 +107,7 @@ func (r *run) holds(e scenario.Entry) bool {
 
 // change is made before the coming tick.
 func (r *run) change(c scenario.Change) {
-	if len(c.Set) == 0 && !c.Halt {
+	if len(c.Set) == 0 && !c.Halt && !c.Stop {
 		return
 	}
 	c.When.Tick = r.sim.Last().Number + 1
@@ -136,12 +136,10 @@ func (r *run) step() {
 		}
 	}
 	halts := r.next < len(r.events) && r.events[r.next].uid == 0 && r.events[r.next].kind == record.Halt && r.isDue(r.next, 0)
-	if halts {
-		r.take(r.next)
-	}
-	r.change(scenario.Change{Set: set, Halt: halts})
+	stops := halts && r.take(r.next).stops
+	r.change(scenario.Change{Set: set, Halt: halts && !stops, Stop: stops})
 	t := r.tick()
-	switch ends := t.Status != spec.Running; {
+	switch ends := endsRun(t); {
 	case ends && r.next < len(r.events) && r.events[r.next].uid == 0 && r.events[r.next].status == t.Status:
 		r.take(r.next)
 	case ends:

@@ -74,6 +74,7 @@ func newSubject(e *Excerpt, today *project.Project, target spec.Target, p pace) 
 	}
 	s.sim, err = sim.New(s.project, &s.base, sim.Options{
 		Main:     recorded.MainID,
+		Ticks:    1, // any number: as in the scenario that is written, a finished root starts again
 		Behavior: func(c sim.Call) bt.Status { return s.current.answer(c) },
 		Halted:   func(c sim.Call) { s.current.halted(c) },
 		Decide:   func(t sim.Turn) bt.Status { return s.current.decide(t) },

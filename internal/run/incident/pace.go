@@ -20,7 +20,7 @@ type pace struct {
 func (p pace) slots(ticks []record.Tick) []int {
 	slots, origin := make([]int, len(ticks)), 0
 	for i := 1; i < len(ticks); i++ {
-		if slots[i] = slots[i-1] + 1; ticks[i-1].Status != spec.Running {
+		if slots[i] = slots[i-1] + 1; ticks[i-1].Status != spec.Running && !ticks[i].CleanupsOnly {
 			origin = i
 		} else if p.byTime {
 			slots[i] = max(slots[i], slots[origin]+int(math.Round((ticks[i].Time-ticks[origin].Time)/p.period.Seconds())))
@@ -36,7 +36,7 @@ func (e *Excerpt) paces(usual time.Duration) []pace {
 	hasLongRuns := slices.ContainsFunc(e.history, Resumes)
 	for i, t := range e.history[1:] {
 		gap := record.Duration(t.Time) - record.Duration(e.history[i].Time)
-		isPause := e.history[i].Status != spec.Running && hasLongRuns
+		isPause := e.history[i].Status != spec.Running && !t.CleanupsOnly && hasLongRuns
 		if gap > 0 && !isPause && (!e.IsLog || gap >= time.Millisecond) {
 			gaps, total, common = append(gaps, gap), total+gap, gcd(common, gap)
 		}

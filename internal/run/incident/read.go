@@ -32,7 +32,7 @@ func Read(source record.Source, isLog bool, r moment.Range) (*Excerpt, error) {
 	isFirst, goesOn := true, true
 	err := r.Read(source, func(t record.Tick, side moment.Side) {
 		if isFirst {
-			e.isNew, isFirst = t.Number == 1 && t.Lost == 0 && !Resumes(t), false
+			e.isNew, isFirst = t.Number == 1 && t.Lost == 0 && !Resumes(t) && !e.Header.InheritsCleanup(&t), false
 		}
 		e.mayBeCut = e.mayBeCut && side != moment.After && !t.IsLastHalt()
 		goesOn = goesOn && side != moment.After && e.add(t, side == moment.Inside)
@@ -58,6 +58,10 @@ func (e *Excerpt) add(t record.Tick, isInRange bool) bool {
 	case len(t.Faults) > 0 && isInRange:
 		e.notef("It ends before the fault in %s, which would end a scenario: %s.", e.When(t), t.Faults[0].Message)
 		e.stopped = "the recording has a fault in " + e.When(t)
+		return false
+	case e.Header.CutsOffCleanup(&t) && e.first >= 0:
+		e.notef("It ends before %s, where the program cut a cleanup off, as no scenario can.", e.When(t))
+		e.stopped = "the program cut a cleanup off before " + e.When(t)
 		return false
 	case t.IsLastHalt():
 		e.notef("It leaves out the halt with which the recording ends, since a scenario would start the tree again.")
@@ -131,7 +135,7 @@ func Resumes(t record.Tick) bool {
 // runStarts lists the ticks, up to the first of the range, before which nothing was RUNNING. The latest comes first.
 func (e *Excerpt) runStarts() (starts []int) {
 	for i := e.first; i >= 0; i-- {
-		if i == 0 && !Resumes(e.history[0]) || i > 0 && e.history[i-1].Status != spec.Running {
+		if (i == 0 && !Resumes(e.history[0]) || i > 0 && e.history[i-1].Status != spec.Running) && !e.Header.InheritsCleanup(&e.history[i]) {
 			starts = append(starts, i)
 		}
 	}
@@ -144,3 +148,5 @@ func (e *Excerpt) When(t record.Tick) string { return moment.Name(e.Header, t) }
 func (e *Excerpt) notef(format string, args ...any) {
 	e.notes = append(e.notes, fmt.Sprintf(format, args...))
 }
+
+func endsRun(t record.Tick) bool { return t.Status != spec.Running && !t.CleanupsOnly }

@@ -201,7 +201,7 @@ func (r *run) script(sc *scenario.Scenario, roles []role) {
 		for _, e := range made.Set {
 			c.Set = append(slices.DeleteFunc(c.Set, func(earlier scenario.Entry) bool { return earlier.Key == e.Key }), e)
 		}
-		c.Halt = c.Halt || made.Halt
+		c.Halt, c.Stop = c.Halt || made.Halt, c.Stop || made.Stop
 	}
 	for _, role := range roles {
 		for i, p := range role.passages {

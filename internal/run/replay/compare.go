@@ -92,7 +92,7 @@ func (x *player) compare() *Difference {
 	}
 	if x.unknown == 0 {
 		findings = append(findings, x.faultFindings()...)
-		if x.played.Status != x.tick.Status {
+		if x.played.Status != x.tick.Status && !x.tick.CleanupsOnly {
 			findings = append(findings, fmt.Sprintf("The root returns %v, where it returned %v.", x.played.Status, x.tick.Status))
 		}
 		findings = append(findings, x.entries.differences()...)
@@ -101,6 +101,9 @@ func (x *player) compare() *Difference {
 		return nil
 	}
 	d := &Difference{Tick: x.tick.Number, Time: x.tick.Time, Findings: findings, Recorded: listActs(recorded), Edited: listActs(edited)}
+	if x.tick.CleanupsOnly {
+		return d
+	}
 	d.Recorded = append(d.Recorded, "root → "+x.tick.Status.String())
 	if x.unknown == 0 {
 		d.Edited = append(d.Edited, "root → "+x.played.Status.String())

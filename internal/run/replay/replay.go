@@ -67,7 +67,7 @@ func run(ticks record.Source, from *incident.Incident, unmodeled map[string]bool
 	} else if err != nil {
 		return Outcome{}, err
 	}
-	if t.Lost > 0 || incident.Resumes(t) {
+	if t.Lost > 0 || incident.Resumes(t) || h.InheritsCleanup(&t) {
 		return runIncident(&resumed{ticks, &t}, false, nil, p, main)
 	}
 	x, err := newPlayers(h, t, p, main)
@@ -93,9 +93,12 @@ func run(ticks record.Source, from *incident.Incident, unmodeled map[string]bool
 		} else if err != nil {
 			return o, err
 		}
-		o.Stopped = obstacle(t)
+		o.Stopped = obstacle(h, t)
 	}
 	if o.Difference == nil {
+		if x.sim.Instance().CleansUp() && x.original != nil && !x.original.sim.Instance().CleansUp() {
+			x.notef("the edited tree still has a cleanup to run when the trace ends, and the recorded one has none")
+		}
 		x.noteRewiring()
 	}
 	o.addNotices(x.notes)
@@ -110,13 +113,15 @@ func (x *player) notef(format string, args ...any) {
 }
 
 // obstacle says why the state of the recorded instance before a tick cannot be known, if so.
-func obstacle(t record.Tick) string {
-	resumes := slices.ContainsFunc(t.Events, func(e record.Event) bool { return e.Kind == record.Running && e.UID == 1 })
+func obstacle(h record.Header, t record.Tick) string {
+	resumes := slices.ContainsFunc(t.Events, func(e record.Event) bool { return e.Kind == record.Running && e.UID == 1 }) || h.InheritsCleanup(&t)
 	switch {
 	case t.Lost > 0:
 		return fmt.Sprintf("ticks are missing before tick %d", t.Number)
 	case resumes && t.Reset:
 		return fmt.Sprintf("the program restored a saved state before tick %d", t.Number)
+	case h.CutsOffCleanup(&t) && !t.Reset && len(t.Faults) == 0:
+		return fmt.Sprintf("the program cut a cleanup off before tick %d", t.Number)
 	}
 	return ""
 }
@@ -232,7 +237,11 @@ func (x *player) play(t record.Tick) *Difference {
 	}
 	x.entries.give(t, true)
 	before := x.sim.Last().Number
-	_, _ = in.TickAt(record.Duration(t.Time))
+	if t.CleanupsOnly {
+		_ = inside.TickCleanups(in, record.Duration(t.Time))
+	} else {
+		_, _ = in.TickAt(record.Duration(t.Time))
+	}
 	if x.played = x.sim.Last(); x.played.Number == before { // a fault kept it from beginning
 		x.played = record.Tick{}
 	}

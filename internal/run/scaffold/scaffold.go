@@ -92,7 +92,7 @@ func (b *builder) try() (t trial, err error) {
 		}
 		return nil
 	})
-	t.endless = t.fault == nil && run.Last().Status == spec.Running
+	t.endless = t.fault == nil && run.RootIsRunning()
 	return t, nil
 }
 

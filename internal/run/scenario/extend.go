@@ -130,6 +130,7 @@ func mergeLeaves(inherited, own []Leaf) []Leaf {
 
 // Then returns c with the entries, events, leaves and triggers of a later change in the place of those with the same keys.
 func (c Change) Then(later Change) Change {
+	c.Stop = c.Stop || later.Stop
 	c.Set, c.Send = mergeEntries(c.Set, later.Set), mergeEntries(c.Send, later.Send)
 	c.Leaves, c.Triggers = mergeLeaves(c.Leaves, slices.Clip(later.Leaves)), mergeLeaves(c.Triggers, slices.Clip(later.Triggers))
 	return c

@@ -170,6 +170,7 @@ func (r *reader) changes(n *yaml.Node, inherited []Change) []Change {
 			"leaves":    func(n *yaml.Node) { c.Leaves = mergeLeaves(c.Leaves, r.leaves(n)) },
 			"triggers":  func(n *yaml.Node) { c.Triggers = mergeLeaves(c.Triggers, r.triggers(n)) },
 			"decisions": func(n *yaml.Node) { c.Decisions = mergeLeaves(c.Decisions, r.decisions(n)) },
+			"stop":      func(n *yaml.Node) { c.Stop = r.Boolean(n) },
 			"halt":      func(n *yaml.Node) { c.Halt = r.Boolean(n) },
 		})
 	}

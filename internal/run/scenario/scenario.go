@@ -79,6 +79,7 @@ type Change struct {
 	Triggers  []Leaf
 	Decisions []Leaf
 	Halt      bool
+	Stop      bool // a halt, and then ticks for cleanups alone
 }
 
 // An Expectation is checked after a tick.

@@ -100,6 +100,7 @@ func changesNode(changes []Change) *yaml.Node {
 		m.add("triggers", leavesNode(flow(), c.Triggers, truthNode))
 		m.add("decisions", leavesNode(flow(), c.Decisions, decisionNode))
 		m.add("halt", optional(c.Halt, scalar(true)))
+		m.add("stop", optional(c.Stop, scalar(true)))
 		all.Content = append(all.Content, scalar(c.When), m.Node)
 	}
 	return all.unlessEmpty()

@@ -8,7 +8,6 @@ import (
 	"github.com/ticktree/ticktree/internal/run/scenario"
 	"github.com/ticktree/ticktree/internal/run/sim"
 	"github.com/ticktree/ticktree/internal/study/steer"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A run is a simulation, and what the user does to it. The files and the edits decide all of it, so another run
@@ -52,7 +51,7 @@ func newRun(w *world, edits []steer.Edit) (*run, error) {
 // hasEnded reports whether bt run would stop here, for a scenario that has a course to play. The default limit does not count.
 func (r *run) hasEnded() bool {
 	b := r.base
-	return b.Ticks+len(b.At)+len(b.Expect)+len(b.Checks) > 0 && r.Done() && (b.Ticks > 0 || b.Limit > 0 || r.Last().Status != spec.Running)
+	return b.Ticks+len(b.At)+len(b.Expect)+len(b.Checks) > 0 && r.Done() && (b.Ticks > 0 || b.Limit > 0 || !r.RootIsRunning() && !r.OnlyCleansUp())
 }
 
 func (r *run) step() (record.Tick, []sim.Mismatch, error) {

@@ -22,9 +22,10 @@ var errSteered = errors.New("a Groot2 client has forced a result in this run, wh
 type rerun struct {
 	*run
 	ticks        int64
-	faults       []int          // their ticks
-	brokenChecks map[int]bool   // by number, from 1
-	brokenTicks  map[int64]bool // whose expectations do not hold
+	stops        []scenario.Change // where the root rested for its cleanups, which it would not in a run of so many ticks
+	faults       []int             // their ticks
+	brokenChecks map[int]bool      // by number, from 1
+	brokenTicks  map[int64]bool    // whose expectations do not hold
 	brokenEnd    bool
 }
 
@@ -51,6 +52,9 @@ func repeat(w *world, shown *run) (*rerun, error) {
 }
 
 func (r *rerun) advance() {
+	if r.OnlyCleansUp() && !r.Last().CleanupsOnly {
+		r.stops = append(r.stops, scenario.Change{When: scenario.Moment{Tick: r.next()}, Stop: true})
+	}
 	tick, mismatches, _ := r.step() // the tick has its faults, also those that were expected
 	if r.ticks++; len(tick.Faults) > 0 {
 		r.faults = append(r.faults, tick.Number)
@@ -136,12 +140,12 @@ func (r *rerun) changes() (made, later []scenario.Change) {
 		}
 		made = append(made, c)
 	}
-	for _, edit := range r.made {
+	for _, edit := range slices.Concat(r.made, r.stops) {
 		if i, taken := last[int64(edit.When.Tick)]; taken {
 			made[i].Leaves, made[i].Triggers = r.outranked(made[i].Leaves, edit.Leaves), r.outranked(made[i].Triggers, edit.Triggers)
 			made[i] = made[i].Then(edit)
 		} else {
-			made = append(made, edit)
+			last[int64(edit.When.Tick)], made = len(made), append(made, edit)
 		}
 	}
 	slices.SortStableFunc(made, func(a, b scenario.Change) int { return cmp.Compare(r.TickOf(a.When), r.TickOf(b.When)) })

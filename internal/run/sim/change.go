@@ -29,7 +29,7 @@ func (s *Simulation) apply(changes []scenario.Change, edit func()) error {
 		}
 		s.script(c.Leaves, c.Triggers)
 		s.scriptEach(c.Decisions, func(node int32) *mockState { return s.unknown.scripts[node] })
-		halt = halt || c.Halt
+		halt, s.root.isStopping = halt || c.Halt || c.Stop, s.root.isStopping || c.Stop
 	}
 	if edit != nil {
 		edit()

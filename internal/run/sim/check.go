@@ -159,6 +159,9 @@ func (s *Simulation) see(t *tally, d deed, tick int) {
 		return
 	}
 	p := t.awaited()
+	if p.Kind == scenario.HasStatus && s.last.CleanupsOnly {
+		return
+	}
 	concerns := d.kind == p.Kind && p.has(d.uid) || d.uid == 0 && p.isState()
 	switch occurs := concerns && s.occurs(p, d); {
 	case t.Kind == scenario.CheckAlways:

@@ -151,7 +151,7 @@ func (s *Simulation) exception(t *tally, d deed, tick int) Mismatch {
 func (s *Simulation) state(p *pattern) string {
 	switch p.Kind {
 	case scenario.HasStatus:
-		return "returned " + s.last.Status.String()
+		return rootDid(s.last)
 	case scenario.HasEntries:
 		return "had " + listValues(p.Values, func(e scenario.Entry) any { return record.Plain(s.entries.Get(e.Key.Text)) })
 	default:

@@ -74,20 +74,20 @@ type activity struct {
 	last                    *record.Event // nil if it did nothing
 }
 
-// check holds the last tick against expectations.
-func (s *Simulation) check(expectations []scenario.Expectation) (mismatches []Mismatch) {
+// check holds a tick against expectations. What is RUNNING and what the entries hold are taken as they are now.
+func (s *Simulation) check(expectations []scenario.Expectation, t record.Tick) (mismatches []Mismatch) {
 	if len(expectations) == 0 {
 		return nil
 	}
-	did, judged := activities(s.last.Events), map[claim]*Mismatch{}
+	did, judged := activities(t.Events), map[claim]*Mismatch{}
 	for _, e := range expectations {
-		if e.Status != spec.Idle && e.Status != s.last.Status {
+		if e.Status != spec.Idle && (e.Status != t.Status || t.CleanupsOnly) {
 			mismatches = append(mismatches, Mismatch{
-				Pos: e.StatusPos, Tick: s.last.Number, Field: Status, UID: 1,
-				Expected: "return " + e.Status.String(), Actual: "returned " + s.last.Status.String(),
+				Pos: e.StatusPos, Tick: t.Number, Field: Status, UID: 1,
+				Expected: "return " + e.Status.String(), Actual: rootDid(t),
 			})
 		}
-		mismatches = append(append(mismatches, s.checkNodes(e, did, judged)...), s.checkEntries(e.Blackboard)...)
+		mismatches = append(append(mismatches, s.checkNodes(e, t.Number, did, judged)...), s.checkEntries(e.Blackboard)...)
 	}
 	return mismatches
 }
@@ -120,7 +120,7 @@ type nodeRule struct {
 }
 
 // checkNodes judges each claim once in a tick, since a key may match any number of nodes.
-func (s *Simulation) checkNodes(e scenario.Expectation, did map[int]activity, judged map[claim]*Mismatch) (mismatches []Mismatch) {
+func (s *Simulation) checkNodes(e scenario.Expectation, tick int, did map[int]activity, judged map[claim]*Mismatch) (mismatches []Mismatch) {
 	for _, rule := range []nodeRule{
 		{Started, e.Started, "start", func(uid int) bool { return did[uid].started }},
 		{Halted, e.Halted, "be halted", func(uid int) bool { return did[uid].halted }},
@@ -135,7 +135,9 @@ func (s *Simulation) checkNodes(e scenario.Expectation, did map[int]activity, ju
 				judged[c] = m
 			}
 			if m != nil {
-				m.Pos = key.Pos
+				if m.Pos = key.Pos; rule.field != Running {
+					m.Tick = tick
+				}
 				mismatches = append(mismatches, *m)
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/internal/run/scenario"
+	"github.com/ticktree/ticktree/internal/text/plural"
 	"github.com/ticktree/ticktree/internal/text/source"
-	"github.com/ticktree/ticktree/internal/tree/spec"
 )
 
 // A length says when a run is over.
@@ -32,12 +32,16 @@ func lengthOf(sc *scenario.Scenario, o Options, period time.Duration) length {
 
 // Done reports whether the scenario's run is over. Step may go on regardless.
 func (s *Simulation) Done() bool {
-	return s.last.Number >= s.length.ticks || !s.length.isExact && s.last.Number > 0 && s.last.Status != spec.Running
+	return s.last.Number >= s.length.ticks || !s.length.isExact && s.root.isOver() && !s.instance.CleansUp()
 }
 
 func (s *Simulation) noticeCutShort() {
 	switch l, pos := s.length, source.Place(s.length.file, 0, 0); {
-	case l.isExact || s.last.Number != l.ticks || s.last.Status != spec.Running:
+	case l.isExact || s.last.Number != l.ticks:
+	case s.OnlyCleansUp():
+		s.noticef(pos, "the run came to its limit after %d ticks (%v) and cut off the cleanup %s; give it longer with limit in the scenario, or with bt run's --limit",
+			l.ticks, time.Duration(l.ticks-1)*s.period, cmp.Or(plural.List(s.runningCleanups()), "that had yet to start"))
+	case !s.RootIsRunning():
 	case l.limit > 0:
 		s.noticef(pos, "the tree was still RUNNING at the limit of %v, so the run stopped", l.limit)
 	default:

@@ -22,7 +22,7 @@ func (s *Simulation) Restart(seed int) {
 	s.planChecks(s.scenario, new(source.List)) // New has found no mistake in them
 	clear(s.running)
 	s.last, s.unbegun, s.notices = record.Tick{}, record.Tick{}, nil
-	s.changes, s.expectations, s.atEnd = nil, nil, nil
+	s.changes, s.expectations, s.atEnd, s.root = nil, nil, nil, rootState{}
 	s.collector.ReuseEvents()
 	s.collector.Follow(s.instance)
 	s.begin(seed)

@@ -74,9 +74,11 @@ type Simulation struct {
 	atEnd        []scenario.Expectation
 	checker      checker
 
-	last    record.Tick
-	unbegun record.Tick // the one that the latest halt came before
-	running []bool      // by node, after the last tick
+	hasCleanups bool
+	root        rootState
+	last        record.Tick
+	unbegun     record.Tick // the one that the latest halt came before
+	running     []bool      // by node, after the last tick
 }
 
 // New prepares a run of a project's main tree, under the target that the project was loaded for. It changes neither the project nor the scenario, so
@@ -115,7 +117,7 @@ func New(p *project.Project, sc *scenario.Scenario, o Options) (*Simulation, err
 	}
 	s.instance, s.outline = s.newInstance(tree, sc.Seed), inside.Outline(tree)
 	s.header, s.mocks = collect.Header(tree), newMocks(s.outline)
-	s.triggers = newTriggers(s.outline)
+	s.triggers, s.hasCleanups = newTriggers(s.outline), s.outline.HasCleanups(0)
 	s.names, s.entries = newNames(s.outline, s.header.Nodes), inside.NewEntryIndex(s.instance)
 	s.running = make([]bool, len(s.outline.Nodes))
 	s.checkKeys(p, sc, &mistakes)
@@ -183,7 +185,7 @@ func (s *Simulation) StepEdited(edit func()) (record.Tick, []Mismatch, error) {
 	if inHalt != nil && !goesOn {
 		return record.Tick{}, nil, &Fault{Tick: number, Err: inHalt}
 	}
-	_, err := s.instance.TickAt(time.Duration(number-1) * s.period)
+	err := s.tickAt(time.Duration(number-1) * s.period)
 	tidyEndless(&s.last, err)
 	if s.journal != nil {
 		s.draws = append(s.draws, s.last.Draws...)
@@ -199,10 +201,14 @@ func (s *Simulation) StepEdited(edit func()) (record.Tick, []Mismatch, error) {
 		})
 	case err != nil && expected < 0:
 		if fault = (&Fault{number, err, s.hintAtOutput(err)}); !goesOn {
+			if s.instance.CleansUp() {
+				s.noticef(source.Place(s.length.file, 0, 0), "the fault ends the run before its cleanups have ended, where a program's Run would go on with them; "+
+					"to see that, put fault: true under expect for tick %d", number)
+			}
 			return s.last, s.checker.takeMismatches(), fault
 		}
 	}
-	return s.last, append(s.check(due), s.checksAfterTick()...), fault
+	return s.last, append(s.check(due, s.last), s.checksAfterTick()...), fault
 }
 
 // Run steps until Done or an error, and hands each tick to emit. It returns the mismatches so far.
@@ -228,7 +234,7 @@ func (s *Simulation) Finish() []Mismatch {
 	for _, c := range s.changes {
 		s.noticef(c.item.When.Pos, "the run ended after tick %d, so the change at tick %d was never made", s.last.Number, c.tick)
 	}
-	mismatches := s.check(s.atEnd)
+	mismatches := s.check(s.atEnd, s.root.last)
 	for _, e := range s.expectations {
 		mismatches = append(mismatches, s.unreached(&e.item.When, e.tick))
 	}

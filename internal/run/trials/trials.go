@@ -132,7 +132,7 @@ func (w *worker) run(number, seed int) run {
 			return nil
 		}
 		switch r.ticks = t.Number; {
-		case len(t.Faults) > 0:
+		case len(t.Faults) > 0, t.CleanupsOnly:
 		case t.Status == spec.Success:
 			r.ending = Succeeded
 		case t.Status == spec.Skipped:

@@ -94,14 +94,30 @@ func (v view) see(path, kind string, status bt.Status) {
 	note("succeeded", status == bt.Success)
 	note("failed", status == bt.Failure)
 	v["running('"+path+"')"] = status == bt.Running
+	for atom := range v {
+		if opens := strings.HasPrefix(atom, "between('"+path+"',"); status == bt.Success && (opens || strings.HasSuffix(atom, ", '"+path+"')")) {
+			v[atom] = opens
+		}
+	}
 }
 
-// next begins a tick: only what is running carries over.
+// firstView lists the claim's questions that look back, so that see finds them.
+func (c claim) firstView() view {
+	v := view{}
+	for _, atom := range c.atoms {
+		if strings.HasPrefix(atom, "between") {
+			v[atom] = false
+		}
+	}
+	return v
+}
+
+// next begins a tick: only what is running, or between two successes, carries over.
 func (v view) next() view {
 	next := view{}
 	for atom, is := range v {
-		if is && strings.HasPrefix(atom, "running") {
-			next[atom] = true
+		if is && strings.HasPrefix(atom, "running") || strings.HasPrefix(atom, "between") {
+			next[atom] = is
 		}
 	}
 	return next
@@ -170,7 +186,7 @@ func bruteForce(t *rapid.T, tree *bt.Tree, c claim, period time.Duration) (short
 		}
 		return data
 	}
-	level := []bruteState{{saved: save()}}
+	level := []bruteState{{saved: save(), view: c.firstView()}}
 	for tick := 1; tick <= bruteDepth; tick++ {
 		var next []bruteState
 		seen := map[string]bool{}
@@ -195,7 +211,7 @@ func bruteForce(t *rapid.T, tree *bt.Tree, c claim, period time.Duration) (short
 						continue
 					}
 					saved := save()
-					if identity := fmt.Sprintf("%d %s", due, saved); !seen[identity] {
+					if identity := fmt.Sprint(due, current.next(), saved); !seen[identity] {
 						seen[identity] = true
 						next = append(next, bruteState{saved, current, due})
 					}
@@ -302,6 +318,9 @@ func drawClaim(t *rapid.T, p *project.Project, sc *scenario.Scenario) claim {
 		for _, question := range []string{"running", "started", "halted", "ticked", "succeeded", "failed"} {
 			atoms = append(atoms, question+"('"+n.Path.String()+"')")
 		}
+		if other := rapid.SampledFrom(all.Nodes).Draw(t, "until"); strings.Contains(n.Path.String(), "::") && strings.Contains(other.Path.String(), "::") && other.UID != n.UID {
+			atoms = append(atoms, fmt.Sprintf("between('%s', '%s')", n.Path, other.Path))
+		}
 	}
 	c := claim{
 		kind:   rapid.SampledFrom([]scenario.PropertyKind{scenario.Never, scenario.When, scenario.Always, scenario.Reachable}).Draw(t, "kind"),
@@ -321,7 +340,7 @@ func checkReplay(t *rapid.T, run *verify.Run, c claim) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	current, a, due := view{}, "", 0
+	current, a, due := c.firstView(), "", 0
 	for i, tick := range ticks {
 		current = current.next()
 		for _, e := range tick.Events {

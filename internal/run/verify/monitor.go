@@ -29,6 +29,7 @@ type monitor struct {
 	sources []int   // for each of the Set's entries, the instance's that it copies
 
 	did     []byte // by atom, in this tick
+	lasting []int  // the atoms for which that lasts from tick to tick
 	waiting int64  // 1 + the ticks since an unanswered when, or 0
 }
 
@@ -53,6 +54,7 @@ type names struct{ *world }
 
 func (n names) Find(key string) []int      { return n.sim.Find(key) }
 func (n names) Suggest(key string) string  { return n.sim.Suggest(key) }
+func (n names) Descendants(uid int) int    { return int(n.outline.Nodes[uid-1].End) - uid }
 func (n names) RootKeys() iter.Seq[string] { return n.rootKeys }
 func (n names) Enums() value.Enums         { return inside.Enums(n.instance.Tree()) }
 
@@ -76,7 +78,12 @@ func newMonitor(w *world, p *scenario.Property, mistakes *source.List) *monitor 
 		for _, uid := range ask.UIDs {
 			a.nodes, m.byNode[uid-1] = append(a.nodes, int32(uid-1)), append(m.byNode[uid-1], i)
 		}
-		m.atoms = append(m.atoms, a)
+		for _, uid := range ask.Until {
+			m.byNode[uid-1] = append(m.byNode[uid-1], i)
+		}
+		if m.atoms = append(m.atoms, a); ask.Question == query.Between {
+			m.lasting = append(m.lasting, i)
+		}
 	}
 	for _, e := range m.Entries {
 		index, _ := w.rootEntry(e.Key)
@@ -133,21 +140,31 @@ func (m *monitor) bindFacts(mistakes *source.List) {
 
 func (m *monitor) note(node int32, did query.Question) {
 	for _, i := range m.byNode[node] {
-		if m.atoms[i].Question == did {
+		switch a := m.atoms[i]; {
+		case a.Question == did, a.Question == query.Between && did == query.Succeeded && slices.Contains(a.nodes, node):
 			m.did[i] = 1
+		case a.Question == query.Between && did == query.Succeeded:
+			m.did[i] = 0
 		}
 	}
 }
 
 func (m *monitor) appendState(to []byte) []byte {
-	return m.AppendMemory(binary.AppendUvarint(to, uint64(m.waiting)))
+	to = binary.AppendUvarint(to, uint64(m.waiting))
+	for _, i := range m.lasting {
+		to = append(to, m.did[i])
+	}
+	return m.AppendMemory(to)
 }
 
 func (m *monitor) setState(from []byte) (rest []byte) {
 	waiting, width := binary.Uvarint(from)
 	m.waiting = int64(waiting)
 	clear(m.did)
-	return m.SetMemory(from[width:])
+	for k, i := range m.lasting {
+		m.did[i] = from[width+k]
+	}
+	return m.SetMemory(from[width+len(m.lasting):])
 }
 
 // allows reports whether the tick on the board keeps the assumptions. One that is false outweighs one that has no value.

@@ -14,6 +14,7 @@ type column struct {
 	time, endTime float64
 	status        spec.Status
 	faulted       bool
+	cleanupsOnly  bool
 	events        []record.Event
 
 	cells   map[int]cell // by node index; absent for an idle node
@@ -25,7 +26,7 @@ type column struct {
 func (p *Printer) newColumn(t record.Tick, changes []change) *column {
 	c := &column{
 		first: t.Number, last: t.Number, time: t.Time, endTime: t.Time,
-		status: t.Status, faulted: len(t.Faults) > 0, events: slices.Clone(t.Events),
+		status: t.Status, faulted: len(t.Faults) > 0, cleanupsOnly: t.CleanupsOnly, events: slices.Clone(t.Events),
 		cells: map[int]cell{}, changes: changes,
 	}
 	for _, e := range t.Events {

@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/ticktree/ticktree/internal/record"
@@ -47,6 +48,9 @@ type Printer struct {
 	block   []*column
 	printed bool // at least one block
 	ticks   int
+
+	ofRoot    *column // the latest in which the root was ticked
+	rootTicks int     // the ticks up to the end of that
 }
 
 // New returns a Printer for a run of the tree that h describes.
@@ -75,6 +79,9 @@ func (p *Printer) Add(t record.Tick) error {
 		p.closeColumn()
 		p.open = next
 	}
+	if !t.CleanupsOnly {
+		p.ofRoot, p.rootTicks = p.open, p.ticks
+	}
 	return p.out.Flush()
 }
 
@@ -87,7 +94,7 @@ func (p *Printer) Close() error {
 	p.closeColumn()
 	p.printBlock()
 	p.printLegend()
-	p.line(p.result(p.open))
+	p.line(p.lastLine())
 	return p.out.Flush()
 }
 
@@ -105,8 +112,43 @@ func (p *Printer) closeColumn() {
 	p.block = append(p.block, p.open)
 }
 
-func (p *Printer) result(last *column) string {
-	when := fmt.Sprintf("%s (%s s)", plural.Count(p.ticks, "tick"), seconds(last.endTime))
+// lastLine gives the root's result, and what came of the cleanups that outlasted it.
+func (p *Printer) lastLine() string {
+	last, text := p.open, ""
+	switch {
+	case !last.cleanupsOnly || last.faulted:
+		text = p.result(last, p.ticks)
+	case p.ofRoot == nil:
+		text = "The root was not ticked"
+	case p.ofRoot.status == spec.Running:
+		text = p.Paint(halted.style(), "Halted") + " after " + lasted(p.ofRoot, p.rootTicks)
+	default:
+		text = p.result(p.ofRoot, p.rootTicks)
+	}
+	switch {
+	case !p.running[0] && p.cleansUp():
+		return fmt.Sprintf("%s; a cleanup is still RUNNING after tick %d", text, last.last)
+	case last.cleanupsOnly && !last.faulted && slices.ContainsFunc(last.events, func(e record.Event) bool { return e.Kind != record.Halt }):
+		return fmt.Sprintf("%s; cleanups went on until tick %d (%s s)", text, last.last, seconds(last.endTime))
+	}
+	return text
+}
+
+func (p *Printer) cleansUp() bool {
+	for i := range p.running {
+		if (record.Header{Nodes: p.nodes}).IsCleanup(i + 1) {
+			return true
+		}
+	}
+	return false
+}
+
+func lasted(last *column, ticks int) string {
+	return fmt.Sprintf("%s (%s s)", plural.Count(ticks, "tick"), seconds(last.endTime))
+}
+
+func (p *Printer) result(last *column, ticks int) string {
+	when := lasted(last, ticks)
 	switch {
 	case last.faulted:
 		return p.Paint(faulted.style(), "Faulted") + " after " + when

@@ -55,7 +55,7 @@ var rules = append([]*rule{
 	restartsForever, unreachable, unknownNode, unknownPort, portType, literalOutput,
 	busyLoop, parallelStuck, actionRerun, uncheckedGuard, whileSkips,
 	ticktreeOnly, oldName, forbiddenName, includePath, robotRefuses, robotSpelling, noMainTree,
-	constantSwitch, noSuchChild, zeroThreshold, gateReset, fallsThrough, bracedName, jsonAsKey,
+	constantSwitch, noSuchChild, zeroThreshold, gateReset, slowCatch, fallsThrough, bracedName, jsonAsKey,
 }, entryRules...)
 
 // entryRules go by who writes an entry. The first that explains why one has no value is the only one to speak of it.

@@ -57,6 +57,9 @@ func (n *node) outlook(children []spec.Outlook) spec.Outlook {
 	if n.IsSubTree() && len(children) == 1 && n.children[0].isPlaceholder() {
 		o.Ever, o.AtOnce = o.Ever|spec.Finishes, o.AtOnce|spec.Finishes
 	}
+	if n.is(spec.CleanUp) && !slices.ContainsFunc(children, func(c spec.Outlook) bool { return c.Ever.Has(spec.Runs) }) { // only a fault could leave a cleanup
+		o.Ever, o.AtOnce = o.Ever&^spec.Runs, o.AtOnce&^spec.Runs
+	}
 	return o
 }
 

@@ -59,6 +59,8 @@ func (n *node) blocks(i, reached int) (why string, culprit *node) {
 		if (known && !onHalt || !rules.TicksInHalt()) && !slices.ContainsFunc(earlier, func(c *node) bool { return c.can.Has(spec.Fails) }) {
 			return "nothing before it in the " + n.Type + " can fail", n
 		}
+	case spec.CleanUp:
+		return needs(earlier, spec.Finishes, spec.Runs)
 	case spec.Repeating, spec.Pausing:
 		if rules.Text(spec.Rounds) == "0" {
 			return rules.NameFor(spec.Rounds) + " is 0", n

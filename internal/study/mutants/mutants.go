@@ -105,6 +105,8 @@ func (f *finder) retype(n *def.Node) {
 		becomes(spec.Branch, !t.Rechecks)
 	case t.Flow == spec.Reactive, t.Flow == spec.Overlap, t.Flow == spec.InOrder && t.RemembersPosition():
 		becomes(spec.InOrder, false)
+	case t.Flow == spec.CleanUp:
+		f.standIn(n, func(twin *def.Type) bool { return twin.Flow == spec.InOrder && twin.GoOn == spec.Succeeds }, func(id string) string { return "becomes " + id })
 	case t.Flow == spec.InOrder:
 		becomes(spec.Reactive, false)
 	}

@@ -17,13 +17,17 @@ import (
 
 const previous = "previous"
 
-var questions = []string{"running", "started", "halted", "ticked", "succeeded", "failed", "holds"}
+var questions = []string{"running", "started", "halted", "ticked", "succeeded", "failed", "holds", active, string(Between)}
+
+// active asks whether a node or anything below it is RUNNING.
+const active = "active"
 
 const quoted = `'[^']*'|"[^"]*"`
 
 var (
 	// callPart matches a quoted text, the start of previous or of a script's function, a name with any plain argument, or a bracket.
-	callPart = regexp.MustCompile(quoted + `|(?:` + previous + `|` + strings.Join(script.Functions, "|") + `) *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|[^()]*)\s*\))?|[()]`)
+	callPart = regexp.MustCompile(quoted + `|(?:` + previous + `|` + strings.Join(script.Functions, "|") + `) *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|(?:` + quoted + `)\s*,\s*(?:` + quoted + `)|[^()]*)\s*\))?|[()]`)
+	twoKeys  = regexp.MustCompile(`^\s*(` + quoted + `|[^,]*?)\s*,\s*(.*?)\s*$`)
 	// logicPart matches a quoted text, a bracket, && or ||.
 	logicPart = regexp.MustCompile(quoted + `|[()]|&&|\|\|`)
 )
@@ -102,12 +106,44 @@ func (c *compiler) ask(name, argument string, from, to int) {
 	if !c.checkQuestion(name, call) {
 		return
 	}
+	a := Ask{Question: Question(name), Key: key, Pos: c.text.Pos}
+	switch keys := twoKeys.FindStringSubmatch(argument); {
+	case name == active:
+		a.Question, a.UIDs = Running, c.withDescendants(c.find(call, key))
+	case a.Question != Between:
+		a.UIDs = c.find(call, key)
+	case keys == nil:
+		c.fail("%s takes two nodes, as in %s(Lock, Unlock)", call, Between)
+	default:
+		a.UIDs, a.Until = c.find(call, unquoted(keys[1])), c.find(call, unquoted(keys[2]))
+		if slices.ContainsFunc(a.UIDs, func(uid int) bool { return slices.Contains(a.Until, uid) }) {
+			c.fail("%s: both names match one node; tell the nodes apart by their names or paths", call)
+		}
+	}
+	if !c.failed {
+		a.Slot = c.replace(from, to)
+		c.Asks = append(c.Asks, a)
+	}
+}
+
+func (c *compiler) find(call, key string) []int {
 	uids := c.tree.Find(key)
 	if len(uids) == 0 {
 		c.fail("%s: no node of the tree has that path, name or type%s", call, c.tree.Suggest(key))
-		return
 	}
-	c.Asks = append(c.Asks, Ask{Question(name), key, uids, c.text.Pos, c.replace(from, to)})
+	return uids
+}
+
+func (c *compiler) withDescendants(tops []int) (uids []int) {
+	for _, top := range slices.Sorted(slices.Values(tops)) {
+		if len(uids) > 0 && top <= uids[len(uids)-1] {
+			continue
+		}
+		for uid, last := top, top+c.tree.Descendants(top); uid <= last; uid++ {
+			uids = append(uids, uid)
+		}
+	}
+	return uids
 }
 
 func unquoted(key string) string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/ticktree/ticktree/internal/data/value"
@@ -44,9 +45,14 @@ func (f *Follower) Step(tick record.Tick, facts map[string]bool) {
 	case f.begun:
 		f.Advance()
 	}
+	isFirst := !f.begun
 	f.begun = true
 	f.noteEvents(tick)
 	for _, a := range f.Asks {
+		if a.Question == Between {
+			f.followBetween(a, tick, isFirst)
+			continue
+		}
 		answer := f.answer(a)
 		if is, told := facts[a.Key]; told && a.Question == Holds {
 			answer = value.OfBool(is)
@@ -56,6 +62,21 @@ func (f *Follower) Step(tick record.Tick, facts map[string]bool) {
 	for _, e := range f.Entries {
 		if v, written := tick.Set[e.Key]; written || tick.Lost > 0 {
 			f.setEntry(e, v)
+		}
+	}
+}
+
+// followBetween leaves the answer unset from a gap until one of the two nodes succeeds.
+func (f *Follower) followBetween(a Ask, tick record.Tick, isFirst bool) {
+	answer := &f.Board.Entries[a.Slot]
+	if tick.Lost > 0 || isFirst && tick.Number > 1 {
+		answer.Set(value.Value{})
+	} else if isFirst {
+		answer.Set(value.OfBool(false))
+	}
+	for _, e := range tick.Events {
+		if opens := slices.Contains(a.UIDs, e.UID); e.Status == spec.Success && (opens || slices.Contains(a.Until, e.UID)) {
+			answer.Set(value.OfBool(opens))
 		}
 	}
 }
@@ -74,7 +95,12 @@ func (f *Follower) Resume(running []int, entries map[string]any) {
 }
 
 // Lookback is how many ticks before its own an expression may depend on.
-func (f *Follower) Lookback() int { return len(f.recalls) }
+func (f *Follower) Lookback() int {
+	if slices.ContainsFunc(f.Asks, func(a Ask) bool { return a.Question == Between }) {
+		return math.MaxInt32
+	}
+	return len(f.recalls)
+}
 
 func (f *Follower) setEntry(e Entry, v any) {
 	if number, ok := v.(json.Number); ok {
@@ -133,6 +159,14 @@ type recorded struct {
 
 func (r recorded) Enums() value.Enums         { return r.header.Enums }
 func (r recorded) RootKeys() iter.Seq[string] { return slices.Values(r.rootKeys) }
+
+func (r recorded) Descendants(uid int) int {
+	last := uid
+	for last < len(r.header.Nodes) && r.header.Nodes[last].Parent >= uid {
+		last++
+	}
+	return last - uid
+}
 
 func (r recorded) Find(key string) (uids []int) {
 	for _, n := range r.header.Nodes {

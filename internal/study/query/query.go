@@ -28,12 +28,14 @@ const (
 	Succeeded Question = "succeeded"
 	Failed    Question = "failed"
 	Holds     Question = "holds"
+	Between   Question = "between" // one node has succeeded, and another has not since
 )
 
 // A Tree gives the names in an expression their meaning.
 type Tree interface {
 	Find(key string) (uids []int) // of the nodes that have a path, name or type
 	Suggest(key string) string    // a hint for a key that finds none, or ""
+	Descendants(uid int) int
 	RootKeys() iter.Seq[string]
 	Enums() value.Enums
 }
@@ -43,6 +45,7 @@ type Ask struct {
 	Question Question
 	Key      string
 	UIDs     []int
+	Until    []int // for Between
 	Pos      source.Pos
 	Slot     int // on the Board
 }

@@ -22,6 +22,8 @@ type Report struct {
 	Ended     time.Time `json:"ended,omitzero"`       // the last
 	LastHalt  *LastHalt `json:"last_halt,omitempty"`
 	Results
+	CleanupTicks int `json:"cleanup_ticks,omitempty"` // of Ticks, those without the root, which have no result
+
 	Faults   int    `json:"faults"`
 	Visited  Spread `json:"visited"`       // node ticks in a tick
 	Took     Spread `json:"took,omitzero"` // a tick's time
@@ -163,8 +165,11 @@ func (c *Counter) Add(t record.Tick) {
 	r.Faults += len(t.Faults)
 	if isTick {
 		c.last, c.lag = t.Time, t.Lag
-		r.Ticks++
-		r.add(t.Status)
+		if r.Ticks++; t.CleanupsOnly {
+			r.CleanupTicks++
+		} else {
+			r.add(t.Status)
+		}
 	} else {
 		r.LastHalt = &LastHalt{tidy(max(t.Time-c.last, 0)), c.header.At(t)}
 	}

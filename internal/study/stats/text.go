@@ -29,6 +29,9 @@ func (r Report) Text(h record.Header, width int) string {
 		}
 	}
 	results := fmt.Sprintf("%d SUCCESS, %d FAILURE, %d RUNNING, %d SKIPPED", r.Success, r.Failure, r.Running, r.Skipped)
+	if r.CleanupTicks > 0 {
+		results += fmt.Sprintf(", %d for cleanups alone", r.CleanupTicks)
+	}
 	if h.Flat {
 		results = "their results are not known without the tree"
 	}

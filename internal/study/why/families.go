@@ -31,6 +31,8 @@ func familyOf(rules *spec.Spec) family {
 		return switcher
 	case spec.Catch:
 		return tryCatch
+	case spec.CleanUp:
+		return cleanUp
 	case spec.Recover:
 		return recovery
 	case spec.Rotate:

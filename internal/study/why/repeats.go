@@ -61,6 +61,9 @@ func (x *Explainer) appendDeeds(to []byte) []byte {
 	if to = append(to, byte(t.Status), 0); t.Reset {
 		to[len(to)-1] = 1
 	}
+	if t.CleanupsOnly {
+		to[len(to)-1] |= 2
+	}
 	for i := range t.Events {
 		e := &t.Events[i]
 		to = append(binary.AppendUvarint(to, uint64(e.UID)), e.Kind[0], byte(e.Status))

@@ -100,12 +100,18 @@ func (t *teller) ancestor(uid, above int) string {
 func (t *teller) notTicked(uid int, subject, when string) string {
 	text := subject + " was not ticked" + when + ": "
 	for child := &t.nodes[uid]; child.Parent != 0; child = &t.nodes[child.Parent] {
+		if why := t.heldUp(uid, child); why != "" {
+			return text + why
+		}
 		if i := t.lastTick(child.Parent); i != none && t.mayHideTick(i, child) {
 			t.vague = true
 			return subject + " did not change its status" + when + ", and the bag does not show whether " + t.ancestor(uid, child.Parent) + " came to it."
 		} else if i != none {
 			return text + t.ancestor(uid, child.Parent) + " " + t.close(t.scene(i).passedOver(child))
 		}
+	}
+	if t.tick.CleanupsOnly {
+		return text + "the root had ended or been halted, and the tick was only for the cleanups that were left."
 	}
 	if len(t.tick.Faults) == 0 {
 		t.vague = true
@@ -168,6 +174,10 @@ func (t *teller) reached(i int) finding {
 	for j := i; ; j = t.links[j].owner {
 		n, owner := t.nodeAt(j), t.links[j].owner
 		switch {
+		case t.left.At(j) == n.UID && j == i:
+			return said(t.ancestor(uid, n.Parent) + " " + t.leftBy(j, "it"))
+		case t.left.At(j) == n.UID:
+			return said(t.ancestor(uid, n.Parent) + " " + t.leftBy(j, t.name(n.UID)))
 		case n.Parent == 0:
 			return said("it comes first under the root, " + t.typed(n.UID))
 		case owner == none || owner >= t.sweep:
@@ -200,7 +210,7 @@ func (t *teller) haltedByGuard(i int) bool {
 }
 
 func (t *teller) haltedByProgram(top int) bool {
-	return t.nodeAt(top).Parent == 0 && !t.haltedByGuard(top) && (top < t.sweep || t.links[top].again != none)
+	return (t.nodeAt(top).Parent == 0 || top < t.tick.Before && t.isLeft(top)) && !t.haltedByGuard(top) && (top < t.sweep || t.links[top].again != none)
 }
 
 func (t *teller) halted(i int, subject string, isFirst bool) string {
@@ -210,6 +220,9 @@ func (t *teller) halted(i int, subject string, isFirst bool) string {
 		text += strings.Replace(t.now(), " at ", " before ", 1)
 		if t.tick.Reset {
 			return text + ": the program reset the tree."
+		}
+		if branch.Parent != 0 {
+			return text + ": the program cut the cleanup off, as Run and Stop do at their limit."
 		}
 		return text + ": the program halted the tree."
 	}

@@ -39,8 +39,9 @@ type Explainer struct {
 	nodes  []node // by UID; the first is unused
 	tick   record.Tick
 	links  []link // one for each of the tick's events
-	past   int64  // the number of events before the tick
-	sweep  int    // the first of the halts that a fault caused
+	left   record.LeftCleanups
+	past   int64 // the number of events before the tick
+	sweep  int   // the first of the halts that a fault caused
 
 	lookups []lookup // the marks that answers about the tick have read
 	orders  []int64  // scratch
@@ -140,10 +141,13 @@ func (x *Explainer) Add(t record.Tick) {
 	}
 	x.past += int64(len(x.tick.Events))
 	x.tick, x.links = t, slices.Grow(x.links[:0], len(t.Events))[:len(t.Events)]
-	x.nodes[0].first, x.lookups = none, x.lookups[:0]
+	x.nodes[0].first, x.lookups, x.left = none, x.lookups[:0], x.header.LeftCleanups(&t)
 	for i := len(t.Events) - 1; i >= 0; i-- {
 		n := &x.nodes[t.Events[i].UID]
 		l := link{owner: x.nodes[n.Parent].first, again: n.first, inner: none, beside: none}
+		if x.isLeft(i) {
+			l.owner = none
+		}
 		if l.owner != none {
 			l.beside, x.links[l.owner].inner = x.links[l.owner].inner, i
 		}

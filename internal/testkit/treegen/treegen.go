@@ -79,6 +79,7 @@ func Draw(t *rapid.T, o Options) Tree {
 		o.Guards, o.PostScripts = false, false
 	}
 	g := generator{t: t, Options: o}
+	leavesCleanups := o.Builtins == nil && g.oneIn(4) // which takes several types together, so it would be rare by chance
 	for _, typ := range stock.Types {
 		if typ = typ.For(o.Target); typ == nil {
 			continue
@@ -90,6 +91,10 @@ func Draw(t *rapid.T, o Options) Tree {
 				g.offer(1, n)
 			}
 		case o.Builtins != nil && !slices.Contains(o.Builtins, typ.ID):
+		case leavesCleanups && typ.Flow == spec.CleanUp:
+			g.offer(60, n)
+		case leavesCleanups && (typ.Flow == spec.Reactive || typ.Flow == spec.SideBySide):
+			g.offer(15, n)
 		case typ.TakesTurns() || typ.Flow == spec.SideBySide || typ.Flow == spec.CleanUp:
 			g.offer(4, n)
 		default:

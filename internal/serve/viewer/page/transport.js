@@ -65,7 +65,7 @@ on(["moment"], () => {
   setText(byId("tick"), !tick ? "No ticks yet" : lastHalt ? `Halt after tick ${count(tick.tick - 1)}` : `Tick ${count(tick.tick)}`);
   setText(byId("time"), tick ? clock(tick.time) : "");
   setText(byId("wall-clock"), (byId("time").title = at));
-  const status = lastHalt ? "" : (tick?.status ?? "");
+  const status = lastHalt ? "" : tick?.cleanups_only ? "Cleanups only" : (tick?.status ?? "");
   const mark = /** @type {const} */ (["running", "success", "failure", "skipped"]).find((name) => name === status.toLowerCase());
-  fill(byId("result"), status, () => (mark ? [badge(mark), status] : []));
+  fill(byId("result"), status, () => (mark ? [badge(mark), status] : [status]));
 });

@@ -71,6 +71,7 @@
 
 /**
  * @typedef {object} Tick
+ * @property {boolean} [cleanups_only] the root was not ticked, so the status is not its result
  * @property {number} tick
  * @property {number} time
  * @property {string} status
