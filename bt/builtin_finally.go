@@ -18,7 +18,7 @@ var finallyType = builtin(spec.Spec{
 	ID: "Finally", Origin: spec.Ticktree, Flow: spec.CleanUp, Alone: spec.Runs, Withholds: spec.Anytime,
 	Keeps:    spec.Memory{Holds: spec.Stage, Kept: true},
 	Words:    spec.Words{Alone: "was waiting for a cleanup to end"},
-	Portable: "put the work and the cleanup in a Sequence, repeat the cleanup after a failure, and let the work's own halt do what a halt needs",
+	Portable: "write IfThenElse(work, cleanup, ForceFailure(cleanup)), and let the halt code of the work do what a halt needs",
 	Doc: "It runs the first child, and then the second to its end, even if the first is halted. " +
 		"It returns the first child's result, or FAILURE if the second fails.",
 }, &finally{})

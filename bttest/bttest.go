@@ -15,6 +15,7 @@ package bttest
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -100,7 +101,13 @@ func stop(t *testing.T, in *bt.Instance) {
 	const patience = time.Hour // on the bubble's clock
 
 	synctest.Wait() // or what the last tick launched would race with the halt
-	if err := in.Halt(); err != nil {
+	err := in.Halt()
+	if in.CleansUp() { // the scenario is over, so they are cut off; a scenario's stop runs them
+		if fault, ok := errors.AsType[*bt.Fault](in.Reset()); ok {
+			err = errors.Join(err, fault)
+		}
+	}
+	if err != nil {
 		t.Errorf("halting the tree after the last tick: %v", err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -89,6 +89,7 @@ func drawRecording(t *rapid.T, o treegen.Options, jitter time.Duration) *recordi
 	in := s.Instance()
 	inside.SetTriggers(in, func(int32) bool { return dice.IntN(3) == 0 })
 	in.Set(treegen.Counter, 0)
+	stops := false
 	for i := range 40 {
 		for _, key := range treegen.Inputs {
 			if i == 0 || dice.IntN(15) == 0 {
@@ -98,7 +99,13 @@ func drawRecording(t *rapid.T, o treegen.Options, jitter time.Duration) *recordi
 		if dice.IntN(30) == 0 && in.Halt() != nil {
 			break
 		}
-		if _, err := in.TickAt(time.Duration(i)*period + time.Duration(dice.Int64N(int64(jitter)+1))); err != nil {
+		now := time.Duration(i)*period + time.Duration(dice.Int64N(int64(jitter)+1))
+		if stops = in.CleansUp() && (stops || r.ticks[i-1].Status != spec.Running && dice.IntN(2) == 0); stops {
+			err = inside.TickCleanups(in, now)
+		} else {
+			_, err = in.TickAt(now)
+		}
+		if err != nil {
 			break
 		}
 		r.ticks = append(r.ticks, s.Last())

@@ -58,7 +58,7 @@ func drawFields(t *rapid.T) []string {
 	var changes []string
 	for _, when := range []string{"1", "0s", "2", "100ms", "150ms", "3", "200ms", "6", "40"} {
 		set := "set: " + some(t, one(t, "a: 0", `"@a": 1`), one(t, "b: 1", "b: null"), "late: 1")
-		changes = append(changes, when+": "+some(t, set, "leaves: "+drawLeaves(t), triggers(), "send: {bell: 2}", "halt: true"))
+		changes = append(changes, when+": "+some(t, set, "leaves: "+drawLeaves(t), triggers(), "send: {bell: 2}", one(t, "halt: true", "halt: true", "stop: true")))
 	}
 	return []string{
 		"description: \"It moves.\\n# Really.\"", "seed: " + one(t, "1", "7"), one(t, "ticks: 3", "ticks: 50", "limit: 300ms"),

@@ -42,9 +42,13 @@ func (p *Printer) notes(t record.Tick, c *column) []note {
 	if c.faulted {
 		return notes // its halts are no preemption
 	}
-	if stopped := p.innermost(c, func(marks cell) bool { return slices.Contains(marks, halted) }); stopped != "" {
+	if stopped := p.innermost(c, func(_ int, marks cell) bool { return slices.Contains(marks, halted) }); stopped != "" {
 		text := "halted " + stopped
-		begun := p.innermost(c, func(marks cell) bool { return marks[len(marks)-1] == started })
+		inCleanup := p.inLeftCleanups(t)
+		starts := func(cleansUp bool) string {
+			return p.innermost(c, func(i int, marks cell) bool { return marks[len(marks)-1] == started && inCleanup[i] == cleansUp })
+		}
+		begun := starts(false)
 		switch ending := p.ending(t); {
 		case begun == stopped:
 			text = "halted and restarted " + stopped
@@ -55,9 +59,24 @@ func (p *Printer) notes(t record.Tick, c *column) []note {
 		case begun != "":
 			text += " → started " + begun
 		}
+		if cleanup := starts(true); cleanup != "" {
+			text += "; started " + cleanup + " to clean up"
+		}
 		notes = append(notes, note{mark: halted, text: text})
 	}
 	return notes
+}
+
+// inLeftCleanups marks, by index, the nodes that were ticked after the root.
+func (p *Printer) inLeftCleanups(t record.Tick) map[int]bool {
+	marked := map[int]bool{}
+	if t.Before < 0 || slices.ContainsFunc(t.Events, func(e record.Event) bool { return !p.has(e.UID - 1) }) {
+		return marked
+	}
+	for i, top := range (record.Header{Nodes: p.nodes}).LeftCleanups(&t) {
+		marked[t.Events[i].UID-1] = top != 0
+	}
+	return marked
 }
 
 // ending tells of the node that made all of a tick's halts by finishing. It is empty for a preemption,
@@ -114,10 +133,10 @@ func (p *Printer) causes(events []record.Event) []note {
 }
 
 // innermost names the nodes whose cells match, and have no descendant that does.
-func (p *Printer) innermost(c *column, matches func(cell) bool) string {
+func (p *Printer) innermost(c *column, matches func(i int, marks cell) bool) string {
 	var found []int
 	for i, marks := range c.cells {
-		if matches(marks) {
+		if matches(i, marks) {
 			found = append(found, i)
 		}
 	}

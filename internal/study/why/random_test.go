@@ -83,7 +83,7 @@ func checkAnswers(t fataler, h record.Header, ticks []record.Tick, hasGaps bool,
 			switch {
 			case a.vague:
 				problem = "no rule fits"
-			case len(a.Causes) == 0 || slices.ContainsFunc(a.Causes, func(c Cause) bool { return !occurred[c] }):
+			case len(a.Causes) == 0 && !tick.CleanupsOnly || slices.ContainsFunc(a.Causes, func(c Cause) bool { return !occurred[c] }):
 				problem = "no cause, or one that did not occur"
 			case isAbsent != strings.HasPrefix(a.Text, x.nodes[n.UID].label()+" was not ticked"):
 				problem = "wrong about whether it was ticked"
@@ -139,7 +139,12 @@ func TestRandomRuns(t *testing.T) {
 			if rapid.IntRange(0, 9).Draw(t, "halt") == 9 {
 				_ = in.Halt() // a fault is in the trace
 			}
-			_, _ = in.TickAt(time.Duration(n) * 100 * time.Millisecond)
+			if now := time.Duration(n) * 100 * time.Millisecond; in.CleansUp() && rapid.IntRange(0, 2).Draw(t, "stop") == 2 {
+				_ = in.Halt()
+				_ = inside.TickCleanups(in, now)
+			} else {
+				_, _ = in.TickAt(now)
+			}
 		}
 		h := record.NewHeader(inside.Outline(tree))
 		checkAnswers(t, h, ticks, false, xml)
