@@ -74,3 +74,11 @@ func (h Header) InheritsCleanup(t *Tick) bool {
 	}
 	return false
 }
+
+// HasCleanups reports whether any node may leave one.
+func (h Header) HasCleanups() bool {
+	return slices.ContainsFunc(h.Nodes, func(n Node) bool { return h.IsCleanup(n.UID) })
+}
+
+// CleanupsInALog is the notice for ticks that are pieced together from changes of status.
+const CleanupsInALog = "changes of status do not show that a cleanup runs after the root, so the ticks are wrong while one outlasts a halt; a trace has them right"

@@ -141,6 +141,9 @@ func (l *Log) Next() (record.Tick, error) {
 		l.notes = append(l.notes,
 			"this log holds only changes of status, so ticks are inferred: one that changed nothing is not counted, and their numbers may differ from the program's",
 			"it has no entries, guards' values, reasons, faults or overruns; a guard is named only where nothing else explains a result")
+		if l.header.HasCleanups() {
+			l.notes = append(l.notes, record.CleanupsInALog)
+		}
 	}
 	for len(l.ticks) == 0 {
 		c, err := l.NextChange()

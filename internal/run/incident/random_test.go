@@ -214,10 +214,10 @@ func (r *recording) repeat(t *rapid.T, source record.Source, isLog bool, within 
 	return d, played[d.Begins-1:]
 }
 
-// withoutDraws lists the built-ins that leave nothing to chance. The others run on no robot, and a log has no place for their outcomes.
-func withoutDraws() (ids []string) {
+// fitForLogs lists the built-ins that leave nothing to chance, and no cleanup. The others run on no robot, and a log cannot show what they do.
+func fitForLogs() (ids []string) {
 	for _, t := range stock.Types {
-		if t.Draws == spec.NoDraw {
+		if t.Draws == spec.NoDraw && t.Flow != spec.CleanUp {
 			ids = append(ids, t.ID)
 		}
 	}
@@ -248,7 +248,7 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 			var made, repeated, exact int
 			treegen.Check(t, runs, func(t *rapid.T) {
 				if c.isLog {
-					c.tree.Builtins = withoutDraws()
+					c.tree.Builtins = fitForLogs()
 				}
 				r := drawRecording(t, c.tree, c.jitter)
 				first := rapid.IntRange(0, len(r.ticks)-3).Draw(t, "first")

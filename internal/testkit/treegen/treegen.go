@@ -79,7 +79,7 @@ func Draw(t *rapid.T, o Options) Tree {
 		o.Guards, o.PostScripts = false, false
 	}
 	g := generator{t: t, Options: o}
-	leavesCleanups := o.Builtins == nil && g.oneIn(4) // which takes several types together, so it would be rare by chance
+	leavesCleanups := o.Builtins == nil && g.oneIn(5) // which takes several types together, so it would be rare by chance
 	for _, typ := range stock.Types {
 		if typ = typ.For(o.Target); typ == nil {
 			continue
