@@ -50,7 +50,7 @@ const wholeTree, cleanupsAlone reach = true, false
 // fullTick is a pass with all that happens around one.
 func (in *Instance) fullTick(at instant, part reach) (s Status, err error) {
 	e := &in.engine
-	if in.hasOnlyAnObserver() {
+	if part == wholeTree && in.hasOnlyAnObserver() {
 		return e.tickForObserver(at)
 	}
 	if err := in.canTick(); err != nil {
