@@ -23,11 +23,7 @@ func (s *stepper) Receive(name string, v value.Value, isEvent bool) {
 	}
 }
 
-func (s *stepper) ApplyInbox() bool {
-	had := s.in.Inbox().waiting.Load()
-	s.in.applyInbox()
-	return had
-}
+func (s *stepper) HasMessages() bool { return s.in.Inbox().waiting.Load() }
 
 func (s *stepper) Waiting() (nodes []int32) {
 	e := &s.in.engine

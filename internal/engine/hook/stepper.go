@@ -37,8 +37,8 @@ type Host interface {
 	PortTypes() map[string]*value.Type
 	// Receive writes a root entry, or queues an event however many are waiting.
 	Receive(name string, v value.Value, isEvent bool)
-	// ApplyInbox does so without a tick, and reports whether anything was there.
-	ApplyInbox() bool
+	// HasMessages reports whether anything waits in the inbox.
+	HasMessages() bool
 	// Waiting lists the RUNNING nodes that have no RUNNING child.
 	Waiting() []int32
 
