@@ -29,6 +29,7 @@ type player struct {
 	story            *recorded.Tree
 	recorded, edited *tree
 	feeds            *feeds
+	haltsFirst       bool   // some recorded node has _haltFirst
 	followsFeeds     bool   // all the recorded wiring and writes are known
 	fed              []bool // by recorded UID: a leaf whose results come from the trace
 	entries          *entries
@@ -158,6 +159,7 @@ func newPlayer(story *recorded.Tree, h record.Header, p *project.Project, main s
 		story: story, recorded: newTree(story.Wiring, h), isOriginal: isOriginal, inputs: map[int][]inputs{},
 		answers: map[int]int{}, running: map[int]bool{}, written: map[typePort]bool{}, noted: map[string]bool{},
 	}
+	x.haltsFirst = slices.ContainsFunc(h.Nodes, func(n record.Node) bool { return n.Attrs[def.HaltFirst] != "" })
 	sc, types := x.cast(p)
 	for name, n := range h.Enums {
 		sc.Enums[name] = int(n)
@@ -333,7 +335,19 @@ func (x *player) answer(c sim.Call) bt.Status {
 		}[c.Starting])
 		return bt.Running
 	}
+	if c.Starting && x.haltsFirst && x.followsAHalt(call) { // under _haltFirst, a real action halts a branch even if it then ends at once
+		inside.WillRun(c.Context)
+	}
 	return x.repeat(c.Context, call)
+}
+
+func (x *player) followsAHalt(call recorded.Call) bool {
+	for i := x.tick.Before + 1; i < len(x.tick.Events); i++ {
+		if &x.tick.Events[i] == call.Event {
+			return x.tick.Events[i-1].Kind == record.Halt
+		}
+	}
+	return false
 }
 
 // repeat ends a node's call as the recorded one ended.

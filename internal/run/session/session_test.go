@@ -229,3 +229,15 @@ func TestSaveRefusesARunThatWasSteeredFromOutside(t *testing.T) {
 	same(t, statuses(t, s, 1), "F")
 	same(t, errors.Is(s.Save(io.Discard), errSteered), true)
 }
+
+func TestTheRootRestsForItsCleanupsAlsoInASavedRun(t *testing.T) {
+	const xml = `<root BTCPP_format="4"><BehaviorTree ID="T"><ReactiveSequence><IsSafe/><Finally><Move/><Drop/></Finally></ReactiveSequence></BehaviorTree></root>`
+	s := open(t, t.TempDir(), xml, "leaves: {IsSafe: [SUCCESS, FAILURE, SUCCESS], Move: RUNNING, Drop: {after: 200ms}}")
+	same(t, statuses(t, s, 5), "RFSSR")
+	_, ticks := replay(t, saved(t, s))
+	var alone []bool
+	for _, tick := range ticks {
+		alone = append(alone, tick.CleanupsOnly)
+	}
+	same(t, alone, []bool{false, false, true, true, false})
+}

@@ -43,3 +43,19 @@ func TestAnEndlessCleanupIsNoLoopThatIsMeant(t *testing.T) {
 		t.Error(report)
 	}
 }
+
+// The cleanup stands before the second condition, and reads the fact after it.
+func TestAFactLastsIntoALeftCleanup(t *testing.T) {
+	p := loadXML(t, `<root BTCPP_format="4"><BehaviorTree ID="Main"><Sequence>
+		<ForceSuccess><Timeout msec="100"><Finally><Use/><Condition ID="Ok" _onFailure="late := false" _onSuccess="late := true"/></Finally></Timeout></ForceSuccess>
+		<ForceSuccess><Condition ID="Ok" _onFailure="early := false" _onSuccess="early := true"/></ForceSuccess>
+		<Last/>
+	</Sequence></BehaviorTree></root>`)
+	r, err := verify.Check(t.Context(), p, &scenario.Scenario{}, &scenario.Property{Kind: scenario.Never, Test: key("halted(Use) && early != late")}, verify.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Verdict != verify.Holds {
+		t.Error(verify.Report(r))
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/serve/live"
 	"github.com/ticktree/ticktree/internal/tree/spec"
 )
@@ -22,12 +23,11 @@ type Peer interface {
 // Connection follows the program at an address.
 func Connection[P Peer](addr string, control bool, connect func(string, func(live.Update)) P) *Viewer {
 	v := newViewer("connection", addr, liveWindow)
-	v.status = status{playing: true, notes: []string{
-		"The Groot2 protocol reports status changes, not ticks, so these ticks are a reconstruction.",
-	}}
+	v.status = status{playing: true, notes: notesOfConnection(record.Header{})}
 	client := connect(addr, func(u live.Update) {
 		if u.Header != nil {
 			v.begin(*u.Header, nil, nil)
+			v.update(func() { v.status.notes = notesOfConnection(*u.Header) })
 		}
 		if u.Tick != nil {
 			v.add(*u.Tick)
@@ -36,6 +36,14 @@ func Connection[P Peer](addr string, control bool, connect func(string, func(liv
 	v.peer, v.stop = client, client.Close
 	v.can.Hooks, v.hooks = control, client // an onlooker too must see that another client holds the tree
 	return v
+}
+
+func notesOfConnection(h record.Header) []string {
+	notes := []string{"The Groot2 protocol reports status changes, not ticks, so these ticks are a reconstruction."}
+	if h.HasCleanups() {
+		notes = append(notes, "Its "+record.CleanupsInALog+".")
+	}
+	return notes
 }
 
 // Instance follows a live instance. If token is "", the Viewer makes one. The caller closes the Tap.

@@ -22,11 +22,14 @@ var questions = []string{"running", "started", "halted", "ticked", "succeeded", 
 // active asks whether a node or anything below it is RUNNING.
 const active = "active"
 
-const quoted = `'[^']*'|"[^"]*"`
+const (
+	quoted = `'[^']*'|"[^"]*"`
+	anyKey = `(?:` + quoted + `|[^(),]*)`
+)
 
 var (
 	// callPart matches a quoted text, the start of previous or of a script's function, a name with any plain argument, or a bracket.
-	callPart = regexp.MustCompile(quoted + `|(?:` + previous + `|` + strings.Join(script.Functions, "|") + `) *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|(?:` + quoted + `)\s*,\s*(?:` + quoted + `)|[^()]*)\s*\))?|[()]`)
+	callPart = regexp.MustCompile(quoted + `|(?:` + previous + `|` + strings.Join(script.Functions, "|") + `) *\(|([\pL_][\pL\pN_]*)\((?:\s*(` + quoted + `|` + anyKey + `\s*,\s*` + anyKey + `|[^()]*)\s*\))?|[()]`)
 	twoKeys  = regexp.MustCompile(`^\s*(` + quoted + `|[^,]*?)\s*,\s*(.*?)\s*$`)
 	// logicPart matches a quoted text, a bracket, && or ||.
 	logicPart = regexp.MustCompile(quoted + `|[()]|&&|\|\|`)

@@ -33,6 +33,12 @@
       <ReactiveFallback><Timeout msec="5"><Sleep msec="9"/></Timeout><B/></ReactiveFallback> <!-- want restarts-forever -->
       <ReactiveFallback><SequenceWithMemory><Sleep msec="5"/><A/></SequenceWithMemory><B/></ReactiveFallback>
       <ReactiveSequence><RunOnce then_skip="false"><Sleep msec="5"/></RunOnce><B/></ReactiveSequence>
+      <TryCatch catch_on_halt="true"><A/><Sequence><B/><Sleep msec="5"/></Sequence></TryCatch> <!-- want slow-catch -->
+      <TryCatch catch_on_halt="true"><A/><B/></TryCatch>
+      <TryCatch><A/><Sleep msec="5"/></TryCatch>
+      <Repeat num_cycles="-1"><Finally><AlwaysSuccess/><AlwaysSuccess/></Finally></Repeat> <!-- want busy-loop -->
+      <Finally><AlwaysFailure/><B/></Finally>
+      <Sequence><Finally><A/><AlwaysFailure/></Finally><B/></Sequence> <!-- want unreachable -->
       <Sequnce><A/></Sequnce> <!-- want unknown-node -->
       <Hold/>
     </Parallel>
