@@ -38,9 +38,6 @@ func recordALife(t *testing.T, tree *bt.Tree, dice *rand.Rand) (recording *bytes
 		must(t, err)
 		in.Set(treegen.Counter, 0)
 		for i := range 20 {
-			for _, key := range treegen.Inputs {
-				in.Set(key, dice.IntN(2))
-			}
 			// What goes wrong in these is in the trace.
 			switch what := dice.IntN(12); {
 			case i == 0:
@@ -52,6 +49,9 @@ func recordALife(t *testing.T, tree *bt.Tree, dice *rand.Rand) (recording *bytes
 				ctx, cancel := context.WithTimeout(t.Context(), 95*time.Millisecond)
 				_ = in.Stop(ctx)
 				cancel()
+			}
+			for _, key := range treegen.Inputs {
+				in.Set(key, dice.IntN(2))
 			}
 			_, _ = in.Tick()
 			time.Sleep(10 * time.Millisecond)
