@@ -26,7 +26,7 @@ func TestChooseSubTree(t *testing.T) {
 }
 
 func TestChooseSubTreeWithoutADefault(t *testing.T) {
-	for want, job := range map[string]any{`no child is called "Gaurd"; did you mean "Guard"`: "Gaurd", "it has field, gate, idle": 3, "not set": nil} {
+	for want, job := range map[string]any{`no child is called "Guarf"; did you mean "Guard"`: "Guarf", "it has field, gate, idle": 3, "not set": nil} {
 		in := bt.MustCompile(chooseJob(), jobs...).New()
 		in.Set("job", job)
 		_, err := in.Tick()

@@ -33,7 +33,7 @@ func newDie(tree *bt.Tree, opts ...bt.Option) *die {
 
 func (d *die) roll(times int) (faces []uint64) {
 	for range times {
-		d.TickAt(0)
+		_, _ = d.TickAt(0)
 		faces = append(faces, d.face)
 	}
 	return faces
@@ -128,7 +128,7 @@ func TestTheStreamGoesOn(t *testing.T) {
 
 func TestRandCostsNoMemory(t *testing.T) {
 	d := newDie(bt.MustCompile(roller))
-	if allocs := testing.AllocsPerRun(100, func() { d.Tick() }); allocs != 0 && testing.CoverMode() == "" {
+	if allocs := testing.AllocsPerRun(100, func() { _, _ = d.Tick() }); allocs != 0 && testing.CoverMode() == "" {
 		t.Errorf("%v allocations in a tick", allocs)
 	}
 	if size := unsafe.Sizeof(bt.Instance{}); size > 144 {
@@ -142,7 +142,7 @@ func TestAConditionThatDrawsIsNotQuiet(t *testing.T) {
 		return c.Rand().Float64() < 2
 	})
 	in := bt.MustCompile(bt.ReactiveSequence(lucky, bt.Sleep(time.Second))).New()
-	if in.TickAt(0); in.NextWake() != 0 {
+	if _, err := in.TickAt(0); err != nil || in.NextWake() != 0 {
 		t.Errorf("it sleeps until %v, which would skip draws", in.NextWake())
 	}
 }
@@ -162,9 +162,9 @@ func TestAnAsyncNodeDrawsFromSeveralGoroutines(t *testing.T) {
 			})).New(bt.WithSeed(1))
 		}
 		start := func(in *bt.Instance) [4]uint64 {
-			in.Tick()
+			_, _ = in.Tick()
 			synctest.Wait()
-			in.Tick()
+			_, _ = in.Tick()
 			return faces
 		}
 		one := in()

@@ -31,7 +31,9 @@ func (c *Context) QuietUntil(t time.Duration) {
 		(*all)[last].until = min((*all)[last].until, t)
 		return
 	}
-	*all = append(*all, promise{node: c.node, answer: unanswered, until: t, board: stampOf(c.board.Entries)})
+	*all = append(*all, promise{})
+	p := &(*all)[len(*all)-1] // a literal would be built on the stack, and reading it back stalls the processor
+	p.node, p.answer, p.until, p.board = c.node, unanswered, t, stampOf(c.board.Entries)
 	c.hasError = true // so that the node's end comes by reviewPromises
 	if n := &c.program.nodes[c.node]; n.check == nil && n.typ.Category != spec.Condition {
 		c.clock.lasting = true
@@ -69,6 +71,11 @@ type wishes struct {
 	seatKnows bool // a crowd has worked out when it is due, and taken the promises
 	promised  bool // the promises are this tick's
 	lasting   bool // some of them are not a condition's
+}
+
+// dropWishes is quicker than assigning the zero value, which the compiler builds on the stack first.
+func (w *wishes) dropWishes() {
+	w.yielded, w.stirred, w.seatKnows, w.promised, w.lasting = false, false, false, false, false
 }
 
 func (in *Instance) maySleep(part reach) bool {
@@ -173,8 +180,4 @@ func stampOf(entries []value.Entry) (s stamp) {
 		}
 	}
 	return s
-}
-
-func (w *wishes) reset() {
-	w.yielded, w.stirred, w.seatKnows, w.promised, w.lasting = false, false, false, false, false
 }

@@ -44,7 +44,8 @@ func (r *rehearsal) nextWake(real *engine, part reach) (wake time.Duration) {
 	r.extra.reasons, r.extra.services, r.wall.wakeAt = r.extra.reasons[:0], nil, Forever
 	e.program, e.state, e.extra = real.program.rehearsed(), nodeStates{&r.state[0]}, &r.extra
 	e.board.keys, e.board.Entries = real.board.keys, append(e.board.Entries[:0], real.board.Entries...)
-	e.clock = clock{now: real.clock.now, wall: &r.wall, source: wallRead}
+	e.clock.now, e.clock.wall, e.clock.source = real.clock.now, &r.wall, wallRead
+	e.clock.dropWishes()
 	e.phase, e.hasError, e.hasServices, e.inScript = rehearsing, false, false, false
 
 	ended := false
@@ -118,10 +119,10 @@ func (r *rehearsal) answerOf(n *node) Status {
 	if r.awake {
 		return Running
 	}
-	isOwn := func(p promise) bool { return p.node == n.id && p.parent == 0 && p.answer != Idle }
+	isOwn := func(p *promise) bool { return p.node == n.id && p.parent == 0 && p.answer != Idle }
 	at := r.cursor
-	if at == len(r.promises) || !isOwn(r.promises[at]) {
-		at = slices.IndexFunc(r.promises, isOwn)
+	if at == len(r.promises) || !isOwn(&r.promises[at]) {
+		at = slices.IndexFunc(r.promises, func(p promise) bool { return isOwn(&p) })
 	}
 	if at < 0 || r.promises[at].board != r.board {
 		return r.wake()

@@ -25,7 +25,7 @@ func (in *Instance) tick(at instant) (s Status, err error) {
 		e.clock.followWall()
 	}
 	e.phase = busy
-	e.clock.wishes.reset()
+	e.clock.dropWishes()
 	defer func() {
 		if s == Idle {
 			s, err = Failure, e.recoverTick(recover())

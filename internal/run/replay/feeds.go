@@ -112,7 +112,7 @@ func (f *feeds) hasLeftTheProgram(l link, was recorded.Port) bool {
 	if was.Direction == "" { // it may be an output, which its readers will miss, or which was renamed
 		return l.was.Scope == 0 && l.is.Scope != 0 && len(partners) == 0
 	}
-	return l.was.Scope == 0 && !(was.Direction == spec.InOut && l.is.Scope == 0) && !slices.ContainsFunc(partners, func(other link) bool {
+	return l.was.Scope == 0 && (was.Direction != spec.InOut || l.is.Scope != 0) && !slices.ContainsFunc(partners, func(other link) bool {
 		return l.leadsAlike(other) && f.edited.Ports(other.uid)[other.port].Direction != spec.Input
 	})
 }

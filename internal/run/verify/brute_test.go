@@ -211,7 +211,7 @@ func bruteForce(t *rapid.T, tree *bt.Tree, c claim, period time.Duration) (short
 						continue
 					}
 					saved := save()
-					if identity := fmt.Sprint(due, current.next(), saved); !seen[identity] {
+					if identity := fmt.Sprint(due, current.next(), string(saved)); !seen[identity] {
 						seen[identity] = true
 						next = append(next, bruteState{saved, current, due})
 					}

@@ -122,7 +122,7 @@ func (e event) endsTick() bool { return e.kind == tickEnds || e.kind == tickFaul
 func (p *pair) run(from vertex, state []byte) (outcome, error) {
 	for _, s := range p.sides {
 		state = s.setState(state)
-		s.stack.clear()
+		s.clearStack()
 		s.progress, s.dropped = progress{at: from}, false
 	}
 	p.setKnowledge(state)

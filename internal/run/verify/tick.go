@@ -85,7 +85,7 @@ type outcome struct {
 func (t *ticker) run(from vertex, state []byte) (outcome, error) {
 	t.setState(state)
 	t.forgetFacts(wholeTick)
-	t.stack.clear()
+	t.clearStack()
 	t.progress, t.dropped, t.circles, t.begun = progress{at: from}, false, false, t.begun[:0]
 	for i, listed := range t.scenario.Values {
 		v := listed.Values[t.ask(choice{options: len(listed.Values), node: int32(len(t.nodes) + i)})]

@@ -104,12 +104,12 @@ func (a *Account) stageOf(c call, script string) (s stage, ran bool) {
 	if place := slices.Index(def.Guards, script); place >= 0 {
 		step := nodeStep(c.UID, place)
 		s.period = period{at(c.earliest, step), at(c.begin, step)}
-		switch decided := slices.Index(def.Guards, c.Guard); {
-		case c.Kind == record.Halt: // a node that a fault cut short has no other event
+		switch decided := slices.Index(def.Guards, c.Guard); c.Kind {
+		case record.Halt: // a node that a fault cut short has no other event
 			ran = len(a.tick.Faults) > 0 && c.index >= stoppedAt(&a.tick)
-		case c.Kind == record.Running:
+		case record.Running:
 			ran, s.certain = script == def.While, true
-		case c.Kind == record.Start:
+		case record.Start:
 			ran, s.certain = true, true
 		default:
 			ran, s.certain = decided < 0 || place <= decided, decided >= 0 && (c.Guard != def.While || script == def.While)
