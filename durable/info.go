@@ -43,8 +43,8 @@ func (db *DB) List(ctx context.Context) ([]Info, error) {
 }
 
 var statusesByName = map[string]bt.Status{
-	"RUNNING": bt.Running, "SUCCESS": bt.Success, "FAILURE": bt.Failure, "SKIPPED": bt.Skipped,
-	runstore.Faulted: bt.Failure, runstore.Cancelled: bt.Idle,
+	"SUCCESS": bt.Success, "FAILURE": bt.Failure, "SKIPPED": bt.Skipped,
+	runstore.Running: bt.Running, runstore.Faulted: bt.Failure, runstore.Cancelled: bt.Idle,
 }
 
 func (db *DB) infos(ctx context.Context, id string) (all []Info, err error) {

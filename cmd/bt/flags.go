@@ -18,7 +18,8 @@ const (
 	treesHelp = "TREE.xml may also be a folder, or a .btproj of Groot2."
 	traceHelp = `TRACE comes from 'bt run --format json' or from a program's recorder, or is a
 .btlog, .db3 or .fbl of BehaviorTree.CPP; - is standard input. It may also be a
-ROS 2 bag with Nav2's behavior_tree_log, whose trees --xml names.`
+ROS 2 bag with Nav2's behavior_tree_log, whose trees --xml names, or a database
+of durable runs, of which --run names one.`
 )
 
 var (

@@ -21,8 +21,9 @@ import (
 
 // recordingFlags adds the flags of every command that reads a recording. openRecording reads them.
 func recordingFlags(cmd *cobra.Command) {
-	numberFlag(cmd, new(int), "run", 0, "read run `N` of a recording that holds several, counted from 1")
-	completeNothing(cmd, "run")
+	cmd.Flags().String("run", "", "read run `N` of a recording that holds several, counted from 1, or the durable run that has this ID")
+	numberFlag(cmd, new(int), "edition", 0, "read a durable run's ticks under edition `N` of its tree, and not the last")
+	completeNothing(cmd, "run", "edition")
 	bagFlags(cmd)
 }
 
@@ -61,18 +62,36 @@ func openWith(cmd *cobra.Command, path string, bag nav2log.Options) (source reco
 }
 
 func recordingOptions(cmd *cobra.Command, path string, bag nav2log.Options) (recording.Options, error) {
-	run := int(*cmd.Flag("run").Value.(*decimal))
-	if cmd.Flags().Changed("run") && run < 1 {
-		return recording.Options{}, usageError(cmd, errors.New("--run must be 1 or more"))
+	run, edition, err := chosenRun(cmd, path)
+	if err != nil {
+		return recording.Options{}, usageError(cmd, err)
 	}
 	streamsTicks.Store(true)
 	return recording.Options{
-		Run: run, Stdin: cmd.InOrStdin(), BeforeSpecs: stock.BeforeSpecs, Bag: bag,
+		Run: run, ID: cmd.Flag("run").Value.String(), Edition: edition, Stdin: cmd.InOrStdin(), BeforeSpecs: stock.BeforeSpecs, Bag: bag,
 		LogTypes: func() (*catalog.Catalog, error) {
 			target, err := targetAt(cmd, path)
 			return stock.For(target), err
 		},
 	}, nil
+}
+
+// chosenRun leaves the run 0 for a database of durable runs, which go by their IDs.
+func chosenRun(cmd *cobra.Command, path string) (run, edition int, err error) {
+	flags, isDurable := cmd.Flags(), recording.HoldsRuns(path)
+	edition = int(*cmd.Flag("edition").Value.(*decimal))
+	switch text := cmd.Flag("run").Value.String(); {
+	case flags.Changed("edition") && !isDurable:
+		err = errors.New("--edition is for a database of durable runs")
+	case flags.Changed("edition") && edition < 1:
+		err = errors.New("--edition must be 1 or more")
+	case isDurable || !flags.Changed("run"):
+	case (*decimal)(&run).Set(text) != nil:
+		err = fmt.Errorf("--run takes a whole number, not %q, since %s is no database of durable runs", text, path)
+	case run < 1:
+		err = errors.New("--run must be 1 or more")
+	}
+	return run, edition, err
 }
 
 func newMeter(cmd *cobra.Command) *progress {

@@ -38,6 +38,6 @@ Exit codes:
 	}
 	group("Read trees:", initCommand(), checkCommand(), drawCommand(), fmtCommand(), lspCommand())
 	group("Try trees:", scenarioCommand(), runCommand(), testCommand(), verifyCommand(), diffCommand(), viewCommand())
-	group("Study a recorded run:", whyCommand(), statsCommand(), replayCommand(), exportCommand())
+	group("Study a recorded run:", runsCommand(), whyCommand(), statsCommand(), replayCommand(), exportCommand())
 	return root
 }

@@ -51,7 +51,7 @@ recording, and says where.`,
 			if recording.Is(paths[0]) {
 				return writeIncident(cmd, paths[0], paths[1:], models, output, options.Main, within)
 			}
-			for _, name := range []string{"from", "to", "run", "xml", "topic"} {
+			for _, name := range []string{"from", "to", "run", "edition", "xml", "topic"} {
 				if cmd.Flags().Changed(name) {
 					return usageError(cmd, fmt.Errorf("--%s is for a recording, which must come before the trees", name))
 				}

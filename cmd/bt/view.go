@@ -66,8 +66,10 @@ It prints the address of the page, and serves until Ctrl-C.`,
 			if err := f.check(paths); err != nil {
 				return usageError(cmd, err)
 			}
-			if cmd.Flags().Changed("run") && !slices.ContainsFunc(paths, recording.Is) {
-				return usageError(cmd, errors.New("--run is for a recording"))
+			for _, name := range []string{"run", "edition"} {
+				if cmd.Flags().Changed(name) && !slices.ContainsFunc(paths, recording.Is) {
+					return usageError(cmd, fmt.Errorf("--%s is for a recording", name))
+				}
 			}
 			if hasBagFlags(cmd) && !slices.ContainsFunc(paths, recording.Is) {
 				return usageError(cmd, errors.New("--xml and --topic are for a ROS 2 bag, and none is named"))

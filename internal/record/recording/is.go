@@ -17,7 +17,7 @@ import (
 )
 
 // Extensions are the usual ones of recordings, without the dot.
-var Extensions = []string{"jsonl", "btlog", "db3", "btdb", "fbl", "gz", "mcap"}
+var Extensions = []string{"jsonl", "btlog", "db3", "btdb", "db", "fbl", "gz", "mcap"}
 
 var traceStart = regexp.MustCompile(`^\{\s*"tick(tree)?"\s*:`)
 

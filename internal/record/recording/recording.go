@@ -26,7 +26,9 @@ const StdinName = "standard input"
 
 // Options say how to read a recording.
 type Options struct {
-	Run         int // which of several, from 1; 0 leaves the choice to the format
+	Run         int    // which of several, from 1; 0 leaves the choice to the format
+	ID          string // which of a database's durable runs; "" if it has only one
+	Edition     int    // of that run's tree, from 1; 0 is the last
 	Stdin       io.Reader
 	From        io.Reader                                // if it is not nil, it is read in the place of the file or of Stdin
 	Meter       func(in io.Reader, size int64) io.Reader // sees what is streamed; size is 0 for a pipe. It may be nil.
@@ -55,6 +57,9 @@ func Open(path string, o Options) (*Recording, error) {
 }
 
 func (r *Recording) open(path string, o Options) error {
+	if o.From == nil && HoldsRuns(path) {
+		return r.openDurable(path, o)
+	}
 	if o.From == nil && rosbag.Is(path) {
 		return r.openBag(path, o)
 	}

@@ -2,6 +2,7 @@ package runstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
@@ -12,7 +13,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/ticktree/ticktree/internal/record"
 	"github.com/ticktree/ticktree/internal/record/sqlitefile"
 )
 
@@ -78,8 +78,8 @@ func (r *Reader) SomeIDs(most int) (all []string, err error) {
 	return all, explain(err)
 }
 
-// History returns a run's ticks as a trace, in which each edition of its tree is swapped in for the one before.
-func (r *Reader) History(id string) (trace []byte, editions int, err error) {
+// History returns a run's ticks under one edition of its tree, as a trace. Editions count from 1, and 0 is the last.
+func (r *Reader) History(id string, edition int) (trace []byte, editions int, err error) {
 	var run, began int64
 	switch err = r.db.QueryRow(`SELECT number, began FROM runs WHERE id = ?`, id).Scan(&run, &began); {
 	case errors.Is(err, sql.ErrNoRows):
@@ -101,17 +101,17 @@ func (r *Reader) History(id string) (trace []byte, editions int, err error) {
 			parts = append(parts, row)
 		}
 	})
-	if err == nil && len(parts) == 0 {
-		err = errors.New("it has not been ticked yet")
+	switch {
+	case err != nil:
+		return nil, 0, explain(err)
+	case len(parts) == 0:
+		return nil, 0, errors.New("it has not been ticked yet")
+	case edition > len(parts):
+		return nil, 0, fmt.Errorf("there is no edition %d; its tree has had %d", edition, len(parts))
 	}
-	var out bytes.Buffer
-	for i := 0; i < len(parts) && err == nil; i++ {
-		if i > 0 {
-			_ = record.End{Reason: record.Swapped}.Write(&out) // a Buffer takes all
-		}
-		var header []byte
-		err = r.db.QueryRow(`SELECT header FROM trees WHERE number = ?`, parts[i].tree).Scan(&header)
-		fmt.Fprintf(&out, `{"began":%q,%s%s`, time.Unix(0, began).Format(time.RFC3339Nano), bytes.TrimPrefix(header, []byte("{")), parts[i].lines)
-	}
-	return out.Bytes(), len(parts), explain(err)
+	chosen, header := parts[cmp.Or(edition, len(parts))-1], []byte{}
+	err = r.db.QueryRow(`SELECT header FROM trees WHERE number = ?`, chosen.tree).Scan(&header)
+	// All runs of a tree share its header, which therefore lacks this one field.
+	trace = fmt.Appendf(nil, `{"began":%q,%s%s`, time.Unix(0, began).Format(time.RFC3339Nano), bytes.TrimPrefix(header, []byte("{")), chosen.lines)
+	return trace, len(parts), explain(err)
 }

@@ -9,8 +9,9 @@ import (
 	"time"
 )
 
-// The results of a run that has ended, besides SUCCESS, FAILURE and SKIPPED.
+// The statuses of a run, besides SUCCESS, FAILURE and SKIPPED.
 const (
+	Running   = "RUNNING"
 	Cancelled = "CANCELLED"
 	Faulted   = "FAULT"
 )
