@@ -64,7 +64,7 @@ func (a *asked) Run(ctx context.Context, c *bt.Context) error {
 }
 
 // step is a node that does what the test answers. Its type is named after it.
-func (w *world) step(name string) bt.Node { return bt.Async(name, asked{world: w}).Named(name) }
+func (w *world) step(name string) bt.Node { return bt.Async("Do"+name, asked{world: w}).Named(name) }
 
 func (w *world) up(root bt.Node, options ...bt.Option) {
 	w.Helper()
