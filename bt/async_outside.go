@@ -3,7 +3,6 @@ package bt
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -178,17 +177,12 @@ func (internals) Job(instance any, data []byte) (hook.Job, error) {
 		return nil, err
 	}
 	e := &instance.(*Instance).engine
-	fits := func(id int32) bool {
-		return e.program.has(id) && e.program.nodes[id].typ.async && e.program.nodes[id].typ.ID == step.Type && e.program.edition().nodes[id].Attrs == step.Attrs
-	}
-	id := step.Node
-	for other := int32(0); !fits(id); id, other = other, other+1 {
-		if !e.program.has(other) {
-			return nil, fmt.Errorf("the tree has no Async node of the type %s with the ports that the step began with", step.Type)
-		}
+	n, err := e.nodeFor(step)
+	if err != nil {
+		return nil, err
 	}
 	pool := &asyncPool{seat: new(atomic.Pointer[roster.Seat]), wrote: newSignal()}
-	run, err := pool.runFor(e, &e.program.nodes[id], step)
+	run, err := pool.runFor(e, n, step)
 	return job{run}, err
 }
 

@@ -13,6 +13,8 @@ import (
 type Stepper interface {
 	// Load takes up a saved state. It refuses an edit of the tree by which a step could be lost or made twice.
 	Load(data []byte) error
+	// Adopt follows Load. It says that a step, halted or not, is still out, so that it is not launched again and others wait for it.
+	Adopt(step []byte) error
 	// Tick sets new deadlines from now, but takes none to have passed that lies after asOf.
 	Tick(now, asOf time.Duration, onlyCleanups bool) Ticked
 	// Halt halts the tree. Its error is a fault.

@@ -22,7 +22,7 @@ import (
 
 // Options are what a back end decides.
 type Options struct {
-	// Key begins each StepID, so no other run anywhere may have it. It is the same whenever the run is loaded.
+	// Key begins each StepID, so no other run anywhere may have it. A step keeps its ID if the run is loaded under another.
 	Key string
 	// Period is how soon a tree that is not quiet is ticked again.
 	Period time.Duration
@@ -92,6 +92,9 @@ func (m *Machine) saveWith(save func() ([]byte, error)) (data []byte, err error)
 
 // Host is for a back end whose instance is the program's own.
 func (m *Machine) Host() hook.Host { return m.stepper }
+
+// Adopt is [hook.Stepper.Adopt], for a back end whose steps outlive the process that launched them.
+func (m *Machine) Adopt(step []byte) error { return m.stepper.Adopt(step) }
 
 // Deliver is [hook.Stepper.Deliver].
 func (m *Machine) Deliver(id string, outcome []byte, reason error) error {
