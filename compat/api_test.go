@@ -246,3 +246,9 @@ func TestTheMainModuleDoesNotDependOnOpenTelemetry(t *testing.T) {
 		t.Errorf("only otelbt may need it:\n%s", needs)
 	}
 }
+
+func TestTheMainModuleDoesNotDependOnTemporal(t *testing.T) {
+	if needs := output(t, "go", "mod", "edit", "-print", "../go.mod"); strings.Contains(needs, "go.temporal.io") {
+		t.Errorf("only temporalbt may need it:\n%s", needs)
+	}
+}
