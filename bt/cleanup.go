@@ -38,6 +38,13 @@ func (e *engine) waitsForInnerCleanups(n *node) bool {
 	return e.hasLeftCleanup(n.kids[0].id, n.kids[1].id)
 }
 
+// makeCleanupsDue begins a tick. A halt before it may have ticked a cleanup, and that was no call in this tick.
+func (e *engine) makeCleanupsDue() {
+	for _, id := range e.program.finallies {
+		*e.state.stage(&e.program.nodes[id]) &^= tickedNow
+	}
+}
+
 // tickCleanups follows the root's part of a tick.
 func (e *engine) tickCleanups() {
 	for _, id := range e.program.finallies {

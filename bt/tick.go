@@ -100,6 +100,7 @@ func (e *engine) pass(part reach) (s Status, err error) {
 
 func (e *engine) walk(part reach) Status {
 	s := Skipped
+	e.makeCleanupsDue()
 	if part == wholeTree {
 		s = e.program.root.tick(e, e.program.root)
 	}

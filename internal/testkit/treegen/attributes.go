@@ -107,7 +107,11 @@ func (g *generator) port(t *def.Type, index, children int) string {
 	case spec.Margin:
 		return pick(g, "0", "1", g.reference())
 	case spec.Score:
-		return pick(g, g.input(), "0.5", "2 * "+g.input(), g.input()+" - "+g.input())
+		score := pick(g, g.input(), "0.5", "2 * "+g.input(), g.input()+" - "+g.input())
+		if g.Subtrees && g.Target.In(spec.Version3) { // a call passes its literals in as text, on which a script faults
+			return "0.5"
+		}
+		return score
 	case spec.Otherwise:
 		return strconv.Itoa(g.below(children))
 	case spec.Picks, spec.Subject, spec.Watches, spec.Copies:
