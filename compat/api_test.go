@@ -21,7 +21,7 @@ var update = flag.Bool("update", false, "add new names and flags to the records"
 
 const module = "github.com/ticktree/ticktree"
 
-var public = []string{"bt", "btxml", "nav2", "trace", "monitor", "bttest", "crowd"}
+var public = []string{"bt", "btxml", "nav2", "trace", "monitor", "bttest", "crowd", "durable"}
 
 func output(t *testing.T, program string, args ...string) string {
 	t.Helper()

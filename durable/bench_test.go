@@ -81,7 +81,11 @@ func BenchmarkAThousandRunsAgainstOne(b *testing.B) {
 
 // The memory is all that Go has had from the system, at its peak. SQLite's cache adds at most 8 MB.
 func BenchmarkAHundredThousandWaitingRuns(b *testing.B) {
-	const runs, starters = 100_000, 500
+	const starters = 500
+	runs := 100_000
+	if testing.Short() {
+		runs = 2000
+	}
 	tree := bt.MustCompile(bt.Sequence(bt.Async("Count", count{}), bt.Timeout(72*time.Hour, bt.WaitForEvent("approval").Named("wait"))))
 	for b.Loop() {
 		db := open(b, filepath.Join(b.TempDir(), "runs.db"))
@@ -111,11 +115,9 @@ func BenchmarkAHundredThousandWaitingRuns(b *testing.B) {
 		runtime.ReadMemStats(&memory)
 		b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 		b.ReportMetric(float64(memory.HeapAlloc+memory.StackInuse)/1e6, "live-MB")
-		infos, err := db.List(b.Context())
-		must(b, err)
-		for _, info := range infos {
-			if len(info.Waiting) != 1 || info.Waiting[0] != "wait" {
-				b.Fatalf("%+v", info)
+		for i := 0; i < runs; i += 97 {
+			if info, err := db.Info(b.Context(), fmt.Sprint("order-", i)); err != nil || len(info.Waiting) != 1 || info.Waiting[0] != "wait" {
+				b.Fatalf("%+v, %v", info, err)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func (d *driver) drive(ctx context.Context) (err error) {
 		outcomes, err = saved.DecodeInputs(d.run.Outcomes)
 	}
 	if err == nil {
-		err = d.round(outcomes, d.run.Requests)
+		err = d.round(outcomes, d.run.Requests, d.since(d.run.Claimed))
 	}
 	for d.noteLoaded(); err == nil && !d.released; {
 		if !d.wait(ctx) {
@@ -127,6 +127,7 @@ func (d *driver) wait(ctx context.Context) bool {
 }
 
 func (d *driver) nextRound() error {
+	seen := d.clock()
 	outcomes, err := d.jobs.take()
 	switch {
 	case err != nil:
@@ -143,17 +144,17 @@ func (d *driver) nextRound() error {
 	if err != nil {
 		return err
 	}
-	return d.round(outcomes, requests)
+	return d.round(outcomes, requests, seen)
 }
 
-// round applies inputs that have been stored.
-func (d *driver) round(outcomes []saved.Input, requests []runstore.Request) error {
+// round applies inputs that have been stored. They are all that had come by the time seen.
+func (d *driver) round(outcomes []saved.Input, requests []runstore.Request, seen time.Duration) error {
 	inputs, err := inOrder(outcomes, requests)
 	if err != nil {
 		return err
 	}
 	d.now = d.clock()
-	if err := d.catchUp(inputs); err != nil {
+	if err := d.catchUp(inputs, min(seen, d.now)); err != nil {
 		return err
 	}
 	effects, err := d.machine.Take()

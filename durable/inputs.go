@@ -29,8 +29,8 @@ func inOrder(outcomes []saved.Input, requests []runstore.Request) (all []saved.I
 }
 
 // catchUp lets the tree see inputs and deadlines in the order in which they came, however long ago that was.
-// It makes at least one tick.
-func (d *driver) catchUp(inputs []saved.Input) error {
+// It makes at least one tick. A deadline after seen must wait, since a result may have come before it.
+func (d *driver) catchUp(inputs []saved.Input, seen time.Duration) error {
 	for _, input := range inputs {
 		came := min(d.since(input.At), d.now)
 		d.passDeadlines(came)
@@ -42,8 +42,8 @@ func (d *driver) catchUp(inputs []saved.Input) error {
 		}
 		d.tick(came)
 	}
-	if d.passDeadlines(d.now) == 0 && len(inputs) == 0 {
-		d.tick(d.now)
+	if d.passDeadlines(seen) == 0 && len(inputs) == 0 {
+		d.tick(seen)
 	}
 	return nil
 }

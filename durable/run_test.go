@@ -292,7 +292,7 @@ func TestASecondDriverWaitsForTheFirst(t *testing.T) {
 				go func() { _, _ = first.Run(r.Context(), "run", tree.New()) }()
 				synctest.Wait()
 				_, err := r.runFor(time.Second, tree.New())
-				says(r, err, "another process drives it")
+				says(r, err, "another process or goroutine drives it")
 				r.ends(bt.Success, tree.New())
 				r.launched("a")
 			})
@@ -338,7 +338,7 @@ func TestADriverThatWasTakenForDeadLaunchesNothing(t *testing.T) {
 		}
 		r.db = open(r, r.path)
 		r.ends(bt.Success, tree.New())
-		says(r, <-lost, "another process drives it")
+		says(r, <-lost, "another process or goroutine drives it")
 		r.launched("a", "a", "b")
 	})
 }

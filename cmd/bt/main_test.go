@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -25,6 +26,11 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata/script",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"bag": bag, "exits": exits, "replace": replace},
+		Setup: func(env *testscript.Env) error {
+			stored, err := filepath.Abs("../../compat/testdata")
+			env.Setenv("STORED", stored)
+			return err
+		},
 	})
 }
 

@@ -20,7 +20,7 @@ const Never int64 = math.MaxInt64
 var (
 	ErrNoRun  = errors.New("there is no such run")
 	ErrEnded  = errors.New("it has ended")
-	ErrDriven = errors.New("another process drives it")
+	ErrDriven = errors.New("another process or goroutine drives it")
 )
 
 // A Tree is what is stored of a tree, once for all its runs.
@@ -45,15 +45,15 @@ func (s *Store) numberOf(t *Tree) (number int64, err error) {
 
 // A Run is a stored run, as it was when it was claimed.
 type Run struct {
-	Key             string
-	Began, Wake     int64
-	Changed         int64
-	Ticks           int
-	HasEnded        bool // then it has not been claimed
-	IsNew           bool
-	Edition         string
-	State, Outcomes []byte
-	Requests        []Request
+	Key              string
+	Began, Wake      int64
+	Changed, Claimed int64
+	Ticks            int
+	HasEnded         bool // then it has not been claimed
+	IsNew            bool
+	Edition          string
+	State, Outcomes  []byte
+	Requests         []Request
 
 	store        *Store
 	number, tree int64
@@ -71,12 +71,13 @@ func (s *Store) Add(id string, t *Tree, state []byte) error {
 		if exists, err := s.oneRow(`SELECT number FROM runs WHERE id = ?`, []any{id}, new(int64)); exists || err != nil {
 			return err
 		}
-		return s.insert(id, &Run{State: state}, t, nil, time.Now().UnixNano())
+		now := time.Now().UnixNano()
+		return s.insert(id, &Run{State: state, Claimed: now}, t, nil, now)
 	})
 }
 
 func (s *Store) insert(id string, r *Run, t *Tree, driver, due any) (err error) {
-	r.Key, r.Began, r.IsNew, r.Edition = rand.Text(), time.Now().UnixNano(), true, t.Edition
+	r.Key, r.Began, r.IsNew, r.Edition = rand.Text(), r.Claimed, true, t.Edition
 	if r.tree, err = s.numberOf(t); err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (s *Store) insert(id string, r *Run, t *Tree, driver, due any) (err error) 
 func (s *Store) Claim(id string, t *Tree, first []byte) (r *Run, err error) {
 	err = s.write(func() error {
 		var driver sql.NullString
-		r = &Run{store: s}
+		r = &Run{store: s, Claimed: time.Now().UnixNano()}
 		found, err := s.oneRow(`SELECT r.number, key, began, changed, coalesce(wake, ?), ticks, result != '', driver, outcomes, state, edition
 			FROM runs r LEFT JOIN trees t ON t.number = r.tree WHERE id = ?`, []any{Never, id},
 			&r.number, &r.Key, &r.Began, &r.Changed, &r.Wake, &r.Ticks, &r.HasEnded, &driver, &r.Outcomes, &r.State, &r.Edition)

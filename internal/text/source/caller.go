@@ -33,5 +33,5 @@ func Caller() Pos {
 }
 
 func isLibrary(frame runtime.Frame) bool {
-	return strings.HasPrefix(frame.Function, module) && !strings.HasSuffix(frame.File, "_test.go")
+	return strings.HasPrefix(frame.Function, module) && !strings.HasPrefix(frame.Function, module+"examples/") && !strings.HasSuffix(frame.File, "_test.go")
 }
