@@ -44,6 +44,7 @@ type DB struct {
 
 // An Option sets up a DB, in [Open].
 type Option struct {
+	_      [0]func() // so that a later one may hold a function
 	period *time.Duration
 	log    *slog.Logger
 }

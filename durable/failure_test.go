@@ -175,3 +175,21 @@ func TestADamagedDatabase(t *testing.T) {
 		}
 	})
 }
+
+func TestAnotherProgramSeesAStepBeforeItsLaunchAndItsResultBeforeTheTreeActs(t *testing.T) {
+	r := plainRig(t)
+	other := bySQL(t, r.path)
+	isStored := func(column, id string) (is bool) {
+		return other.QueryRow(`SELECT instr(`+column+`, CAST(? AS BLOB)) > 0 FROM runs`, id).Scan(&is) == nil && is
+	}
+	var id string
+	r.ends(bt.Success, bt.MustCompile(bt.Repeat(20, bt.Sequence(
+		r.step("a", func(_ context.Context, c *bt.Context) error {
+			if id = c.StepID(); !isStored("state", id) {
+				t.Errorf("%s was launched before it was stored", id)
+			}
+			return nil
+		}),
+		bt.ConditionFunc("HasItsResult", func(*bt.Context) bool { return isStored("outcomes", id) }),
+	))).New())
+}

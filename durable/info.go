@@ -11,7 +11,7 @@ import (
 
 // An Info says where a run stands, as of its last commit.
 type Info struct {
-	_ struct{}
+	_ struct{} // so that fields can be added
 
 	ID             string
 	Status         bt.Status // Running until the run has ended, and then as [DB.Run] returns it, so Idle if it was cancelled
