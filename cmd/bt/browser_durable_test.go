@@ -10,5 +10,5 @@ func TestPageShowsADurableRunsHistory(t *testing.T) {
 	p.press("h")
 	p.showsTick(3)
 	p.sees("#events", "Approval halted")
-	p.showsEntry("receipt", "paid", false)
+	p.showsEntry("receipt", `"paid"`, false)
 }
