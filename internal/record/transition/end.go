@@ -46,7 +46,7 @@ func (a *Assembler) mustGoOn() bool {
 func (v *visit) canStayRunning() bool {
 	rules, wasReset := v.Rules(), v.last.status == spec.Idle
 	switch {
-	case rules.Flow == spec.Unknown:
+	case rules.Flow == spec.Unknown, rules.Flow == spec.Wrap && rules.Results[v.gave].Has(spec.Runs):
 		return true
 	case v.has(reactive):
 		return wasReset && v.gave == rules.GoOn.Only() && slices.ContainsFunc(v.children[v.last.position:], isRunning)

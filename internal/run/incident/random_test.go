@@ -182,6 +182,16 @@ func (r *recording) deeds(ticks []record.Tick, isExact bool) (all []string) {
 	return all
 }
 
+// withoutEarlierHalts drops the halts that came just before a range. A log counts them with the next tick that it shows.
+func withoutEarlierHalts(got, want, earlier []string) []string {
+	isNoHalt := func(deed string) bool { return !strings.Contains(deed, record.Halt) }
+	extra := len(got) - len(want)
+	if extra > 0 && extra <= len(earlier) && slices.Equal(got[:extra], earlier[len(earlier)-extra:]) && !slices.ContainsFunc(got[:extra], isNoHalt) {
+		return got[extra:]
+	}
+	return got
+}
+
 // repeat makes a scenario, and returns the ticks of its range. They are nil if it owns up to a problem.
 func (r *recording) repeat(t *rapid.T, source record.Source, isLog bool, within moment.Range) (*incident.Draft, []record.Tick) {
 	excerpt, err := incident.Read(source, isLog, within)
@@ -262,8 +272,10 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 				} else if c.isLog {
 					source, within = r.asLog(t, first, last, c.isLogCut)
 					from, to := r.shown(t, first, last)
-					if last = to; !c.isLogCut {
-						first = from
+					if !c.isLogCut {
+						first, last = from, to
+					} else if to >= first {
+						last = to
 					}
 				}
 				d, played := r.repeat(t, source, c.isLog, within)
@@ -278,6 +290,9 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 				if c.isLogCut { // such a log does not show what became of the nodes that were RUNNING already
 					isNoStart := func(deed string) bool { return !strings.Contains(deed, record.Start) }
 					want, got = slices.DeleteFunc(want, isNoStart), slices.DeleteFunc(got, isNoStart)
+				}
+				if c.isLog {
+					got = withoutEarlierHalts(got, want, r.deeds(r.ticks[:first], false))
 				}
 				if bytes.Contains(d.Text, []byte("the rest of the last tick is made up")) {
 					got = got[:min(len(got), len(want))]
