@@ -182,11 +182,10 @@ func (r *recording) deeds(ticks []record.Tick, isExact bool) (all []string) {
 	return all
 }
 
-// withoutEarlierHalts drops the halts that came just before a range. A log counts them with the next tick that it shows.
-func withoutEarlierHalts(got, want, earlier []string) []string {
-	isNoHalt := func(deed string) bool { return !strings.Contains(deed, record.Halt) }
+// withoutEarlier drops the deeds that the run had just before a range. A log's ticks are inferred, so its first may hold some.
+func withoutEarlier(got, want, earlier []string) []string {
 	extra := len(got) - len(want)
-	if extra > 0 && extra <= len(earlier) && slices.Equal(got[:extra], earlier[len(earlier)-extra:]) && !slices.ContainsFunc(got[:extra], isNoHalt) {
+	if extra > 0 && extra <= len(earlier) && slices.Equal(got[:extra], earlier[len(earlier)-extra:]) {
 		return got[extra:]
 	}
 	return got
@@ -292,7 +291,7 @@ func TestScenarioRepeatsTheRangeOrSaysThatItDoesNot(t *testing.T) {
 					want, got = slices.DeleteFunc(want, isNoStart), slices.DeleteFunc(got, isNoStart)
 				}
 				if c.isLog {
-					got = withoutEarlierHalts(got, want, r.deeds(r.ticks[:first], false))
+					got = withoutEarlier(got, want, r.deeds(r.ticks[:first], false))
 				}
 				if bytes.Contains(d.Text, []byte("the rest of the last tick is made up")) {
 					got = got[:min(len(got), len(want))]
