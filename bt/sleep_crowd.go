@@ -92,6 +92,15 @@ func (sh *shift) Tick(instance unsafe.Pointer, now time.Duration) (wake time.Dur
 	return wake, err
 }
 
+func (sh *shift) TickRow(instances []unsafe.Pointer, now time.Duration) (at int, wake time.Duration, err error) {
+	for at = range instances {
+		if wake, err = sh.Tick(instances[at], now); wake != roster.Now || err != nil {
+			break
+		}
+	}
+	return at, wake, err
+}
+
 func (*shift) MaySleep(instance unsafe.Pointer) bool {
 	return (*Instance)(instance).maySleep(wholeTree)
 }

@@ -166,6 +166,10 @@ func (w *worker) tickBlocks(blocks []int32) {
 	const dense, gathered = roster.BlockSize / 2, 24
 	for _, number := range blocks {
 		b := w.roster.Blocks[number]
+		if b.IsAwake() && w.sampler == nil {
+			w.tickAwake(b)
+			continue
+		}
 		seats, squads := b.TakeDue(w.now), b.Squads.Load()
 		for isDense := bits.OnesCount64(seats) > dense; seats != 0; seats &= seats - 1 {
 			if seat := bits.TrailingZeros64(seats); isDense || squads>>seat&1 != 0 {
@@ -179,6 +183,17 @@ func (w *worker) tickBlocks(blocks []int32) {
 		}
 	}
 	w.tickGathered()
+}
+
+// tickAwake is a fast path for agents that never sleep.
+func (w *worker) tickAwake(b *roster.Block) {
+	w.count += roster.BlockSize
+	for seat := 0; seat < roster.BlockSize; seat++ {
+		passed, wake, err := w.shift.TickRow(b.Agents[seat:], w.now)
+		seat += passed
+		b.Set(seat, wake)
+		w.noteFault(b.Agents[seat], b.Number*roster.BlockSize+seat, err)
+	}
 }
 
 func (w *worker) tickGathered() {
@@ -239,10 +254,14 @@ func (w *worker) tickAgent(instance unsafe.Pointer, seat int) (wake time.Duratio
 	} else {
 		wake, err = w.tickSampled(instance)
 	}
+	w.noteFault(instance, seat, err)
+	return wake
+}
+
+func (w *worker) noteFault(instance unsafe.Pointer, seat int, err error) {
 	if err != nil {
 		w.faults = append(w.faults, &AgentError{Instance: (*bt.Instance)(instance), Err: err, seat: seat})
 	}
-	return wake
 }
 
 // finish delivers the frame's events, and returns all that went wrong.

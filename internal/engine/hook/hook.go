@@ -60,6 +60,8 @@ type Shift interface {
 	Prepare(instances []unsafe.Pointer)
 	// Tick returns when the instance is next due.
 	Tick(instance unsafe.Pointer, now time.Duration) (wake time.Duration, err error)
+	// TickRow ticks instances in turn, up to the first that sleeps or faults or else the last, and returns what Tick does for that one.
+	TickRow(instances []unsafe.Pointer, now time.Duration) (at int, wake time.Duration, err error)
 	// TickTimed also reports what each call of a node took.
 	TickTimed(instance unsafe.Pointer, now time.Duration, report func(nodeInfo any, took time.Duration)) (wake time.Duration, err error)
 	// MaySleep is false if something has woken the instance since its last tick.

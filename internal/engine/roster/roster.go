@@ -41,6 +41,7 @@ type Block struct {
 	seats  [BlockSize]Seat
 
 	roster  *Roster
+	awake   uint64        // a bit for each seat whose time is Now
 	stirred atomic.Uint64 // a bit for each seat
 	Squads  atomic.Uint64 // likewise, if its agent is a squad, whose members share the seat
 }
@@ -59,9 +60,14 @@ func (b *Block) TakeDue(now time.Duration) (seats uint64) {
 	return seats
 }
 
+// IsAwake reports whether every seat has one agent, which is due in every frame. That stays so without TakeDue or Set.
+func (b *Block) IsAwake() bool { return b.awake == math.MaxUint64 && b.Squads.Load() == 0 }
+
 // Set says when a seat is next due.
 func (b *Block) Set(seat int, wake time.Duration) {
-	b.wake[seat] = wake
+	if b.wake[seat], b.awake = wake, b.awake&^(1<<seat); wake == Now {
+		b.awake |= 1 << seat
+	}
 	if earliest := &b.roster.Earliest[b.Number]; wake < *earliest {
 		*earliest = wake
 	}
@@ -80,7 +86,8 @@ func (r *Roster) Add(agent unsafe.Pointer) *Seat {
 	}
 	s := r.vacant[len(r.vacant)-1]
 	r.vacant = r.vacant[:len(r.vacant)-1]
-	s.block.Agents[s.index], s.block.wake[s.index], r.Earliest[s.block.Number] = agent, Now, Now
+	s.block.Agents[s.index] = agent
+	s.block.Set(int(s.index), Now)
 	return s
 }
 
@@ -102,7 +109,8 @@ func (r *Roster) grow() {
 
 // Remove makes a seat vacant.
 func (r *Roster) Remove(s *Seat) {
-	s.block.Agents[s.index], s.block.wake[s.index] = nil, Never
+	s.block.Agents[s.index] = nil
+	s.block.Set(int(s.index), Never)
 	s.block.Squads.And(^(1 << s.index))
 	r.vacant = append(r.vacant, s)
 }
@@ -138,7 +146,8 @@ func (r *Roster) TakeStirred() (found bool) {
 	for _, b := range r.stirred {
 		for seats := b.stirred.Swap(0); seats != 0; seats &= seats - 1 {
 			if i := bits.TrailingZeros64(seats); b.Agents[i] != nil {
-				b.wake[i], r.Earliest[b.Number], found = Now, Now, true
+				b.Set(i, Now)
+				found = true
 			}
 		}
 	}
