@@ -75,7 +75,7 @@ func (m *migration) stage() (err error) {
 	stateOf := func(i int32) (Status, []byte) { return Status(records[i].Status), records[i].Memory }
 	m.halted = m.plan.mustHalt(stateOf)
 	if err = m.plan.keepsCleanups(stateOf); err == nil && m.isDurable {
-		err = m.plan.keepsSteps(stateOf, m.halted)
+		err = m.plan.keepsSteps(m.halted)
 	}
 	if err != nil {
 		return err
@@ -93,6 +93,11 @@ func (m *migration) stage() (err error) {
 	m.plan.carryNodes(m.staged, stateOf, m.halted)
 	if slices.ContainsFunc(m.staged.program.nodes, func(n node) bool { return !m.staged.state.isPossible(&n) }) {
 		return saved.ErrDamaged
+	}
+	if m.isDurable {
+		if err := m.plan.keepsStandings(stateOf, m.staged); err != nil {
+			return err
+		}
 	}
 	for id, record := range records {
 		if n := m.plan.heir(int32(id)); n != nil && m.plan.fitsChildren(int32(id)) {
