@@ -36,7 +36,7 @@ func (c *Context) QuietUntil(t time.Duration) {
 	p.node, p.answer, p.until, p.board = c.node, unanswered, t, stampOf(c.board.Entries)
 	c.hasError = true // so that the node's end comes by reviewPromises
 	if n := &c.program.nodes[c.node]; n.check == nil && n.typ.Category != spec.Condition {
-		c.clock.lasting = true
+		c.clock.lasting, p.hadResult = true, c.state.keepsResult(n)
 	}
 }
 
@@ -116,6 +116,8 @@ type promise struct {
 	node   int32
 	parent int32 // its UID
 	answer Status
+
+	hadResult bool // a node may go by whether its parent has reset it
 }
 
 // unanswered is the answer of a promise whose node has not yet returned. That of one which is void is Idle.

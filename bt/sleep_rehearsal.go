@@ -101,6 +101,9 @@ func rehearsePromise(e *engine, n *node) Status {
 	if r.awake || (s == Running) != e.state.isRunning(n) || s != Running && n.typ.Category == spec.Action {
 		return r.wake()
 	}
+	if s != Running && len(n.kids) > 0 && r.promises[r.cursor-1].hadResult != e.state.keepsResult(n) {
+		return r.wake()
+	}
 	for i := 0; len(n.kids) > 0 && i < len(r.promises); i++ {
 		if call := &r.promises[i]; call.parent == n.id+1 {
 			child := &e.program.nodes[call.node]

@@ -33,6 +33,8 @@ func (s nodeStates) setStatus(n *node, status Status) { *(*Status)(s.at(n.id)) =
 
 func (s nodeStates) isRunning(n *node) bool { return s.status(n) == Running }
 
+func (s nodeStates) keepsResult(n *node) bool { return s.status(n).isFinished() }
+
 // settle leaves a node that has returned a result RUNNING or IDLE.
 func (s nodeStates) settle(n *node, result Status) {
 	if result != Running {
