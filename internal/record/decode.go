@@ -24,7 +24,7 @@ func decodeLine(text []byte) (l line, rest []byte, err error) {
 	if err := decoder.Decode(&l); err != nil {
 		return line{}, nil, err
 	}
-	readNumbers(l.Set, l.Given)
+	readNumbers(l.Set, l.Given, l.Early)
 	for i := range l.Events {
 		readNumbers(l.Events[i].Values, l.Events[i].Wrote)
 	}

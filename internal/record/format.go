@@ -62,6 +62,7 @@ type Tick struct {
 	Given   map[string]any `json:"given,omitempty"`   // what the program wrote before the tick; Set has those keys too
 	Before  int            `json:"before,omitempty"`  // how many of Events came between the two ticks, from a halt of the tree
 	Late    []string       `json:"late,omitempty"`    // the keys of Given that were written after that halt, or after the reset
+	Early   map[string]any `json:"early,omitempty"`   // what the program had written to those keys before that halt
 	Reset   bool           `json:"reset,omitempty"`   // the program reset or restored the instance before the tick
 	Lost    int            `json:"lost,omitempty"`    // ticks missing just before this one; Set then has every entry
 	Took    float64        `json:"took,omitempty"`    // seconds, if timing was on or the tick overran

@@ -48,6 +48,7 @@ func (e *tickEncoder) tick(t *Tick) {
 	if len(t.Late) > 0 {
 		e.add(`,"late":`).other(t.Late)
 	}
+	e.entries(`,"early":`, t.Early, true)
 	if t.Reset {
 		e.add(`,"reset":true`)
 	}

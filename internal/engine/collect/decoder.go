@@ -129,10 +129,13 @@ func (d *decoder) addWrite(c *cell) {
 		put(&wrote, c.name, c.plain)
 		d.wrote[uid] = wrote
 	default:
-		put(&t.Given, c.name, c.plain)
 		if place, listed := slices.BinarySearch(t.Late, c.name); !listed && (t.Before > 0 || t.Reset) {
 			t.Late = slices.Insert(t.Late, place, c.name)
+			if early, wasGiven := t.Given[c.name]; wasGiven && t.Before > 0 {
+				put(&t.Early, c.name, early)
+			}
 		}
+		put(&t.Given, c.name, c.plain)
 	}
 }
 

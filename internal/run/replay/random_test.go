@@ -38,6 +38,9 @@ func recordALife(t *testing.T, tree *bt.Tree, dice *rand.Rand) (recording *bytes
 		must(t, err)
 		in.Set(treegen.Counter, 0)
 		for i := range 20 {
+			for _, key := range treegen.Inputs[:dice.IntN(len(treegen.Inputs)+1)] { // a halt may read them
+				in.Set(key, dice.IntN(2))
+			}
 			// What goes wrong in these is in the trace.
 			switch what := dice.IntN(12); {
 			case i == 0:

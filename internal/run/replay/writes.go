@@ -78,6 +78,9 @@ func (e *entries) write(c *bt.Context, writes []recorded.Write) {
 
 // give makes the writes from before, or after, the program's halt or reset.
 func (e *entries) give(t record.Tick, late bool) {
+	if !late {
+		e.set(t.Early)
+	}
 	for _, name := range slices.Sorted(maps.Keys(t.Given)) {
 		if slices.Contains(t.Late, name) != late || t.Number <= e.inherited && e.inherit(name, t.Given[name]) {
 			continue
