@@ -86,6 +86,7 @@ func (in *Instance) haltNodes(why error, ids ...int32) error {
 		defer func() { runs.programsHalt = nil }()
 	}
 	in.stir()
+	in.catchUp()
 	e.clock.expire()
 	e.enter()
 	defer e.leave()

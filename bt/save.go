@@ -31,6 +31,7 @@ func (in *Instance) Save() ([]byte, error) {
 	if in.isBusy() {
 		return nil, errBusy
 	}
+	in.catchUp()
 	return in.engine.save(in.Tree().edition().encoded)
 }
 
@@ -121,6 +122,7 @@ func (in *Instance) takeOver(staged *engine, state *saved.State) error {
 		box.noteQueuesReplaced()
 	}
 	e.clock.set(time.Duration(state.Now))
+	e.clock.seatKnows = false // or it would catch up with its crowd
 	e.stream = cmp.Or(stream(state.Stream), e.stream)
 	return errors.Join(err, e.announce(Event{Kind: EventReplace}))
 }

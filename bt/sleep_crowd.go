@@ -41,8 +41,18 @@ func (internals) RootEntry(instance any, key string) *value.Entry {
 
 func (internals) SetSeat(instance any, seat *roster.Seat) {
 	in := instance.(*Instance)
+	in.catchUp()
 	in.seat.Store(seat)
 	in.engine.clock.rests, in.engine.clock.seatKnows = true, false
+}
+
+func (internals) Stream(instance any) uint64 { return uint64(instance.(*Instance).engine.stream) }
+
+// catchUp gives an agent the time of the frames that it has slept through.
+func (in *Instance) catchUp() {
+	if seat, k := in.seat.Load(), &in.engine.clock; seat != nil && k.seatKnows && k.source == given {
+		k.now = max(k.now, seat.Time())
+	}
 }
 
 //go:norace

@@ -28,7 +28,7 @@ type Crowd struct {
 
 	mu       sync.Mutex
 	inFrame  bool
-	deferred []func() // changes that were asked for during the frame
+	deferred []change // that were asked for during the frame
 }
 
 // An Option sets up a Crowd, in [New]. The zero Option does nothing.
@@ -62,12 +62,10 @@ func New(opts ...Option) *Crowd {
 
 // Add makes an instance one of the crowd, and due in the next frame. Adding it again does nothing.
 // It is an error if the instance is nil, or in another crowd.
+//
+// Those that are added during a frame join at its end, in an order that their seeds decide; see [bt.WithSeed].
 func (c *Crowd) Add(in *bt.Instance) error {
-	if err := c.admits(in); err != nil {
-		return err
-	}
-	c.change(in, (*frame).add)
-	return nil
+	return c.change(change{in: in, how: (*frame).add, adds: true})
 }
 
 var errNil = errors.New("crowd: the instance is nil")
@@ -87,17 +85,7 @@ func (c *Crowd) admits(in *bt.Instance) error {
 // or [bt.Instance.Stop] if it may have cleanups to run.
 func (c *Crowd) Remove(in *bt.Instance) {
 	if in != nil {
-		c.change(in, (*frame).remove)
-	}
-}
-
-func (c *Crowd) change(in *bt.Instance, how func(*frame, *bt.Instance)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.inFrame {
-		c.deferred = append(c.deferred, func() { how(&c.frame, in) })
-	} else {
-		how(&c.frame, in)
+		_ = c.change(change{in: in, how: (*frame).remove}) // only adding can fail
 	}
 }
 
@@ -109,7 +97,7 @@ func (c *Crowd) Wake(in *bt.Instance) {
 	}
 	if seat := hook.Engine.Seat(in); c.frame.roster.Has(seat) {
 		if seat.IsSquad() {
-			c.change(in, (*frame).wakeMember)
+			_ = c.change(change{in: in, how: (*frame).wakeMember}) // only adding can fail
 		}
 		seat.Stir()
 	}
@@ -137,12 +125,14 @@ func (c *Crowd) Stats() Stats {
 
 // TickAt makes a frame: it calls [bt.Instance.TickAt] on each agent that is due. One agent's fault does not stop
 // the rest. The error joins an [AgentError] for each, in an order that does not depend on the workers.
-func (c *Crowd) TickAt(now time.Duration) error {
+func (c *Crowd) TickAt(now time.Duration) (err error) {
 	if !c.enter() {
 		return errors.New("crowd: it is in the middle of a frame")
 	}
-	defer c.leave()
-	return c.frame.run(now)
+	var all []error
+	defer func() { err = errors.Join(append(all, c.leave()...)...) }()
+	all = c.frame.run(now)
+	return nil
 }
 
 func (c *Crowd) enter() (entered bool) {
@@ -152,17 +142,16 @@ func (c *Crowd) enter() (entered bool) {
 	return entered
 }
 
-func (c *Crowd) leave() {
+func (c *Crowd) leave() []error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, change := range c.deferred {
-		change()
+	if c.inFrame = false; len(c.deferred) == 0 {
+		return nil
 	}
-	clear(c.deferred)
-	c.inFrame, c.deferred = false, c.deferred[:0]
+	return c.makeDeferred()
 }
 
-// An AgentError is what the tick of one agent returned, or why an event could not be sent to it.
+// An AgentError is what the tick of one agent returned, or why it could not be added or sent an event.
 type AgentError struct {
 	_ [0]func() // fields may be added
 

@@ -2,7 +2,6 @@ package crowd
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"math/bits"
 	"slices"
@@ -107,10 +106,11 @@ func (f *frame) wakeMember(in *bt.Instance) {
 	}
 }
 
-func (f *frame) run(now time.Duration) error {
+func (f *frame) run(now time.Duration) []error {
 	for i := range f.workers {
 		f.workers[i].count = 0
 	}
+	f.roster.Time = now
 	if f.now = min(now, roster.Never-1); !f.roster.TakeStirred() && f.earliest > f.now {
 		return f.finish()
 	}
@@ -265,15 +265,14 @@ func (w *worker) noteFault(instance unsafe.Pointer, seat int, err error) {
 }
 
 // finish delivers the frame's events, and returns all that went wrong.
-func (f *frame) finish() error {
+func (f *frame) finish() (all []error) {
 	faults := f.post.deliver(&f.roster)
 	for i := range f.workers {
 		faults, f.workers[i].faults = append(faults, f.workers[i].faults...), nil
 	}
 	slices.SortStableFunc(faults, func(a, b *AgentError) int { return cmp.Compare(a.seat, b.seat) })
-	var all []error
 	for _, fault := range faults {
 		all = append(all, fault)
 	}
-	return errors.Join(all...)
+	return all
 }

@@ -2,7 +2,6 @@ package crowd
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
@@ -15,7 +14,7 @@ import (
 // the frame ends, in an order that does not depend on the workers. If the agent's queue is full,
 // TickAt returns [bt.ErrQueueFull] for it. Between frames, use [bt.Instance.Send].
 func (c *Crowd) Send(from *bt.Context, to *bt.Instance, event string, payload any) {
-	l := letter{sender: math.MaxInt, to: to, event: event, payload: payload}
+	l := letter{sender: noSeat, to: to, event: event, payload: payload}
 	if seat := hook.Engine.SeatOf(from); c.frame.roster.Has(seat) {
 		l.sender = seat.Number()
 	}

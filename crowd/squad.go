@@ -57,11 +57,7 @@ func (c *Crowd) NewSquad(keys ...string) *Squad {
 // Add is as [Crowd.Add], and also makes the instance a member, in place of any other squad's. It takes the squad's
 // values, and gives the squad those that it lacks. [Crowd.Remove] ends that.
 func (s *Squad) Add(in *bt.Instance) error {
-	if err := s.crowd.admits(in); err != nil {
-		return err
-	}
-	s.crowd.change(in, s.join)
-	return nil
+	return s.crowd.change(change{in: in, how: s.join, adds: true})
 }
 
 // Set writes a shared entry, between frames. It is an error if the squad does not share it.

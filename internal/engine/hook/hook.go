@@ -51,6 +51,7 @@ var Engine interface {
 	SeatOf(context any) *roster.Seat
 	RootEntry(instance any, key string) *value.Entry
 	SetSeat(instance any, seat *roster.Seat)
+	Stream(instance any) uint64
 	Traits(t *def.Type) Traits
 }
 

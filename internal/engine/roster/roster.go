@@ -27,6 +27,7 @@ const BlockSize = 64
 type Roster struct {
 	Blocks   []*Block
 	Earliest []time.Duration // by block
+	Time     time.Duration   // of the last frame
 	vacant   []*Seat
 
 	mu      sync.Mutex
@@ -127,8 +128,16 @@ func (s *Seat) IsSquad() bool { return s.block.Squads.Load()>>s.index&1 != 0 }
 // Agent returns who sits there.
 func (s *Seat) Agent() unsafe.Pointer { return s.block.Agents[s.index] }
 
-// Wake returns when the seat is due, as of the last frame.
-func (s *Seat) Wake() time.Duration { return s.block.wake[s.index] }
+// Wake returns when the seat is due.
+func (s *Seat) Wake() time.Duration {
+	if s.block.stirred.Load()>>s.index&1 != 0 {
+		return Now
+	}
+	return s.block.wake[s.index]
+}
+
+// Time returns that of the last frame.
+func (s *Seat) Time() time.Duration { return s.block.roster.Time }
 
 // Stir makes a seat due from the next frame on. Any goroutine may call it.
 func (s *Seat) Stir() {
