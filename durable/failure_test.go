@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -152,6 +154,12 @@ func TestADamagedDatabase(t *testing.T) {
 		for at := 0; at < len(sound); at += pageSize {
 			damages = append(damages, [2]int{at, at + pageSize})
 		}
+		for _, entry := range regexp.MustCompile(`\x03\x13\x09run`).FindAllIndex(sound, -1) { // of the index of IDs
+			damages = append(damages, [2]int{entry[1] - 1, entry[1]})
+		}
+		if len(damages) != len(sound)/pageSize+2 {
+			r.Fatal("the index was not found")
+		}
 		for _, damage := range damages {
 			data, path := slices.Clone(sound), filepath.Join(r.TempDir(), "runs.db")
 			copy(data[damage[0]:], bytes.Repeat([]byte{0xa5}, damage[1]-damage[0]))
@@ -192,4 +200,16 @@ func TestAnotherProgramSeesAStepBeforeItsLaunchAndItsResultBeforeTheTreeActs(t *
 		}),
 		bt.ConditionFunc("HasItsResult", func(*bt.Context) bool { return isStored("outcomes", id) }),
 	))).New())
+}
+
+func TestAFaultIsStillOneWhenItIsGivenAgain(t *testing.T) {
+	test(t, func(r *rig) {
+		tree := bt.MustCompile(r.step("a", func(context.Context, *bt.Context) error { panic("no stock") }))
+		_, first := r.runFor(time.Minute, tree.New())
+		status, again := r.runFor(time.Minute, tree.New())
+		if _, isFault := errors.AsType[*bt.Fault](again); status != bt.Failure || !isFault || again.Error() != first.Error() {
+			r.Errorf("it gave %v, and then %v and %#v", first, status, again)
+		}
+		r.launched("a")
+	})
 }

@@ -20,13 +20,13 @@ import (
 // The instance keeps its agent and its observers, and holds the run's entries when Run has returned.
 // Its inbox works meanwhile, but a message is stored only with the tick that it causes; [DB.Send] stores it at once.
 //
-// The error of a run that has ended is a fault, with [bt.Failure], or [ErrCancelled], with [bt.Idle]. It also wraps
-// [bt.ErrCleanup] if a cleanup failed. Another process gets only the text of a fault, and of [bt.Instance.Reason].
+// The error of a run that has ended is a [bt.Fault], with [bt.Failure], or [ErrCancelled], with [bt.Idle]. It also wraps
+// [bt.ErrCleanup] if a cleanup failed. A later call gets only the text of a fault, and of [bt.Instance.Reason].
 //
 // If ctx ends first, the run is put aside: no node is halted, the contexts of its steps end with [ErrPutAside], and Run
 // returns [bt.Running] and ctx's error. Any other error, as of a full disk, comes with [bt.Idle], and leaves the run as it
 // was last stored. Run gives steps a second to return, and [bt.Instance.Wait] waits for any that take longer.
-// Steps see the values of ctx.
+// Steps see the values of ctx. If ctx has ended before the call, Run does nothing, and gives its error with [bt.Idle].
 func (db *DB) Run(ctx context.Context, id string, in *bt.Instance) (bt.Status, error) {
 	if err := checkRun(id, in); err != nil {
 		return bt.Idle, err
@@ -131,7 +131,9 @@ func statusOf(r steps.Result) (bt.Status, error) {
 	case saved.Cancelled:
 		err = ErrCancelled
 	case saved.Faulted:
-		err = r.Reason
+		if err = r.Reason; !errors.As(err, new(*bt.Fault)) { // it was stored, as a text
+			err = &bt.Fault{Err: err}
+		}
 	}
 	return statuses[r.Ending], errors.Join(err, r.Cleanups)
 }

@@ -67,8 +67,11 @@ type Request struct {
 
 // Add stores a new run for any driver to take. It leaves one that has the ID as it is.
 func (s *Store) Add(id string, t *Tree, state []byte) error {
+	if err := s.checkAbsence(id); err != nil {
+		return err
+	}
 	return s.write(func() error {
-		if exists, err := s.oneRow(`SELECT number FROM runs WHERE id = ?`, []any{id}, new(int64)); exists || err != nil {
+		if exists, err := s.has(id); exists || err != nil {
 			return err
 		}
 		now := time.Now().UnixNano()
@@ -91,13 +94,18 @@ func (s *Store) insert(id string, r *Run, t *Tree, driver, due any) (err error) 
 // If there is no such run, it adds one with the state first, unless that is nil.
 // The caller must see to it that no two of its goroutines have claimed one run.
 func (s *Store) Claim(id string, t *Tree, first []byte) (r *Run, err error) {
+	if err := s.checkAbsence(id); err != nil {
+		return nil, err
+	}
 	err = s.write(func() error {
 		var driver sql.NullString
 		r = &Run{store: s, Claimed: time.Now().UnixNano()}
-		found, err := s.oneRow(`SELECT r.number, key, began, changed, coalesce(wake, ?), ticks, result != '', driver, outcomes, state, edition
-			FROM runs r LEFT JOIN trees t ON t.number = r.tree WHERE id = ?`, []any{Never, id},
+		found, err := s.oneRow(`SELECT r.number, key, began, changed, coalesce(wake, ?2), ticks, result != '', driver, outcomes, state, coalesce(edition, '')
+			FROM runs r LEFT JOIN trees t ON t.number = r.tree WHERE `+isRun, []any{id, Never},
 			&r.number, &r.Key, &r.Began, &r.Changed, &r.Wake, &r.Ticks, &r.HasEnded, &driver, &r.Outcomes, &r.State, &r.Edition)
 		switch {
+		case err == nil && found && r.Edition == "":
+			return refusal{fmt.Errorf("%w: the run's tree is missing", errDamaged)}
 		case err != nil || r.HasEnded:
 			return err
 		case !found && first == nil:

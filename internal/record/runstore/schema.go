@@ -123,7 +123,7 @@ func explain(err error) error {
 	switch codeOf(err) {
 	case sqlite3.SQLITE_BUSY:
 		return fmt.Errorf("another program keeps the database locked: %w", err)
-	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT: // no write breaks one in a sound file
 		return fmt.Errorf("the database is damaged, or is none: %w", err)
 	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
 		return fmt.Errorf("the disk is full or has failed: %w", err)

@@ -31,6 +31,8 @@ type Store struct {
 	stopped chan struct{}
 	busyAt  atomic.Int64 // when a write or a request was last seen
 
+	isChecked atomic.Bool // by checkAbsence
+
 	serving     sync.Mutex // guards the rest
 	pool        *sql.DB
 	conn        *sql.Conn
