@@ -10,19 +10,20 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/steps"
 	"github.com/ticktree/ticktree/internal/record/runstore"
 )
 
 // The methods of a DB wrap these errors.
 var (
-	ErrCancelled = errors.New("it was cancelled") // the result of a run after [DB.Cancel]
-	ErrNoRun     = runstore.ErrNoRun              // no run has the ID
-	ErrEnded     = runstore.ErrEnded              // the run takes no more requests
+	ErrCancelled = steps.ErrCancelled // the result of a run after [DB.Cancel]
+	ErrNoRun     = runstore.ErrNoRun  // no run has the ID
+	ErrEnded     = runstore.ErrEnded  // the run takes no more requests
 	ErrClosed    = runstore.ErrClosed
 )
 
 // ErrPutAside is the [context.Cause] of a step that is cut off and will be run again, unlike one that is halted.
-var ErrPutAside = fmt.Errorf("the run was put aside: %w", context.Canceled)
+var ErrPutAside = steps.ErrPutAside
 
 // A DB is an open database of runs. Any number of goroutines may use it, and those that write at one time share a commit.
 type DB struct {

@@ -115,7 +115,8 @@ func (r *Runs) passOutputsOn(ctx context.Context, s step, job hook.Job) {
 }
 
 // ErrPutAside is the [context.Cause] of a step that is cut off and will be run again, unlike one that is halted.
-var ErrPutAside = fmt.Errorf("the step was put aside: %w", context.Canceled)
+// It is the same value as in package durable.
+var ErrPutAside = steps.ErrPutAside
 
 // causeFor asks the workflow, since Temporal's cancellation gives no reason.
 func (r *Runs) causeFor(ctx context.Context, s step, temporals error) error {

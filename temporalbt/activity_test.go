@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/engine/steps"
 	"github.com/ticktree/ticktree/temporalbt"
 )
 
@@ -96,4 +97,11 @@ func TestTheTreeSeesOutputsBeforeAStepReturns(t *testing.T) {
 	})
 	b.begin(bt.ReactiveFallback(bt.ScriptCondition("out == 'found'"), search), map[string]any{"out": ""})
 	b.ends(bt.Success)
+}
+
+// Package durable's are these too. Importing it would bring SQLite into this module.
+func TestANodeCanTellItsCauseAsOnAnyBackEnd(t *testing.T) {
+	if !errors.Is(temporalbt.ErrPutAside, steps.ErrPutAside) || !errors.Is(temporalbt.ErrCancelled, steps.ErrCancelled) {
+		t.Error("the errors are this package's own")
+	}
 }

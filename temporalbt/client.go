@@ -13,14 +13,15 @@ import (
 
 	"github.com/ticktree/ticktree/bt"
 	"github.com/ticktree/ticktree/internal/engine/saved"
+	"github.com/ticktree/ticktree/internal/engine/steps"
 )
 
 var (
-	// ErrCancelled is wrapped by the error of a run that was cancelled.
-	ErrCancelled = errors.New("it was cancelled")
+	// ErrCancelled is wrapped by the error of a run that was cancelled. It is the same value as in package durable.
+	ErrCancelled = steps.ErrCancelled
 	// ErrNoRun is wrapped by the error for a run that has not been started, or that Temporal no longer keeps.
 	ErrNoRun = errors.New("there is no such run")
-	// ErrEnded is wrapped by the error for a value or an event that was sent to a run that has ended.
+	// ErrEnded is wrapped by the error for a value, an event or a cancellation that was sent to a run that has ended.
 	ErrEnded = errors.New("the run has ended")
 )
 
@@ -157,8 +158,17 @@ func (r *Runs) signal(ctx context.Context, run string, message input, v any) (er
 }
 
 // Cancel halts a run, which ends once its cleanups have. It returns once Temporal has stored the request.
-// It does nothing to a run whose root has ended.
+// A run whose root ends first keeps its own result. The error may be [ErrNoRun] or [ErrEnded].
 func (r *Runs) Cancel(ctx context.Context, run string) error {
+	described, err := r.client.DescribeWorkflow(ctx, r.workflowID(run), "") // Temporal accepts the request even after the end
+	if err != nil {
+		return about(run, err)
+	}
+	switch described.RawResponse.GetWorkflowExecutionInfo().GetStatus() {
+	case enums.WORKFLOW_EXECUTION_STATUS_COMPLETED, enums.WORKFLOW_EXECUTION_STATUS_FAILED, enums.WORKFLOW_EXECUTION_STATUS_CANCELED,
+		enums.WORKFLOW_EXECUTION_STATUS_TERMINATED, enums.WORKFLOW_EXECUTION_STATUS_TIMED_OUT:
+		return about(run, ErrEnded)
+	}
 	return about(run, r.client.CancelWorkflow(ctx, r.workflowID(run), ""))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -85,5 +86,19 @@ func TestAStepThatWillNotReturnCannotFillTheHistory(t *testing.T) {
 	}
 	close(mayReturn)
 	b.ends(bt.Success)
+	b.replays()
+}
+
+func TestARunWithALargeStateContinuesAsNewByItsBytes(t *testing.T) {
+	const steps, usual = 16, 4 << 20
+	b := open(t)
+	ids, text := make(chan string, 2*steps), strings.Repeat("x", 300<<10)
+	b.begin(bt.Repeat(steps, noting("A", ids)), map[string]any{"text": text})
+	if kept := b.ends(bt.Success)("text"); kept != text || len(ids) != steps || len(b.histories()) < 2 {
+		t.Fatalf("it made %d steps in %d histories, or lost its text", len(ids), len(b.histories()))
+	}
+	if first := b.histories()[0]; first.Size() < usual || first.Size() > 2*usual || len(first.Events) > 200 {
+		t.Errorf("its first history has %d bytes in %d events", first.Size(), len(first.Events))
+	}
 	b.replays()
 }

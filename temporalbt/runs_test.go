@@ -50,7 +50,9 @@ func TestTemporalIsToldHowARunEnded(t *testing.T) {
 			if err := b.runs.Send(b.ctx, run, "late", nil); !errors.Is(err, temporalbt.ErrEnded) {
 				t.Errorf("Send gave %v", err)
 			}
-			b.Cancel(run)
+			if err := b.runs.Cancel(b.ctx, run); !errors.Is(err, temporalbt.ErrEnded) {
+				t.Errorf("Cancel gave %v", err)
+			}
 		})
 	}
 }
