@@ -101,6 +101,15 @@ func (v view) see(path, kind string, status bt.Status) {
 	}
 }
 
+// mayMiss reports whether an atom may be true, though no event of a tick that faulted says so.
+// A call that a fault cuts short has no event, and only the halt of its node follows.
+func (v view) mayMiss(atoms ...string) bool {
+	return slices.ContainsFunc(atoms, func(atom string) bool {
+		question, node, _ := strings.Cut(atom, "(")
+		return (question == "started" || question == "ticked") && !v[atom] && v["halted("+node]
+	})
+}
+
 // firstView lists the claim's questions that look back, so that see finds them.
 func (c claim) firstView() view {
 	v := view{}
@@ -353,6 +362,9 @@ func checkReplay(t *rapid.T, run *verify.Run, c claim) {
 		}
 		current["holds(Ok)"], current["a == 1"] = run.Facts[i]["Ok"], a == "1"
 		var decided bool
+		if len(tick.Faults) > 0 && current.mayMiss(c.atoms[:]...) {
+			continue
+		}
 		if decided, due = c.after(current, tick.Number, due); decided != (i == len(run.Facts)-1) {
 			t.Fatalf("replayed, tick %d of %d decides the property: %v", tick.Number, len(run.Facts), decided)
 		}

@@ -210,6 +210,9 @@ func realRuns(t *rapid.T, tree *bt.Tree, atoms []string, skips, parentsSkip bool
 			_, fault = in.TickAt(time.Duration(tick-1) * realPeriod)
 			for i, first := range atoms {
 				for _, second := range atoms[:i] {
+					if fault != nil && current.mayMiss(first, second) {
+						continue
+					}
 					c := claim{kind: scenario.Never, atoms: [2]string{first, second}, negated: [2]bool{!current[first], !current[second]}}
 					earliest[c], count[c] = min(cmp.Or(earliest[c], tick), tick), count[c]+1
 				}
@@ -234,7 +237,9 @@ func TestNoRealRunBreaksAProof(t *testing.T) {
 				return slices.ContainsFunc(inside.Def(n).Attrs, func(a def.Attr) bool { return a.IsScript() || strings.Contains(a.Text, "@") })
 			})
 		}
-		drawn := treegen.Draw(t, treegen.Options{Target: target, MaxNodes: 8, Types: nodes, Guards: true, Subtrees: true, Nav2: true, HaltFirst: hasTypes})
+		drawn := treegen.Draw(t, treegen.Options{
+			Target: target, MaxNodes: 8, Types: nodes, Guards: true, Subtrees: true, Nav2: true, HaltFirst: hasTypes, Faults: rapid.Bool().Draw(t, "faults"),
+		})
 		tree, err := drawn.Compile()
 		xml, xmlErr := drawn.XML()
 		if err != nil || xmlErr != nil {
