@@ -199,3 +199,21 @@ func TestRunSkipsQuietTicks(t *testing.T) {
 		}
 	})
 }
+
+func TestAUtilityFuncIsDueOnceItsChildHasLostTheMargin(t *testing.T) {
+	bonus := 0.0
+	score := func(x *float64) func(*bt.Context) float64 {
+		return func(c *bt.Context) float64 { c.QuietUntil(bt.Forever); return *x }
+	}
+	needs := bt.UtilityFunc("Needs", map[string]func(*bt.Context) float64{"first": score(new(1.0)), "second": score(&bonus)})
+	first := bt.Builtin("Precondition").With("if", "ready").With("else", "RUNNING").Children(bt.AlwaysSuccess()).Named("first")
+	in := bt.MustCompile(bt.ReactiveSequence(needs.With("margin", 5).Children(first, bt.Script("n := 1").Named("second")), bt.Sleep(time.Hour))).New()
+	for _, ready := range []bool{false, true} {
+		in.Set("ready", ready)
+		in.NextWake()
+		if _, err := in.TickAt(0); err != nil || (in.NextWake() == 0) != ready {
+			t.Errorf("ready %v: got %v, %v", ready, in.NextWake(), err)
+		}
+		bonus = 2
+	}
+}

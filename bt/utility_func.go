@@ -70,13 +70,17 @@ func (u *utilityFunc) Tick(c *Context, children []Child) Status {
 		c.QuietUntil(quietUntil)
 	}
 	u.rank(e, n, &r)
-	return r.try(e, n, func(position int) Status {
+	s := r.try(e, n, func(position int) Status {
 		s := children[position].Tick()
 		if s != Running {
 			children[position].Reset()
 		}
 		return s
 	})
+	if r.running >= 0 && !e.state.isRunning(n.kids[r.running]) {
+		c.clock.stirred = true // without that child's margin, the next tick may rank them otherwise
+	}
+	return s
 }
 
 func (*utilityFunc) OnHalted(*Context) {}
