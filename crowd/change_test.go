@@ -82,3 +82,19 @@ func TestNextWakeKnowsOfAWake(t *testing.T) {
 		t.Errorf("got %v, and then %v", before, all[0].NextWake())
 	}
 }
+
+func TestASquadTakesWhatAMemberHasRestored(t *testing.T) {
+	watch := bt.MustCompile(bt.Sleep(time.Hour).With("_while", "suspect != ''"))
+	game := func(suspect string) (*crowd.Squad, *bt.Instance) {
+		squad, in := crowd.New().NewSquad("suspect"), watch.New()
+		must(t, squad.Add(in), squad.Add(watch.New()), squad.Set("suspect", suspect))
+		return squad, in
+	}
+	_, earlier := game("Eve")
+	data, err := earlier.Save()
+	squad, in := game("Bob")
+	must(t, err, in.Restore(data))
+	if got, _ := squad.Get("suspect"); got != "Eve" {
+		t.Errorf("the squad suspects %v", got)
+	}
+}

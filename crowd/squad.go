@@ -2,6 +2,7 @@ package crowd
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +35,7 @@ type member struct {
 // A copyState is how a member's entry and the squad's stood when they were last made equal.
 type copyState struct {
 	own, shared version
-	isKnown     bool
+	entry       *value.Entry // the member's; nil until they first were
 }
 
 // A version changes whenever an entry is written or unset.
@@ -135,12 +136,21 @@ func (s *Squad) gatherAll() {
 func (s *Squad) gather(m *member) {
 	for i, key := range s.keys {
 		own, shared, c := hook.Engine.RootEntry(m.instance, key), &s.entries[i], &m.copies[i]
-		if own == nil || versionOf(own) == c.own || !c.isKnown && shared.Kind() != value.Unset {
+		if own == nil || c.entry == nil && shared.Kind() != value.Unset {
 			continue
 		}
-		shared.SetCopy(own.Value())
-		*c = copyState{versionOf(own), versionOf(shared), true}
+		if versionOf(own) != c.own || c.wasRestored(own, shared) {
+			shared.SetCopy(own.Value())
+			*c = copyState{versionOf(own), versionOf(shared), own}
+		} else if c.entry != nil {
+			c.entry = own
+		}
 	}
+}
+
+// wasRestored finds a value that came with a whole new blackboard, whose count of writes happens to be the old one's.
+func (c *copyState) wasRestored(own, shared *value.Entry) bool {
+	return c.entry != own && c.shared == versionOf(shared) && !reflect.DeepEqual(own.Value().Any(), shared.Value().Any())
 }
 
 func (s *Squad) scatterAll() (wake time.Duration) {
@@ -156,12 +166,12 @@ func (s *Squad) scatterAll() (wake time.Duration) {
 func (s *Squad) scatter(m *member) {
 	for i, key := range s.keys {
 		shared, c := &s.entries[i], &m.copies[i]
-		if c.isKnown && versionOf(shared) == c.shared {
+		if c.entry != nil && versionOf(shared) == c.shared {
 			continue
 		}
 		if own := hook.Engine.RootEntry(m.instance, key); own != nil {
 			own.SetCopy(shared.Value())
-			*c, m.wake = copyState{versionOf(own), versionOf(shared), true}, roster.Now
+			*c, m.wake = copyState{versionOf(own), versionOf(shared), own}, roster.Now
 		}
 	}
 }
