@@ -85,9 +85,13 @@ func (in *Instance) Reload(t *Tree) ([]Change, error) {
 	plan.carryEntries(staged, e.board.keys.slots, e.board.Entries)
 	carryStructs(plan, e, staged)
 	carryRuns(plan, e)
+	for _, r := range e.reasons() {
+		plan.carryReason(staged, r.node, r.err)
+	}
 	e.dropReasons()
 	if in.adopt(t); staged.extra != nil {
-		e.needExtra().own = staged.extra.own
+		x := e.needExtra()
+		x.own, x.reasons, e.hasError = staged.extra.own, staged.extra.reasons, e.hasError || staged.hasError
 	}
 	e.state, e.board = staged.state, staged.board
 	return plan.changes(halted), e.announce(Event{Kind: EventReplace})

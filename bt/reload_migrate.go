@@ -106,6 +106,12 @@ func (m *migration) stage() (err error) {
 			}
 		}
 	}
+	for _, r := range m.state.Reasons {
+		if r.Node < 0 || int(r.Node) >= len(records) {
+			return saved.ErrDamaged
+		}
+		m.plan.carryReason(m.staged, r.Node, errors.New(r.Text))
+	}
 	return errors.Join(m.stageSteps(), m.stageEntries())
 }
 

@@ -162,6 +162,17 @@ func (p *editPlan) carryNodes(to *engine, stateOf earlierState, halted []int32) 
 	}
 }
 
+// carryReason keeps the reason for a node's FAILURE, if the same ancestors are to pass that on.
+func (p *editPlan) carryReason(to *engine, i int32, err error) {
+	for at := i; at != twins.None; at = p.before[at].Parent {
+		if p.heirs[at] == nil || !p.keepsParent(at) {
+			return
+		}
+	}
+	to.node = p.heirs[i].id
+	to.Fail(err)
+}
+
 // carryEntries fills a fresh engine with the entries that still have a place.
 func (p *editPlan) carryEntries(to *engine, slots []*value.Slot, entries []value.Entry) {
 	for i, slot := range slots {

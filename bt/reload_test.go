@@ -237,3 +237,22 @@ func TestReloadAndMigrateOverRandomEdits(t *testing.T) {
 		t.Errorf("only %d actions went on, and %d were halted", wentOn, halted)
 	}
 }
+
+func TestAFailuresReasonOutlastsAnEditElsewhere(t *testing.T) {
+	pay := bt.InstantFunc("Pay", func(c *bt.Context) bt.Status { return c.Fail(errors.New("card declined")) })
+	order := bt.Finally(pay, bt.Sleep(time.Second))
+	in, after := bt.MustCompile(bt.Sequence(order)).New(), bt.MustCompile(bt.Sequence(bt.AlwaysSuccess(), order))
+	_, tickErr := in.TickAt(0)
+	data, saveErr := in.Save()
+	migrated := after.New()
+	_, migrateErr := migrated.Migrate(data)
+	_, reloadErr := in.Reload(after)
+	if err := errors.Join(tickErr, saveErr, migrateErr, reloadErr); err != nil {
+		t.Fatal(err)
+	}
+	for how, in := range map[string]*bt.Instance{"Reload": in, "Migrate": migrated} {
+		if s, err := in.TickAt(time.Second); s != bt.Failure || err != nil || fmt.Sprint(in.Reason()) != "card declined" {
+			t.Errorf("after %s it gave %v, %v, for the reason %v", how, s, err, in.Reason())
+		}
+	}
+}
