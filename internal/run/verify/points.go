@@ -81,7 +81,9 @@ func newStack(w *world) stack {
 	return s
 }
 
-func (s *stack) clearStack() { s.frames, s.inHalt, s.opaque, s.rootGave = s.frames[:0], 0, 0, spec.Idle }
+func (s *stack) clearStack() {
+	s.frames, s.inHalt, s.opaque, s.rootGave = s.frames[:0], 0, 0, spec.Idle
+}
 
 var noFrame = frame{node: none}
 
