@@ -40,7 +40,9 @@ func TestAnAsyncNodeLearnsWhyItWasHalted(t *testing.T) {
 				defer cancel()
 				time.AfterFunc(2*time.Second, func() { d.in.Inbox().Set("ok", false) })
 				_, _ = d.in.Run(ctx, 100*time.Millisecond)
-				time.Sleep(time.Minute)
+				if err := d.in.Wait(t.Context()); err != nil {
+					t.Fatal(err)
+				}
 				if _, ok := errors.AsType[*bt.HaltCause](cause); !ok || !errors.Is(cause, context.Canceled) || !strings.HasSuffix(cause.Error(), want) {
 					t.Errorf("the cause is %v, want %s", cause, want)
 				}
