@@ -86,11 +86,13 @@ export async function seekExpression(step) {
 async function searchFrom(from, expression, step, signal) {
   let found = await api.search({ expression, from, step }, signal);
   while (found.goesOn) {
+    signal.throwIfAborted(); // an answer may have been on its way
     report(`Searching, at tick ${count(found.goesOn)}…`);
     const more = await api.search({ expression, from: found.goesOn, step }, signal);
     const { firstUnknown, reason } = found.unknown ? found : more;
     found = { ...more, firstUnknown, reason, lost: found.lost + more.lost, unknown: found.unknown + more.unknown };
   }
+  signal.throwIfAborted();
   return found;
 }
 
