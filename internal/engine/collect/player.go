@@ -86,6 +86,9 @@ func (p *Player) Read(l Listener) (more bool) {
 	return !closed
 }
 
+// Earlier counts the ticks between those that it was to pass over and the one that is being told.
+func (p *Player) Earlier() int { return p.serial - 1 - p.first }
+
 // SinceLastTick returns the halts and faults that have been read since the last tick.
 func (p *Player) SinceLastTick() record.End { return p.decoder.end("") }
 

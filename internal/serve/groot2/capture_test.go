@@ -84,7 +84,7 @@ func TestClientReadsCapturedExchanges(t *testing.T) {
 	expect(t, "the end", s.ticks[5].Status, "SUCCESS")
 
 	script = []string{"hooks_dump_pre_then_post", "error_remove_no_hook"}
-	expect(t, "hooks", get(askForHooks(l)), "[{8 false false true false FAILURE false} {4 true false true true SUCCESS false}]")
+	expect(t, "hooks", get(askForHooks(l)), "[{8 false false true false FAILURE false false} {4 true false true true SUCCESS false false}]")
 	if _, err := l.ask(askRemove); !isRefusal(err) {
 		t.Errorf("an error reply gave %v", err)
 	}

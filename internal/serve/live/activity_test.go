@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -49,8 +50,8 @@ func expectActivity(t *testing.T, tap *live.Tap, state live.State, ago time.Dura
 func TestARunWaitsAndIsStopped(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in, tap := watch(t, bt.Sequence(sleep(3_600_000)))
-		var halt live.Update
-		tap.Subscribe(func(u live.Update) { halt = u })
+		var last atomic.Pointer[live.Update]
+		tap.Subscribe(func(u live.Update) { last.Store(&u) })
 		stop := run(t, in)
 		expectActivity(t, tap, "", 0, "")
 		time.Sleep(time.Minute)
@@ -60,7 +61,7 @@ func TestARunWaitsAndIsStopped(t *testing.T) {
 		stop()
 		time.Sleep(time.Minute)
 		expectActivity(t, tap, live.Stopped, time.Minute, "Run returned at {since}. The tree was halted.")
-		if halt.Halt == nil || halt.Halt.Number != 2 || len(halt.Halt.Events) != 2 {
+		if halt := last.Load(); halt.Halt == nil || halt.Halt.Number != 2 || len(halt.Halt.Events) != 2 {
 			t.Errorf("the last update is %+v", halt)
 		}
 		tick(in)

@@ -93,7 +93,8 @@ func TestStuckSubscriberLosesTicksAndDelaysNone(t *testing.T) {
 			}
 		})
 		const ticks = 110_000
-		for range ticks {
+		tick(in) // which the subscriber is then stuck with
+		for range ticks - 1 {
 			_, err := in.Tick()
 			must(t, err)
 		}

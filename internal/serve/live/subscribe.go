@@ -52,6 +52,7 @@ func (f *Feed) Stop() {
 // Subscribe calls f with the header and then with each new tick, on a goroutine of its own, as a Feed would.
 func (t *Tap) Subscribe(f func(Update)) (stop func()) {
 	feed := &Feed{player: t.reel.Play(t.reel.Count(), true), listener: listener{deliver: f}}
+	feed.listener.missedFirst = feed.player.Earlier
 	go func() {
 		for range feed.News() {
 			if !feed.CatchUp() {
@@ -63,12 +64,13 @@ func (t *Tap) Subscribe(f func(Update)) (stop func()) {
 }
 
 type listener struct {
-	deliver func(Update)
-	stopped atomic.Bool
-	ticked  bool
-	began   time.Time
-	last    int // the number of the tree's last tick
-	halts   int // the events and faults that have been told since
+	deliver     func(Update)
+	missedFirst func() int // nil if the Feed begins with whatever is left
+	stopped     atomic.Bool
+	ticked      bool
+	began       time.Time
+	last        int // the number of the tree's last tick
+	halts       int // the events and faults that have been told since
 }
 
 func (l *listener) tell(u Update) {
@@ -91,10 +93,14 @@ func (l *listener) tellOfHalt(e record.End) {
 }
 
 func (l *listener) Tick(t record.Tick, began time.Time) {
-	if !l.ticked {
-		t.Lost, l.ticked = 0, true // they came before the Feed began
+	switch { // ticks that came before the Feed began are not lost
+	case l.ticked:
+	case l.missedFirst == nil:
+		t.Lost = 0
+	default:
+		t.Lost = min(t.Lost, l.missedFirst())
 	}
-	l.began, l.last, l.halts = began, t.Number, 0
+	l.ticked, l.began, l.last, l.halts = true, began, t.Number, 0
 	l.tell(Update{Tick: &t, At: record.Header{Began: began}.At(t)})
 }
 
