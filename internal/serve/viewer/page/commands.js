@@ -88,7 +88,8 @@ addEventListener("keydown", (event) => {
   const target = /** @type {HTMLElement} */ (event.target);
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if (shortcut || help.open || (key === "Esc" && isPopoverOpen())) return;
-  if (target.matches("input:not([type=range])")) return void (key === "Esc" && target.blur());
+  // A field that was just hidden has the focus until the next frame.
+  if (target.matches("input:not([type=range])") && target.checkVisibility()) return void (key === "Esc" && target.blur());
   if (target.matches("button, summary") && (key === "Space" || key === "Enter")) return;
   if (target.matches("[data-scrolls]") && (key === "↑" || key === "↓")) return;
   const run = bindings.get(key);
