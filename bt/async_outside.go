@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/roster"
 	"github.com/ticktree/ticktree/internal/engine/saved"
@@ -83,7 +84,7 @@ func (s *stepper) Tick(now, asOf time.Duration, onlyCleanups bool) hook.Ticked {
 	board, starts := stampOf(e.board.Entries), e.asyncRuns().startCount()
 	e.clock.forgetWishes()
 	e.extra.services.failedCleanups = nil
-	s.pool.woken.take() // this tick serves it
+	s.pool.woken.Take() // this tick serves it
 	e.clock.wall.late = now - asOf
 	status, fault := s.in.fullTick(instant{true, now}, part)
 	e.clock.wall.late = 0
@@ -181,7 +182,7 @@ func (internals) Job(instance any, data []byte) (hook.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := &asyncPool{seat: new(atomic.Pointer[roster.Seat]), wrote: newSignal()}
+	pool := &asyncPool{seat: new(atomic.Pointer[roster.Seat]), wrote: await.NewSignal()}
 	run, err := pool.runFor(e, n, step)
 	return job{run}, err
 }

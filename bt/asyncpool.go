@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/data/value"
 	"github.com/ticktree/ticktree/internal/engine/roster"
 	"github.com/ticktree/ticktree/internal/engine/saved"
@@ -13,9 +14,9 @@ import (
 
 // An asyncPool is the goroutines of one instance. It outlives Swap, Reset and Restore, as halted runs may.
 type asyncPool struct {
-	woken      signal // for Run: there is a message, a result or a fault
-	yielded    signal // for Run: a run called Yield
-	wrote      signal // for Run: a run set an output, which can wait for the next period
+	woken      await.Signal // for Run: there is a message, a result or a fault
+	yielded    await.Signal // for Run: a run called Yield
+	wrote      await.Signal // for Run: a run set an output, which can wait for the next period
 	seat       *atomic.Pointer[roster.Seat]
 	hasUpdates atomic.Bool
 	outside    *stepper // runs the steps in its place, if it is not nil
@@ -56,8 +57,8 @@ type asyncRun struct {
 }
 
 // wake tells whoever ticks the instance, be that Run or a crowd.
-func (p *asyncPool) wake(s signal) {
-	s.send()
+func (p *asyncPool) wake(s await.Signal) {
+	s.Send()
 	if seat := p.seat.Load(); seat != nil {
 		seat.Stir()
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/data/value"
 )
 
@@ -34,7 +35,7 @@ func (in *Instance) Inbox() *Inbox {
 	if box := in.inbox.Load(); box != nil {
 		return box
 	}
-	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{seat: &in.seat, woken: newSignal(), yielded: newSignal(), wrote: newSignal()}})
+	in.inbox.CompareAndSwap(nil, &Inbox{newest: map[string]int{}, pool: asyncPool{seat: &in.seat, woken: await.NewSignal(), yielded: await.NewSignal(), wrote: await.NewSignal()}})
 	return in.inbox.Load()
 }
 

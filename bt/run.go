@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/ticktree/ticktree/internal/data/await"
 )
 
 // A RunOption adjusts [Instance.Run].
@@ -78,9 +80,9 @@ func (r *runLoop) tickRoot(ctx context.Context) (Status, error) {
 
 func (r *runLoop) tick(part reach) (Status, error) {
 	e, pool := &r.in.engine, &r.in.Inbox().pool
-	pool.woken.take() // this tick serves these
-	pool.wrote.take()
-	r.asyncYielded = pool.yielded.take()
+	pool.woken.Take() // this tick serves these
+	pool.wrote.Take()
+	r.asyncYielded = pool.yielded.Take()
 	e.clock.forgetWishes()
 	starts := r.services.async.startCount()
 	r.began, r.services.observers.holdsTick = time.Now(), true
@@ -122,7 +124,7 @@ func (r *runLoop) sleepWhileQuiet(ctx context.Context, least time.Duration, part
 
 // sleep waits for d, the end of ctx or a message, and for the results and yields of Async nodes unless it ignores them.
 // It also waits for a further signal, which may be nil, and reports whether that came.
-func (r *runLoop) sleep(ctx context.Context, d time.Duration, ignoreResults, ignoreYields bool, further signal) bool {
+func (r *runLoop) sleep(ctx context.Context, d time.Duration, ignoreResults, ignoreYields bool, further await.Signal) bool {
 	if d <= 0 {
 		return false
 	}
@@ -140,7 +142,7 @@ func (r *runLoop) sleep(ctx context.Context, d time.Duration, ignoreResults, ign
 				continue
 			}
 		case <-yielded:
-			yielded.send() // for the tick to count
+			yielded.Send() // for the tick to count
 		case <-further:
 			return true
 		case <-r.timer.C:

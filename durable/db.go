@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/steps"
 	"github.com/ticktree/ticktree/internal/record/runstore"
 )
@@ -40,7 +41,7 @@ type DB struct {
 
 	mu      sync.Mutex
 	seats   map[string]*seat
-	servers map[signal]bool
+	servers map[await.Signal]bool
 }
 
 // An Option sets up a DB, in [Open].
@@ -59,7 +60,7 @@ func WithLogger(log *slog.Logger) Option { return Option{log: log} }
 
 // Open opens a database, and creates it if there is none. The file must be on a local disk.
 func Open(path string, opts ...Option) (_ *DB, err error) {
-	db := &DB{path: path, period: 100 * time.Millisecond, log: slog.Default(), seats: map[string]*seat{}, servers: map[signal]bool{}}
+	db := &DB{path: path, period: 100 * time.Millisecond, log: slog.Default(), seats: map[string]*seat{}, servers: map[await.Signal]bool{}}
 	for _, option := range opts {
 		if db.log = cmp.Or(option.log, db.log); option.period != nil {
 			db.period = *option.period

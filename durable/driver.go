@@ -116,7 +116,7 @@ func (d *driver) wait(ctx context.Context) bool {
 		case <-d.timer.C:
 			continue
 		case <-d.seat.requested:
-			d.seat.requested.send() // for the round to find
+			d.seat.requested.Send() // for the round to find
 		case <-d.machine.Host().Sleeps(left):
 		case <-d.jobs.reported:
 		case <-ctx.Done():
@@ -138,7 +138,7 @@ func (d *driver) nextRound() error {
 		err = d.db.store.Notice() // an event that came in time must be seen before the Timeout is
 	}
 	var requests []runstore.Request
-	if err == nil && d.seat.requested.take() {
+	if err == nil && d.seat.requested.Take() {
 		requests, err = d.run.NewRequests()
 	}
 	if err != nil {

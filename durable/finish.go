@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/record/runstore"
 )
@@ -72,7 +73,7 @@ func (d *driver) tryRelease(due int64, problem string) (isDone bool) {
 
 // releaseLater has the seat only while it tries, so that this process can take the run up again meanwhile.
 func (d *driver) releaseLater(problem string) {
-	for isDone := false; !isDone && pause(d.db.open, time.Second); {
+	for isDone := false; !isDone && await.Pause(d.db.open, time.Second); {
 		if seat, isOurs := d.db.sit(d.id); isOurs {
 			isDone = d.tryRelease(time.Now().UnixNano(), problem)
 			d.db.leave(seat)

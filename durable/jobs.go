@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/engine/steps"
@@ -19,7 +20,7 @@ const grace = time.Second
 type jobs struct {
 	run        context.Context
 	period     time.Duration // between a step's outputs and their being stored, unless its result comes first
-	reported   signal
+	reported   await.Signal
 	goroutines sync.WaitGroup
 
 	// Only the driver uses these.
@@ -39,7 +40,7 @@ type report struct {
 }
 
 func newJobs(run context.Context, period time.Duration) *jobs {
-	return &jobs{run: run, period: period, reported: newSignal(), cancels: map[string]context.CancelCauseFunc{}, reasons: map[string]error{}}
+	return &jobs{run: run, period: period, reported: await.NewSignal(), cancels: map[string]context.CancelCauseFunc{}, reasons: map[string]error{}}
 }
 
 func (all *jobs) areDone() bool { return len(all.cancels) == 0 }
@@ -97,7 +98,7 @@ func (all *jobs) report(ctx context.Context, id string, job hook.Job, r report) 
 	if r.isLast {
 		all.underWay--
 	}
-	all.reported.send()
+	all.reported.Send()
 }
 
 // take returns the outcomes that have come since it was last called, or why one cannot be stored.
@@ -105,7 +106,7 @@ func (all *jobs) take() (outcomes []saved.Input, err error) {
 	all.mu.Lock()
 	reports := all.reports
 	all.reports = nil
-	all.reported.take()
+	all.reported.Take()
 	all.mu.Unlock()
 	clear(all.reasons)
 	for _, r := range reports {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/engine/steps"
 	"github.com/ticktree/ticktree/internal/record/runstore"
@@ -96,7 +96,7 @@ func (d *driver) claimInTurn(ctx context.Context, first []byte) error {
 		if err := d.claim(first); !errors.Is(err, runstore.ErrDriven) {
 			return err
 		}
-		for isDriven := true; isDriven && pause(ctx, d.db.store.Pause()); {
+		for isDriven := true; isDriven && await.Pause(ctx, d.db.store.Pause()); {
 			isDriven, _ = d.db.store.IsDrivenElsewhere(d.id) // the next claim meets an error too
 		}
 	}
@@ -111,20 +111,6 @@ func (d *driver) claim(first []byte) (err error) {
 	return err
 }
 
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-var statuses = map[saved.Ending]bt.Status{
-	saved.Succeeded: bt.Success, saved.Failed: bt.Failure, saved.Skipped: bt.Skipped, saved.Faulted: bt.Failure, saved.Cancelled: bt.Idle,
-}
-
 func statusOf(r steps.Result) (bt.Status, error) {
 	var err error
 	switch r.Ending {
@@ -135,12 +121,12 @@ func statusOf(r steps.Result) (bt.Status, error) {
 			err = &bt.Fault{Err: err}
 		}
 	}
-	return statuses[r.Ending], errors.Join(err, r.Cleanups)
+	return steps.StatusOf(r.Ending), errors.Join(err, r.Cleanups)
 }
 
 // describe gives a result the words in which it is stored.
 func describe(r steps.Result) (result, reason string) {
-	switch result = statuses[r.Ending].String(); r.Ending {
+	switch result = steps.StatusOf(r.Ending).String(); r.Ending {
 	case saved.Cancelled:
 		result, r.Reason = runstore.Cancelled, nil
 	case saved.Faulted:

@@ -1,30 +1,11 @@
 package durable
 
-// A signal says that something has happened since it was last taken. Several sends count as one.
-type signal chan struct{}
-
-func newSignal() signal { return make(signal, 1) }
-
-func (s signal) send() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-func (s signal) take() bool {
-	select {
-	case <-s:
-		return true
-	default:
-		return false
-	}
-}
+import "github.com/ticktree/ticktree/internal/data/await"
 
 // A seat is one goroutine's right to claim a run. It keeps those of a process apart, as the claim does processes.
 type seat struct {
 	id        string
-	requested signal
+	requested await.Signal
 	left      chan struct{}
 }
 
@@ -35,7 +16,7 @@ func (db *DB) sit(id string) (_ *seat, isOurs bool) {
 	if taken := db.seats[id]; taken != nil {
 		return taken, false
 	}
-	db.seats[id] = &seat{id, newSignal(), make(chan struct{})}
+	db.seats[id] = &seat{id, await.NewSignal(), make(chan struct{})}
 	return db.seats[id], true
 }
 
@@ -51,7 +32,7 @@ func (db *DB) requested(id string) {
 	s := db.seats[id]
 	db.mu.Unlock()
 	if s != nil {
-		s.requested.send()
+		s.requested.Send()
 	} else {
 		db.stirServers()
 	}
@@ -62,6 +43,6 @@ func (db *DB) stirServers() {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	for stirred := range db.servers {
-		stirred.send()
+		stirred.Send()
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/record/runstore"
 )
 
@@ -35,7 +36,7 @@ func (db *DB) Serve(ctx context.Context, instance func(id string) *bt.Instance) 
 		return err
 	}
 	defer leave()
-	s := &server{db: db, instance: instance, stirred: newSignal(), loading: make(chan struct{}, mostLoading), shunned: map[string]int64{}}
+	s := &server{db: db, instance: instance, stirred: await.NewSignal(), loading: make(chan struct{}, mostLoading), shunned: map[string]int64{}}
 	s.listen(true)
 	defer s.listen(false)
 	ctx, stop := context.WithCancel(ctx)
@@ -58,7 +59,7 @@ func (db *DB) Serve(ctx context.Context, instance func(id string) *bt.Instance) 
 type server struct {
 	db       *DB
 	instance func(id string) *bt.Instance
-	stirred  signal
+	stirred  await.Signal
 	loading  chan struct{}
 	drivers  sync.WaitGroup
 
@@ -120,7 +121,7 @@ func (s *server) load(ctx context.Context, id string) {
 	d.seat, d.unloads, d.loaded = seat, true, func() { <-s.loading }
 	s.loading <- struct{}{}
 	s.drivers.Go(func() {
-		defer s.stirred.send()
+		defer s.stirred.Send()
 		defer d.noteLoaded()
 		until, err := int64(0), d.serve(ctx)
 		if runstore.IsFailure(err) {

@@ -12,6 +12,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/ticktree/ticktree/bt"
+	"github.com/ticktree/ticktree/internal/data/await"
 	"github.com/ticktree/ticktree/internal/engine/hook"
 	"github.com/ticktree/ticktree/internal/engine/saved"
 	"github.com/ticktree/ticktree/internal/engine/steps"
@@ -78,24 +79,15 @@ func outcomeOf(job hook.Job) ([]byte, error) {
 
 // beat offers heartbeats often, and leaves it to the worker's throttle how many are sent.
 func (r *Runs) beat(ctx context.Context) {
-	for pause(ctx, min(r.heartbeatTimeout/20, 200*time.Millisecond)) {
+	for await.Pause(ctx, min(r.heartbeatTimeout/20, 200*time.Millisecond)) {
 		activity.RecordHeartbeat(ctx)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) (goesOn bool) {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 
 // passOutputsOn lets the tree see what a long step has set so far. A step that returns within a period costs no signal.
 func (r *Runs) passOutputsOn(ctx context.Context, s step, job hook.Job) {
 	run := activity.GetInfo(ctx).WorkflowExecution
-	for isOwed := false; pause(ctx, r.period); {
+	for isOwed := false; await.Pause(ctx, r.period); {
 		select {
 		case <-job.Wrote():
 			isOwed = true

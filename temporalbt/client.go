@@ -96,26 +96,16 @@ func (r *Runs) Wait(ctx context.Context, run string, in *bt.Instance) (bt.Status
 		_, err = in.Migrate(last.Instance)
 	}
 	if last.Cleanups != "" {
-		err = errors.Join(failedCleanups(last.Cleanups), err)
+		err = errors.Join(steps.StoredCleanups(last.Cleanups), err)
 	}
-	status := bt.Failure
 	switch last.Ending {
-	case saved.Succeeded:
-		status = bt.Success
-	case saved.Skipped:
-		status = bt.Skipped
 	case saved.Faulted:
 		err = errors.Join(&bt.Fault{Err: last.Err()}, err)
 	case saved.Cancelled:
-		status, err = bt.Idle, errors.Join(ErrCancelled, err)
+		err = errors.Join(ErrCancelled, err)
 	}
-	return status, about(run, err)
+	return steps.StatusOf(last.Ending), about(run, err)
 }
-
-type failedCleanups string
-
-func (f failedCleanups) Error() string { return string(f) }
-func (failedCleanups) Unwrap() error   { return bt.ErrCleanup }
 
 func (r *Runs) endingOf(ctx context.Context, run string) (end ending, err error) {
 	err = r.client.GetWorkflow(ctx, r.workflowID(run), "").Get(ctx, &end)

@@ -2,12 +2,10 @@
 // A back end adds those. It keeps the law of steps by going round like this:
 //
 //  1. It stores each input, and only then gives it to the Machine: an outcome, a value, an event or a cancellation.
-//  2. It calls Advance, and stores what Save then returns, in place of the state and the inputs that led to it.
-//  3. Only then does it launch the steps that Advance returned, each as a [NewJob].
+//  2. It calls Tick, once or several times, and then Take. It stores what SaveBare then returns, in place of the state and the inputs that led to it.
+//  3. Only then does it launch the steps that Take returned, each as a [NewJob].
 //
-// After Load, the first Advance returns the steps that were cut off, with their old IDs and inputs.
-//
-// A back end that applies an input later than it came, as after a crash, uses Tick and Take in the place of Advance.
+// After LoadBare, the first Take returns the steps that were cut off, with their old IDs and inputs.
 package steps
 
 import (
@@ -51,10 +49,7 @@ func New(in *bt.Instance, options Options) *Machine {
 	return m
 }
 
-// Load takes up what Save returned, under the same tree or a later edition. Only a new Machine may.
-func (m *Machine) Load(data []byte) error { return m.LoadBare(data, "") }
-
-// LoadBare takes up what SaveBare returned, with the edition that it left out.
+// LoadBare takes up what SaveBare returned, with the edition that it left out. The Machine must be new, and may have a later edition.
 func (m *Machine) LoadBare(data []byte, edition string) error {
 	state, err := saved.DecodeRun(data)
 	if err == nil && edition != "" {
@@ -65,26 +60,21 @@ func (m *Machine) LoadBare(data []byte, edition string) error {
 	}
 	m.state, m.reason = *state, state.Err()
 	if m.state.Instance = nil; state.Cleanups != "" {
-		m.cleanups = storedCleanups(state.Cleanups)
+		m.cleanups = StoredCleanups(state.Cleanups)
 	}
 	return m.stepper.Load(state.Instance)
 }
 
-// storedCleanups is what is left of errors that wrapped [bt.ErrCleanup], or were faults in a cleanup.
-type storedCleanups string
+// StoredCleanups is what is left of errors that wrapped [bt.ErrCleanup], or were faults in a cleanup.
+type StoredCleanups string
 
-func (s storedCleanups) Error() string { return string(s) }
-func (storedCleanups) Unwrap() error   { return bt.ErrCleanup }
+func (s StoredCleanups) Error() string { return string(s) }
+func (StoredCleanups) Unwrap() error   { return bt.ErrCleanup }
 
-// Save returns the state as the last Advance left it.
-func (m *Machine) Save() ([]byte, error) { return m.saveWith(m.in.Save) }
-
-// SaveBare is Save for a back end that stores [hook.Host.Edition] once, and not with each state.
-func (m *Machine) SaveBare() ([]byte, error) { return m.saveWith(m.stepper.SaveBare) }
-
-func (m *Machine) saveWith(save func() ([]byte, error)) (data []byte, err error) {
+// SaveBare returns the state as the last Take left it, without [hook.Host.Edition], which a back end stores only once.
+func (m *Machine) SaveBare() (data []byte, err error) {
 	state := m.state
-	if state.Instance, err = save(); err != nil {
+	if state.Instance, err = m.stepper.SaveBare(); err != nil {
 		return nil, err
 	}
 	return state.Encode(), nil
@@ -109,26 +99,20 @@ func (m *Machine) Cancel(why error) {
 	}
 }
 
-// Effects are what the back end must do after Advance.
+// Effects are what the back end must do after Take.
 type Effects struct {
 	Launch []hook.Step
 	Halt   []hook.HaltedStep // each still needs its last Deliver, for which other steps may wait
-	Wake   time.Duration     // when to Advance again if no input comes first; may be [bt.Forever]
+	Wake   time.Duration     // when to Tick again if no input comes first; may be [bt.Forever]
 	Ended  bool              // the root has ended or been cancelled, and no cleanup is left
 }
 
-// mostYields bounds the ticks of one Advance, for a tree that never stops yielding.
+// mostYields bounds the ticks of one Tick, for a tree that never stops yielding.
 const mostYields = 1000
 
-// Advance ticks the tree at a time since the run began, and again while it yields.
-// After an error the Machine must be dropped, and what was stored before is still good.
-func (m *Machine) Advance(now time.Duration) (Effects, error) {
-	m.Tick(now, now)
-	return m.Take()
-}
-
-// Tick is the first half of Advance, and returns when the next is due. Deadlines that were set before are judged as of
-// an earlier time, so that a Timeout goes by when a result came. New ones count from now, since no step ran meanwhile.
+// Tick ticks the tree at a time since the run began, and again while it yields. It returns when the next is due.
+// Deadlines that were set before are judged as of an earlier time,
+// so that a Timeout goes by when a result came. New ones count from now, since no step ran meanwhile.
 func (m *Machine) Tick(now, asOf time.Duration) (wake time.Duration) {
 	for range mostYields {
 		if m.HasEnded() {
@@ -147,7 +131,7 @@ func (m *Machine) Tick(now, asOf time.Duration) (wake time.Duration) {
 	return m.wake
 }
 
-// Take is the second half of Advance, after one Tick or several.
+// Take follows one Tick or several. After an error the Machine must be dropped, and what was stored before is still good.
 func (m *Machine) Take() (effects Effects, err error) {
 	effects.Wake, effects.Ended = m.wake, m.HasEnded()
 	effects.Launch, effects.Halt, err = m.stepper.Take()
@@ -204,7 +188,14 @@ type Result struct {
 	Cleanups error // those that failed after a halt, at any time in the run
 }
 
-// Result is complete once Advance has said that the run ended.
+var statuses = map[saved.Ending]bt.Status{
+	saved.Succeeded: bt.Success, saved.Failed: bt.Failure, saved.Skipped: bt.Skipped, saved.Faulted: bt.Failure, saved.Cancelled: bt.Idle,
+}
+
+// StatusOf is what every back end returns for a run that has ended so.
+func StatusOf(ending saved.Ending) bt.Status { return statuses[ending] }
+
+// Result is complete once Take has said that the run ended.
 func (m *Machine) Result() Result {
 	result := Result{m.state.Ending, m.reason, m.cleanups}
 	if m.state.Reason == "" {

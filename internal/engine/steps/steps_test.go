@@ -41,6 +41,7 @@ type rig struct {
 	*steps.Machine
 	in      *bt.Instance
 	stored  []byte
+	edition string
 	options steps.Options
 	steps.Effects
 }
@@ -63,15 +64,17 @@ func (r *rig) must(err error) {
 func (r *rig) restart(tree *bt.Tree) error {
 	r.in = tree.New()
 	r.Machine = steps.New(r.in, r.options)
-	return r.Load(r.stored)
+	return r.LoadBare(r.stored, r.edition)
 }
 
 func (r *rig) advance(now time.Duration, launches string) {
 	r.t.Helper()
 	var err error
-	r.Effects, err = r.Advance(now)
+	r.Tick(now, now)
+	r.Effects, err = r.Take()
 	r.must(err)
-	r.stored, err = r.Save()
+	r.edition = r.Host().Edition()
+	r.stored, err = r.SaveBare()
 	r.must(err)
 	var got []string
 	for _, s := range r.Launch {
@@ -209,8 +212,9 @@ func TestAnEditIsRefusedIfAStepCouldBeLostOrRepeated(t *testing.T) {
 func TestAnInputThatCannotBeStoredIsAnError(t *testing.T) {
 	r := begin(t, step("a"), 0)
 	r.in.Set("n", make(chan int))
-	if _, err := r.Advance(0); err == nil || !strings.Contains(err.Error(), `cannot store port "from" of a`) {
-		t.Errorf("Advance gave %v", err)
+	r.Tick(0, 0)
+	if _, err := r.Take(); err == nil || !strings.Contains(err.Error(), `cannot store port "from" of a`) {
+		t.Errorf("Take gave %v", err)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/ticktree/ticktree/internal/data/await"
 )
 
 const (
@@ -108,7 +110,7 @@ func (t *tail) look() change {
 
 // await waits for a change, for some time at most.
 func (t *tail) await(most time.Duration) change {
-	for waited := time.Duration(0); waited < most && pause(t.ctx, lookEvery); waited += lookEvery {
+	for waited := time.Duration(0); waited < most && await.Pause(t.ctx, lookEvery); waited += lookEvery {
 		if c := t.look(); c != unchanged {
 			return c
 		}
@@ -125,14 +127,4 @@ func (t *tail) skipToEnd() {
 func (t *tail) isFresh() bool {
 	info, err := t.file.Stat()
 	return err == nil && time.Since(info.ModTime()) < 2*time.Second
-}
-
-// pause returns false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/ticktree/ticktree/internal/data/await"
 )
 
 // A Stamp stands for the state of a recording that cannot be followed, which is a database or a bag.
@@ -32,7 +34,7 @@ func StampOf(path string) Stamp {
 
 // AwaitChange returns true when the recording has changed, or false when ctx ends.
 func (s Stamp) AwaitChange(ctx context.Context) bool {
-	for pause(ctx, time.Second) {
+	for await.Pause(ctx, time.Second) {
 		if StampOf(s.path) != s {
 			return true
 		}

@@ -82,18 +82,3 @@ func (u Use) shuffled(children []Set, some, all Set) Set {
 	getsPastAll := !slices.ContainsFunc(children, func(child Set) bool { return !child.Has(u.GoOn | Skips) })
 	return some&^(u.GoOn|Skips) | (some & u.GoOn).If(getsPastAll) | all&Skips
 }
-
-// pausing returns what a Pausing flow gives.
-func (u Use) pausing(child Set, starting bool) Set {
-	switch limit, known := u.Number(Rounds); {
-	case !known || limit < -1:
-		return child | u.GoOn | Runs
-	case limit == 0:
-		return u.GoOn
-	case limit == 1:
-		return child
-	case limit == -1 || starting:
-		return child&^u.GoOn | Runs.If(child.Has(u.GoOn))
-	}
-	return child | Runs.If(child.Has(u.GoOn))
-}

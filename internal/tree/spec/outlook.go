@@ -110,9 +110,9 @@ func (u Use) flowResults(children []Set, starting bool) Set {
 	case Shuffled:
 		return u.shuffled(children, some, all)
 	case Pausing:
-		return u.pausing(first, starting)
+		return u.rounds(first, true, starting)
 	case Repeating:
-		return u.rounds(first, starting)
+		return u.rounds(first, u.Yields, starting)
 	}
 	return first
 }
@@ -150,8 +150,8 @@ func (u Use) sideBySide(children []Set, some, all Set) Set {
 	return Succeeds.If(winners >= need) | some&Fails | Runs.If(some.Has(Runs|Skips)) | all&Skips
 }
 
-func (u Use) rounds(child Set, starting bool) Set {
-	again := Runs.If(u.Yields && child.Has(u.GoOn))
+func (u Use) rounds(child Set, waitsBetween, starting bool) Set {
+	again := Runs.If(waitsBetween && child.Has(u.GoOn))
 	switch limit, known := u.Number(Rounds); {
 	case !known || limit < -1:
 		return child | u.GoOn | Runs
@@ -159,7 +159,7 @@ func (u Use) rounds(child Set, starting bool) Set {
 		return u.GoOn
 	case limit == 1:
 		return child
-	case limit == -1 || starting && u.Yields:
+	case limit == -1 || starting && waitsBetween:
 		return child&^u.GoOn | again
 	}
 	return child | again
